@@ -1,0 +1,29 @@
+/** Every bound on the work that one input can cause. `docs/limits.md` says what happens past each. */
+export const LIMITS = {
+  /** Bytes of one Python or SQL file. */
+  fileBytes: 2_000_000,
+  /** Bytes of one `.ipynb` file, whose stored outputs are never parsed as code. */
+  notebookBytes: 30_000_000,
+  /** Levels of brackets, blocks, subqueries or column expressions inside one another. */
+  nesting: 200,
+  /** Python calls in progress at once. */
+  callDepth: 32,
+  /** Iterations of one loop or comprehension that are followed one by one. */
+  loopIterations: 1_000,
+  /** Statements and calls interpreted for one file. */
+  steps: 500_000,
+  /** Operators in one logical plan. */
+  planNodes: 2_000,
+  /** Operators between the root of a logical plan and its deepest leaf. */
+  planDepth: 600,
+  /** Characters of a string, or items of a container, computed from constants. */
+  constantLength: 1_000_000,
+  /** Characters of one SQL statement. */
+  sqlLength: 1_000_000,
+  /** Parquet footers read for one dataset. */
+  parquetFooters: 16,
+  /** Directory entries listed for one dataset. */
+  datasetEntries: 10_000,
+} as const;
+
+export type LimitName = keyof typeof LIMITS;
