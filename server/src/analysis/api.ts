@@ -1,0 +1,182 @@
+// What the analysis takes and answers, as plain data. Files are absolute paths with forward slashes.
+
+/** Lines and characters count from 0, characters in UTF-16 code units, as in LSP. */
+export interface Position {
+  readonly line: number;
+  readonly character: number;
+}
+
+export interface Range {
+  readonly start: Position;
+  readonly end: Position;
+}
+
+/** A point in a file. In an `.ipynb`, `cell` indexes all cells from 0 and the position counts within that cell. */
+export interface Place {
+  readonly file: string;
+  readonly cell?: number;
+  readonly position: Position;
+}
+
+export interface Location {
+  readonly file: string;
+  readonly cell?: number;
+  readonly range: Range;
+}
+
+export interface Cell {
+  /** `python`, `sql`, or anything else (`markdown`), which is not analysed. */
+  readonly language: string;
+  readonly text: string;
+}
+
+/** The text of a Python or SQL file, or every cell of a notebook. */
+export type Content = string | readonly Cell[];
+
+export type Severity = "error" | "warning" | "info" | "hint";
+
+export interface Related {
+  readonly location: Location;
+  readonly message: string;
+}
+
+export interface Diagnostic {
+  readonly location: Location;
+  readonly rule: string;
+  readonly severity: Severity;
+  /** Plain text. */
+  readonly message: string;
+  readonly related: readonly Related[];
+}
+
+/** Why some of the work was not done. A file with a problem is not known to be clean. */
+export interface Problem {
+  /**
+   * `config` and `unreadable` are for the user to mend, `fault` is a bug of ours, `limit` is one of `LIMITS`, and
+   * `syntax` is Python that does not parse.
+   */
+  readonly kind: "config" | "unreadable" | "fault" | "limit" | "syntax";
+  readonly location: Location;
+  readonly message: string;
+}
+
+export interface Edit {
+  readonly location: Location;
+  readonly text: string;
+}
+
+export interface Fix {
+  readonly title: string;
+  /** `unsafe` changes what is stored. `manual` is offered in the editor only. `suppress` adds an ignore comment. */
+  readonly kind: "safe" | "unsafe" | "manual" | "suppress";
+  /** They do not overlap, and may be in other files than the diagnostic. */
+  readonly edits: readonly Edit[];
+  readonly diagnostic: Diagnostic;
+}
+
+export interface FixOutcome {
+  /** Edits to the present contents that give the result of every round of fixing. */
+  readonly edits: readonly Edit[];
+  /** The new content of each file that changes. */
+  readonly contents: ReadonlyMap<string, Content>;
+  readonly fixed: number;
+}
+
+export interface PlanNode {
+  /** The operator, as Spark prints it: `Exchange`, `SortMergeJoin`. */
+  readonly name: string;
+  /** The operator's whole line of `explain()`. */
+  readonly text: string;
+  /** A stage ends at either kind of exchange. */
+  readonly exchange?: "shuffle" | "broadcast";
+  /** Why the operator is there, in plain text. */
+  readonly reason?: string;
+  readonly location?: Location;
+  readonly children: readonly PlanNode[];
+}
+
+export interface Plan {
+  readonly kind: "join" | "write" | "explain";
+  /** The name of the method, or the SQL keyword. */
+  readonly location: Location;
+  /** One line of plain text: which side is shuffled and why, or what the write replaces. */
+  readonly verdict: string;
+  /** As Spark's `explain()` prints it. */
+  readonly text: string;
+  readonly tree: PlanNode;
+  readonly assumptions: readonly string[];
+  /** What may differ at scale or at run time. */
+  readonly notes: readonly string[];
+  /** Inside a helper, the calls that led to this plan, outermost first. */
+  readonly calls: readonly Location[];
+}
+
+/** The language of the fenced code blocks that hold plans. */
+export const PLAN_LANGUAGE = "sparkplan";
+
+export interface Hover {
+  readonly location: Location;
+  /** Users' text in it is escaped. It holds no links and no HTML. */
+  readonly markdown: string;
+  /** Whether `planAt` has a plan for this place. */
+  readonly hasPlan: boolean;
+}
+
+export interface InlayHint {
+  readonly place: Place;
+  /** Plain text, such as `shuffles right → 64`. */
+  readonly label: string;
+  /** Plain text. */
+  readonly tooltip: string;
+  /** Whether the label rests on an assumption, which the editor should mark. */
+  readonly assumed: boolean;
+}
+
+export interface TableSummary {
+  /** A table's name, or a dataset's path. */
+  readonly name: string;
+  readonly kind: "table" | "dataset";
+  /** Plain text, such as `parquet, partitioned by day, 8 buckets on rider_id`. */
+  readonly layout: string;
+  readonly writers: readonly Location[];
+  readonly readers: readonly Location[];
+}
+
+export interface SparkVersionInfo {
+  /** The version that plans are made for, such as `4.1`. */
+  readonly version: string;
+  /** Where it came from, in plain text: `pyspark==4.1.2 in requirements.txt`. */
+  readonly source: string;
+  /** Set when the version asked for is not supported, and the nearest stands in. */
+  readonly note?: string;
+}
+
+/** A proposed layout for one table, checked by planning the workspace again. */
+export interface Advice {
+  readonly table: string;
+  readonly action: "layout" | "broadcast" | "leave" | "needs-size";
+  /** One line of plain text: what to do. */
+  readonly summary: string;
+  /** Plain sentences: why, and the files that it makes. */
+  readonly details: readonly string[];
+  readonly shufflesSaved: number;
+  /** The code to write, where there is some. */
+  readonly code?: string;
+  /** Edits that carry out the proposal, for every table that shares in it. Empty when it must be done by hand. */
+  readonly edits: readonly Edit[];
+  /** The writes and joins concerned, where the editor offers the edits. */
+  readonly locations: readonly Location[];
+}
+
+export interface RuleHelp {
+  readonly name: string;
+  readonly severity: Severity;
+  readonly summary: string;
+  /** What, why, a wrong and a right example, and when to ignore it. */
+  readonly markdown: string;
+}
+
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+}
