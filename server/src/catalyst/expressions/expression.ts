@@ -1,0 +1,154 @@
+import type { DataType } from "../types.ts";
+import type { LogicalPlan } from "../logical/plan.ts";
+import type { OpenSchema } from "./open-schema.ts";
+
+interface Node {
+  readonly children: readonly Expression[];
+  /** `unknown` until resolved. */
+  readonly type: DataType;
+  /** Memos, filled by `traversal.ts`. */
+  key?: string | undefined;
+  references?: readonly Attribute[] | undefined;
+}
+
+/** One column of one plan. The id is its identity, whatever it is called. */
+export interface Attribute extends Node {
+  readonly kind: "attribute";
+  readonly id: number;
+  readonly name: string;
+  readonly nullable: boolean;
+  readonly qualifier: readonly string[];
+  /** Set on a column that is known only because the code names it, and on `rest`. */
+  readonly schema?: OpenSchema | undefined;
+  /** Set on the one attribute that stands for all unnamed columns of `schema`: the folded names that it leaves out. */
+  readonly rest?: ReadonlySet<string> | undefined;
+  /** Refers to the query around a subquery. */
+  readonly outer?: boolean | undefined;
+  /** The plan that `df.x` was taken from, which tells the sides of a self-join apart. */
+  readonly takenFrom?: LogicalPlan | undefined;
+}
+
+/** Dates and timestamps are held as the text that Spark prints; an unknown constant is a placeholder. */
+export type LiteralValue = null | boolean | number | bigint | string | readonly LiteralValue[];
+
+export interface Literal extends Node {
+  readonly kind: "literal";
+  readonly value: LiteralValue;
+}
+
+/** An operator or a built-in function. `build.ts` lists the names of the operators. */
+export interface Call extends Node {
+  readonly kind: "call";
+  readonly name: string;
+  /** Before resolution only: `count(DISTINCT x)`. */
+  readonly distinct?: boolean;
+}
+
+export interface Cast extends Node {
+  readonly kind: "cast";
+  readonly children: readonly [Expression];
+  readonly lenient: boolean;
+  /** Added by type coercion, not written by the user. */
+  readonly implicit: boolean;
+}
+
+export interface Alias extends Node {
+  readonly kind: "alias";
+  readonly children: readonly [Expression];
+  readonly id: number;
+  readonly name: string;
+  /** All the names, where a generator makes several columns. */
+  readonly names?: readonly string[];
+}
+
+export interface SortOrder extends Node {
+  readonly kind: "order";
+  readonly children: readonly [Expression];
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export interface AggregateCall extends Node {
+  readonly kind: "aggregate";
+  readonly name: string;
+  readonly distinct: boolean;
+  /** The last child is the condition of a `FILTER (WHERE ...)` clause. */
+  readonly filtered: boolean;
+}
+
+/** A negative offset precedes the row, 0 is the current row, and the infinities are unbounded. */
+export interface WindowFrame {
+  readonly unit: "rows" | "range";
+  readonly from: number;
+  readonly to: number;
+}
+
+/** The children are the function, then `partitionCount` partition keys, then the sort orders. */
+export interface WindowCall extends Node {
+  readonly kind: "window";
+  readonly partitionCount: number;
+  readonly frame: WindowFrame | undefined;
+}
+
+export interface PythonUdf extends Node {
+  readonly kind: "udf";
+  readonly name: string;
+  /** `arrow` is a scalar pandas or Arrow UDF, `aggregate` a pandas UDF that reduces a group. */
+  readonly flavor: "pickled" | "arrow" | "aggregate" | "default";
+  readonly deterministic: boolean;
+}
+
+/** The children are `valueCount` values tested by `IN`, then the conditions that tie `plan` to the outer query. */
+export interface Subquery extends Node {
+  readonly kind: "subquery";
+  readonly form: "in" | "exists" | "scalar";
+  readonly id: number;
+  readonly plan: LogicalPlan;
+  readonly valueCount: number;
+}
+
+/** Finds a name in the query around a subquery. */
+export type OuterScope = (parts: readonly string[]) => Expression | undefined;
+
+export interface UnresolvedSubquery extends Node {
+  readonly kind: "unresolvedSubquery";
+  readonly form: Subquery["form"];
+  readonly build: (outer: OuterScope) => LogicalPlan;
+}
+
+export interface UnresolvedColumn extends Node {
+  readonly kind: "column";
+  readonly parts: readonly string[];
+}
+
+export interface Star extends Node {
+  readonly kind: "star";
+  readonly qualifier: readonly string[];
+  readonly except: readonly string[];
+}
+
+/** A value per row that we cannot compute. It depends on at least its children. */
+export interface OpaqueExpression extends Node {
+  readonly kind: "opaque";
+  readonly label: string;
+  /** In a select list, it stands for any number of columns: `*cols` with an unknown `cols`. */
+  readonly many: boolean;
+}
+
+export type Expression =
+  | Attribute
+  | Literal
+  | Call
+  | Cast
+  | Alias
+  | SortOrder
+  | AggregateCall
+  | WindowCall
+  | PythonUdf
+  | Subquery
+  | UnresolvedSubquery
+  | UnresolvedColumn
+  | Star
+  | OpaqueExpression;
+
+export type Named = Attribute | Alias;

@@ -1,0 +1,34 @@
+import { foldName } from "../../base/symbolic.ts";
+import { UNKNOWN } from "../types.ts";
+import { attribute } from "./build.ts";
+import type { Attribute } from "./expression.ts";
+
+/** The columns of an input that the source does not list. One exists as soon as the code names it. */
+export class OpenSchema {
+  readonly #columns = new Map<string, Attribute>();
+  /** Stands for every column that is not named. */
+  readonly rest: Attribute = { ...attribute("...", UNKNOWN), schema: this, rest: new Set() };
+
+  column(name: string): Attribute {
+    let column = this.#columns.get(foldName(name));
+    if (column === undefined) {
+      column = { ...attribute(name, UNKNOWN), schema: this };
+      this.#columns.set(foldName(name), column);
+    }
+    return column;
+  }
+
+  hasSeen(name: string): boolean {
+    return this.#columns.has(foldName(name));
+  }
+}
+
+/** `column` without the given names, if it is the rest of an open schema. */
+export function hiding(column: Attribute, names: readonly string[]): Attribute {
+  if (column.rest === undefined || names.length === 0) return column;
+  return { ...column, rest: new Set([...column.rest, ...names.map(foldName)]), references: undefined };
+}
+
+export function isOpen(columns: readonly Attribute[]): boolean {
+  return columns.some((column) => column.rest !== undefined);
+}

@@ -1,0 +1,88 @@
+/** The Spark releases that the planner models, oldest first. */
+export const SPARK_VERSIONS = ["3.5", "4.0", "4.1", "4.3"] as const;
+export type SparkVersion = (typeof SPARK_VERSIONS)[number];
+export const NEWEST_VERSION: SparkVersion = "4.3";
+
+/** The modelled release nearest to a version such as `3.4.1` or `4`; the newer of two. Nothing if it is no version. */
+export function nearestVersion(text: string): SparkVersion | undefined {
+  const match = /^(\d+)(?:\.(\d+))?(?:\.[\w.]+)?$/.exec(text.trim());
+  if (match === null) return undefined;
+  const wanted = Number(match[1]) * 100 + Number(match[2] ?? 0);
+  const distance = (version: SparkVersion): number => Math.abs(Number(version[0]) * 100 + Number(version[2]) - wanted);
+  return SPARK_VERSIONS.reduce((best, version) => (distance(version) <= distance(best) ? version : best));
+}
+
+export function isAtLeast(version: SparkVersion, other: SparkVersion): boolean {
+  return SPARK_VERSIONS.indexOf(version) >= SPARK_VERSIONS.indexOf(other);
+}
+
+/** A default: the same in all releases, or by the release from which it holds. A setting is absent before the first. */
+type Default = string | Partial<Record<SparkVersion, string>>;
+
+/** The settings that shape a plan, without their `spark.sql.` prefix. */
+export const DEFAULTS = {
+  "adaptive.autoBroadcastJoinThreshold": "",
+  "adaptive.coalescePartitions.enabled": "true",
+  "adaptive.coalescePartitions.initialPartitionNum": "",
+  "adaptive.enabled": "true",
+  "adaptive.forceApply": "false",
+  "adaptive.skewJoin.enabled": "true",
+  "ansi.enabled": { "3.5": "false", "4.0": "true" },
+  autoBroadcastJoinThreshold: "10485760",
+  "bucketing.coalesceBucketsInJoin.enabled": "false",
+  "bucketing.coalesceBucketsInJoin.maxBucketRatio": "4",
+  caseSensitive: "false",
+  "codegen.wholeStage": "true",
+  "constraintPropagation.enabled": "true",
+  "exchange.reuse": "true",
+  "execution.pythonUDF.arrow.enabled": { "3.5": "false", "4.3": "true" },
+  "execution.removeRedundantProjects": "true",
+  "execution.removeRedundantSorts": "true",
+  "execution.replaceHashWithSortAgg": "false",
+  "execution.topKSortFallbackThreshold": "2147483632",
+  "execution.useObjectHashAggregateExec": "true",
+  "join.preferSortMergeJoin": "true",
+  "legacy.bucketedTableScan.outputOrdering": "false",
+  "legacy.createHiveTableByDefault": { "3.5": "true", "4.0": "false" },
+  maxSinglePartitionBytes: { "3.5": "9223372036854775807", "4.0": "128m" },
+  "optimizer.canChangeCachedPlanOutputPartitioning": { "3.5": "true", "4.0": "false" },
+  "optimizer.dynamicPartitionPruning.enabled": "true",
+  "optimizer.dynamicPartitionPruning.reuseBroadcastOnly": "true",
+  "optimizer.inSetConversionThreshold": "10",
+  "optimizer.plannedWrite.enabled": "true",
+  "optimizer.windowGroupLimitThreshold": "1000",
+  orderingAwareLimitOffset: { "4.0": "true" },
+  requireAllClusterKeysForCoPartition: "true",
+  requireAllClusterKeysForDistribution: "false",
+  "shuffle.partitions": "200",
+  shuffledHashJoinFactor: "3",
+  "sources.bucketing.autoBucketedScan.enabled": "true",
+  "sources.bucketing.enabled": "true",
+  "sources.bucketing.maxBuckets": "100000",
+  "sources.default": "parquet",
+  "sources.partitionOverwriteMode": "static",
+  "sources.v2.bucketing.enabled": { "3.5": "false", "4.1": "true" },
+  "sources.v2.bucketing.pushPartValues.enabled": { "3.5": "false", "4.0": "true" },
+  unionOutputPartitioning: { "4.1": "true" },
+} satisfies Record<string, Default>;
+
+export type SettingName = keyof typeof DEFAULTS;
+
+export function defaultOf(name: SettingName, version: SparkVersion): string | undefined {
+  const entry: Default = DEFAULTS[name];
+  if (typeof entry === "string") return entry;
+  const since = SPARK_VERSIONS.findLast((release) => release in entry && isAtLeast(version, release));
+  return since && entry[since];
+}
+
+/** Behaviour that no setting controls, by the release that brought it. */
+export const BEHAVIOURS = {
+  /** Bucket coalescing looks through a broadcast join that delivers several partitionings. */
+  coalescesBucketsOfCollections: "4.0",
+  /** Constant partition keys are taken out of a window. */
+  dropsConstantWindowKeys: "4.0",
+  /** The name of the operator for grouped pandas aggregates changed. */
+  arrowAggregateNames: "4.1",
+} satisfies Record<string, SparkVersion>;
+
+export type Behaviour = keyof typeof BEHAVIOURS;
