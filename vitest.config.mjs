@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+const ASSET = "\0asset:";
+
 /** Implements `import path from "./file?path"`, as scripts/build.mjs does for the bundle. */
 const assetPaths = {
   name: "asset-paths",
@@ -7,11 +9,12 @@ const assetPaths = {
   async resolveId(id, importer) {
     if (!id.endsWith("?path")) return null;
     const found = await this.resolve(id.replace(/\?path$/, ""), importer);
-    return found && `\0asset:${found.id}.js`;
+    // In hex, because Vitest hands any id that mentions node_modules or .wasm to Node.
+    return found && ASSET + Buffer.from(found.id).toString("hex");
   },
   load(id) {
-    const [, path] = /^\0asset:(.*)\.js$/.exec(id) ?? [];
-    return path ? `export default ${JSON.stringify(path)};` : null;
+    if (!id.startsWith(ASSET)) return null;
+    return `export default ${JSON.stringify(Buffer.from(id.slice(ASSET.length), "hex").toString())};`;
   },
 };
 
