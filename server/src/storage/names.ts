@@ -1,0 +1,56 @@
+import { foldName, placeholderLength } from "../base/symbolic.ts";
+import { nameParts } from "../catalyst/expressions/build.ts";
+
+export const SESSION_CATALOG = "spark_catalog";
+
+/** Where unqualified names resolve. */
+export interface Namespace {
+  readonly catalog: string;
+  readonly database: string;
+}
+
+export const DEFAULT_NAMESPACE: Namespace = { catalog: SESSION_CATALOG, database: "default" };
+
+/** The one spelling of a table's name: `db.table` in the session catalog, else `catalog.db.table`, in lower case. */
+export function qualifiedName(name: string | readonly string[], current: Namespace = DEFAULT_NAMESPACE): string {
+  const parts = (typeof name === "string" ? nameParts(name.trim()) : name).map(foldName);
+  const full = [...[current.catalog, current.database].slice(0, Math.max(0, 3 - parts.length)), ...parts];
+  if (full[0] === SESSION_CATALOG) full.shift();
+  return full.map((part) => (nameParts(part).length > 1 ? `\`${part}\`` : part)).join(".");
+}
+
+const ROOT = /^(?:[a-z][a-z0-9+.-]+:(?:\/\/[^/]*)?\/?|[a-z]:\/|\/)/i;
+
+/** The one spelling of a path: forward slashes, no `.`, `..`, `file:` or trailing slash, and `s3` for `s3a`. */
+export function normalizePath(path: string): string {
+  const plain = path
+    .replaceAll("\\", "/")
+    .replace(/^file:\/*(?=\/)/i, "")
+    .replace(/^\/(?=[a-z]:\/)/i, "")
+    .replace(/^s3[an]:/i, "s3:");
+  const root = ROOT.exec(plain)?.[0] ?? "";
+  const segments: string[] = [];
+  for (const segment of plain.slice(root.length).split("/")) {
+    const last = segments.at(-1);
+    if (segment === ".." && last !== undefined && last !== ".." && !last.includes("\uFDD0")) segments.pop();
+    else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  const normal = root + segments.join("/");
+  return normal.length > 1 && !normal.endsWith(":/") ? normal.replace(/\/$/, "") : normal || ".";
+}
+
+/** `unknown` when the path starts with a value that the source does not give. */
+export function pathAnchor(path: string): "absolute" | "relative" | "unknown" {
+  if (placeholderLength(path, 0) > 0) return "unknown";
+  return ROOT.test(path.replaceAll("\\", "/")) ? "absolute" : "relative";
+}
+
+/** A table's relative `path` option or `LOCATION` is relative to its database's folder. */
+export function resolvePath(base: string, path: string): string {
+  return normalizePath(pathAnchor(path) === "relative" ? `${base}/${path}` : path);
+}
+
+/** Whether `inner` is `outer` or lies below it. Both are normalised. */
+export function pathHolds(outer: string, inner: string): boolean {
+  return inner === outer || inner.startsWith(`${outer}/`);
+}
