@@ -1,0 +1,143 @@
+import type { Cursor } from "./cursor.ts";
+import { parseFinalQuery, startsQuery } from "./queries.ts";
+import { parseTableName } from "./relations.ts";
+import type { Buckets, Command, PartitionField, Range, TableClauses, Word } from "./tree.ts";
+import { parseColumn, parseColumns } from "./types.ts";
+
+/** What follows `CREATE`, `CREATE OR REPLACE` or `REPLACE`. */
+export function parseCreate(cursor: Cursor, replace: boolean): Command {
+  const global = cursor.take("GLOBAL");
+  const temporary = cursor.takeAny("TEMP", "TEMPORARY") && (global ? "global" : "session");
+  cursor.take("EXTERNAL");
+  const object = cursor.next().key;
+  const ifNotExists = cursor.take("IF", "NOT", "EXISTS") !== undefined;
+  const table = parseTableName(cursor);
+
+  if (object === "VIEW") {
+    const listed = cursor.at("(") ? cursor.bracketed(() => firstWord(cursor)) : undefined;
+    const clauses = parseTableClauses(cursor);
+    const source = clauses.using ? clauses : cursor.expect("AS") && parseFinalQuery(cursor);
+    return { kind: "createView", table, temporary, ifNotExists, columns: listed, source };
+  }
+  if (["DATABASE", "SCHEMA", "NAMESPACE"].includes(object)) {
+    const { location } = parseTableClauses(cursor);
+    cursor.passRest();
+    return { kind: "createDatabase", name: table, location };
+  }
+  if (["FUNCTION", "CATALOG", "VOLUME", "WIDGET"].includes(object)) {
+    cursor.passRest();
+    return { kind: "inert", table: undefined };
+  }
+  if (object !== "TABLE" || temporary) cursor.fail();
+
+  const like = cursor.take("LIKE") && parseTableName(cursor);
+  const columns = cursor.at("(") && !startsQuery(cursor) ? cursor.inBrackets(() => parseColumns(cursor)) : undefined;
+  const clauses = parseTableClauses(cursor);
+  const query = cursor.take("AS") || startsQuery(cursor) ? parseFinalQuery(cursor) : undefined;
+  const whenExists = replace ? "replace" : ifNotExists ? "ignore" : "fail";
+  return { kind: "createTable", table, whenExists, columns, clauses, like, query };
+}
+
+function firstWord(cursor: Cursor): string {
+  const { text } = cursor.identifier();
+  while (!cursor.at(",") && !cursor.at(")")) cursor.pass();
+  return text;
+}
+
+/** The clauses of a table, in any order. */
+export function parseTableClauses(cursor: Cursor): TableClauses {
+  const clauses: TableClauses = { options: new Map() };
+  for (;;) {
+    let keyword: Range | undefined;
+    if (cursor.take("USING")) clauses.using = dottedWord(cursor);
+    else if (cursor.take("LOCATION")) clauses.location = cursor.string();
+    else if (cursor.take("COMMENT")) cursor.string();
+    else if (cursor.take("DEFAULT", "COLLATION")) cursor.identifier();
+    else if (cursor.takeAny("OPTIONS", "TBLPROPERTIES")) cursor.bracketed(() => parseOption(cursor, clauses.options));
+    else if (cursor.take("STORED", "AS")) clauses.serde = parseFileFormat(cursor);
+    else if (cursor.at("ROW", "FORMAT")) clauses.serde = passRowFormat(cursor, clauses.serde);
+    else if ((keyword = cursor.take("CLUSTERED", "BY"))) clauses.buckets = parseBuckets(cursor, keyword);
+    else if ((keyword = cursor.take("CLUSTER", "BY")))
+      clauses.clusterBy = { keyword, body: parseClusterColumns(cursor) };
+    else if ((keyword = cursor.take("PARTITIONED", "BY"))) {
+      const body = cursor.bracketed(() => parsePartitionField(cursor));
+      clauses.partitionBy = { keyword, body, end: cursor.peek(-1).end };
+    } else return clauses;
+  }
+}
+
+export function dottedWord(cursor: Cursor): Word {
+  const { parts, start, end } = cursor.name();
+  return { text: parts.join("."), start, end };
+}
+
+/** `(a, b)`, `a, b`, or no columns for `AUTO` and `NONE`. */
+export function parseClusterColumns(cursor: Cursor): Word[] {
+  if (cursor.takeAny("AUTO", "NONE")) return [];
+  return cursor.at("(") ? cursor.bracketed(() => dottedWord(cursor)) : cursor.list(() => dottedWord(cursor));
+}
+
+function parseOption(cursor: Cursor, options: Map<string, Word>): void {
+  const key = cursor.peek().kind === "string" ? cursor.next() : dottedWord(cursor);
+  cursor.take("=");
+  if (!cursor.at(",") && !cursor.at(")")) options.set(key.text, cursor.next());
+}
+
+function parseFileFormat(cursor: Cursor): Word {
+  if (!cursor.take("INPUTFORMAT")) return cursor.identifier();
+  const format = cursor.string();
+  cursor.expect("OUTPUTFORMAT");
+  cursor.string();
+  return format;
+}
+
+function passRowFormat(cursor: Cursor, format: Word | undefined): Word {
+  const range = cursor.expect("ROW", "FORMAT");
+  if (cursor.take("SERDE")) {
+    cursor.string();
+    if (cursor.take("WITH", "SERDEPROPERTIES")) cursor.pass();
+  } else {
+    cursor.expect("DELIMITED");
+    while (cursor.takeAny("FIELDS", "ESCAPED", "COLLECTION", "MAP", "LINES", "NULL")) {
+      while (cursor.peek().kind === "word") cursor.next();
+      cursor.string();
+    }
+  }
+  return format ?? { text: "textfile", ...range };
+}
+
+function parseBuckets(cursor: Cursor, keyword: Range): Buckets {
+  const columns = cursor.bracketed(() => cursor.identifier());
+  const sortColumn = (): Word => {
+    const column = cursor.identifier();
+    cursor.take("ASC");
+    return column;
+  };
+  const sorted = cursor.take("SORTED", "BY");
+  const sortedBy = sorted && { keyword: sorted, body: cursor.bracketed(sortColumn) };
+  cursor.expect("INTO");
+  const count = parseCount(cursor);
+  return { keyword, columns, sortedBy, count, end: cursor.expect("BUCKETS").end };
+}
+
+function parseCount(cursor: Cursor): Word {
+  const { kind } = cursor.peek();
+  return kind === "number" || kind === "hole" ? cursor.next() : cursor.fail();
+}
+
+function parsePartitionField(cursor: Cursor): PartitionField {
+  const { start } = cursor.peek();
+  if (cursor.atIdentifier(1)) {
+    const { name, type } = parseColumn(cursor);
+    return { column: name, type, ...cursor.since(start) };
+  }
+  const name = dottedWord(cursor);
+  if (!cursor.take("(")) return { column: name, ...cursor.since(start) };
+  const countFirst = cursor.peek(1).key === "," && cursor.peek(2).kind !== "number";
+  let argument = countFirst ? parseCount(cursor) : undefined;
+  if (countFirst) cursor.expect(",");
+  const column = dottedWord(cursor);
+  if (!countFirst && cursor.take(",")) argument = parseCount(cursor);
+  cursor.expect(")");
+  return { column, transform: name.text.toLowerCase(), argument, ...cursor.since(start) };
+}

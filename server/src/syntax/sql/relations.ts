@@ -1,0 +1,146 @@
+import type { Cursor } from "./cursor.ts";
+import { atAlias, parseValue } from "./operators.ts";
+import { parseArgument, parsePrimary } from "./primaries.ts";
+import { atQuery, parseBracketedQuery, parseValues } from "./queries.ts";
+import type { JoinStep, Name, Relation, RelationStep } from "./tree.ts";
+import { placeholder } from "../../base/symbolic.ts";
+
+/** A name, or `IDENTIFIER('name')`. */
+export function parseTableName(cursor: Cursor): Name {
+  const { start } = cursor.peek();
+  if (!cursor.take("IDENTIFIER", "(")) return cursor.name();
+  const value = parseValue(cursor);
+  cursor.expect(")");
+  const range = cursor.since(start);
+  if (value.kind === "literal") return { parts: value.text.split("."), ...range };
+  if (value.kind !== "parameter") return cursor.fail();
+  return { parts: [placeholder(String(value.key), `:${value.key}`)], parameter: value.key, ...range };
+}
+
+export function parseFrom(cursor: Cursor): Relation {
+  const first = parseJoined(cursor);
+  const steps: RelationStep[] = [];
+  for (;;) {
+    const keyword = cursor.take(",");
+    if (keyword)
+      steps.push({ kind: "join", keyword, type: "inner", right: parseRelation(cursor), condition: undefined });
+    else if (cursor.at("LATERAL", "VIEW")) steps.push(parseLateralView(cursor));
+    else if (!parseExtension(cursor, steps)) return chained(first, steps);
+  }
+}
+
+function chained(first: Relation, steps: readonly RelationStep[]): Relation {
+  return steps.length === 0 ? first : { kind: "chain", first, steps };
+}
+
+function parseJoined(cursor: Cursor): Relation {
+  const first = parseRelation(cursor);
+  const steps: RelationStep[] = [];
+  while (parseExtension(cursor, steps));
+  return chained(first, steps);
+}
+
+/** Adds a join or a pivot to `steps`, if one comes next. */
+function parseExtension(cursor: Cursor, steps: RelationStep[]): boolean {
+  const pivot = cursor.takeAny("PIVOT", "UNPIVOT");
+  if (pivot) {
+    if (cursor.takeAny("INCLUDE", "EXCLUDE")) cursor.expect("NULLS");
+    cursor.pass();
+    steps.push({ kind: "opaque", keyword: pivot }, ...aliasSteps(cursor));
+    return true;
+  }
+  const join = parseJoin(cursor);
+  if (join) steps.push(join);
+  return join !== undefined;
+}
+
+function parseJoin(cursor: Cursor): JoinStep | undefined {
+  const { index } = cursor;
+  const { start } = cursor.peek();
+  const natural = cursor.take("NATURAL");
+  const type = parseJoinType(cursor);
+  if (cursor.index === index && !cursor.at("JOIN")) return undefined;
+  cursor.expect("JOIN");
+  const keyword = cursor.since(start);
+  const right = parseRelation(cursor);
+  let condition: JoinStep["condition"];
+  if (natural) condition = "natural";
+  else if (cursor.take("ON")) condition = parseValue(cursor);
+  else if (cursor.take("USING")) condition = cursor.bracketed(() => cursor.identifier().text);
+  return { kind: "join", keyword, type, right, condition };
+}
+
+function parseJoinType(cursor: Cursor): JoinStep["type"] {
+  if (cursor.take("CROSS")) return "cross";
+  const side = cursor.takeAny("LEFT", "RIGHT", "FULL", "INNER")?.key;
+  if (cursor.take("SEMI")) return "semi";
+  if (cursor.take("ANTI")) return "anti";
+  if (side === undefined || side === "INNER") return "inner";
+  cursor.take("OUTER");
+  return side === "LEFT" ? "left" : side === "RIGHT" ? "right" : "full";
+}
+
+function parseLateralView(cursor: Cursor): RelationStep {
+  const keyword = cursor.expect("LATERAL", "VIEW");
+  const outer = cursor.take("OUTER") !== undefined;
+  const generator = cursor.nested(() => parsePrimary(cursor));
+  const name = cursor.at("AS") ? "" : cursor.identifier().text;
+  const columns = cursor.take("AS") || atAlias(cursor) ? cursor.list(() => cursor.identifier().text) : undefined;
+  return { kind: "lateralView", keyword, outer, generator, alias: { name, columns } };
+}
+
+/** One table, subquery or function with its sample and alias. */
+export function parseRelation(cursor: Cursor): Relation {
+  const source = parseSource(cursor);
+  const keyword = cursor.takeAny("TABLESAMPLE");
+  if (!keyword) return parseAlias(cursor, source);
+  const amount = Number(cursor.peek(1).text);
+  const unit = cursor.peek(2).key;
+  cursor.pass();
+  if (cursor.take("REPEATABLE")) cursor.pass();
+  const plain = Number.isFinite(amount) && (unit === "PERCENT" || unit === "ROWS");
+  const step: RelationStep = plain
+    ? { kind: "sample", keyword, amount, unit: unit === "ROWS" ? "rows" : "percent" }
+    : { kind: "opaque", keyword };
+  return parseAlias(cursor, chained(source, [step]));
+}
+
+function parseSource(cursor: Cursor): Relation {
+  const lateral = cursor.take("LATERAL") !== undefined;
+  if (atQuery(cursor)) return { kind: "query", query: parseBracketedQuery(cursor), lateral };
+  if (cursor.at("(")) {
+    const { start } = cursor.peek();
+    const inner = cursor.inBrackets(() => cursor.nested(() => parseJoined(cursor)));
+    return inner ?? { kind: "query", query: { kind: "opaque", range: cursor.since(start) }, lateral };
+  }
+  if (cursor.at("VALUES")) return parseValues(cursor);
+  if (cursor.peek().kind === "field") return { kind: "field", name: cursor.next() };
+  if (cursor.peek(1).key === "(" && !cursor.at("IDENTIFIER")) {
+    const name = cursor.identifier();
+    const operands = cursor.inBrackets(() => (cursor.at(")") ? [] : cursor.list(() => parseArgument(cursor))));
+    return { kind: "function", name, operands: operands ?? [{ kind: "opaque", label: name.text }] };
+  }
+  const name = parseTableName(cursor);
+  passTimeTravel(cursor);
+  if (cursor.at("WITH", "(") && cursor.take("WITH")) cursor.pass();
+  return { kind: "table", name };
+}
+
+/** An earlier version of a table is planned like the current one. */
+function passTimeTravel(cursor: Cursor): void {
+  const ahead = cursor.at("FOR") ? 1 : 0;
+  if (cursor.peek(ahead + 1).key !== "AS" || cursor.peek(ahead + 2).key !== "OF") return;
+  cursor.index += ahead + 3;
+  parseValue(cursor);
+}
+
+export function parseAlias(cursor: Cursor, relation: Relation): Relation {
+  return chained(relation, aliasSteps(cursor));
+}
+
+function aliasSteps(cursor: Cursor): RelationStep[] {
+  if (!cursor.take("AS") && !atAlias(cursor)) return [];
+  const keyword = cursor.identifier();
+  const columns = cursor.at("(") ? cursor.bracketed(() => cursor.identifier().text) : undefined;
+  return [{ kind: "alias", keyword, alias: { name: keyword.text, columns } }];
+}

@@ -1,0 +1,207 @@
+import { keywords, type Cursor } from "./cursor.ts";
+import { parseClusterColumns, parseCreate, parseTableClauses } from "./definitions.ts";
+import { parseOperand, parseValue } from "./operators.ts";
+import { parseFinalQuery, parseWith, startsQuery } from "./queries.ts";
+import { parseRelation, parseTableName } from "./relations.ts";
+import type { Command, Insert, Name, PartitionSpec, Query, Word } from "./tree.ts";
+
+const INERT = keywords("SHOW DESCRIBE DESC REFRESH GRANT REVOKE COMMENT VACUUM ADD LIST DECLARE EXPLAIN FSCK");
+const NAMESPACE = ["DATABASE", "SCHEMA", "NAMESPACE"];
+
+/** One statement. `sql` is the text that the tokens came from, which `SET` takes as it is. */
+export function parseCommand(cursor: Cursor, sql: string): Command {
+  const around = parseWith(cursor);
+  if (cursor.take("INSERT")) return parseInsert(cursor, around);
+  if (cursor.take("MERGE")) return parseMerge(cursor, around);
+  if (startsQuery(cursor)) return { kind: "query", query: around(parseFinalQuery(cursor)) };
+  if (cursor.take("CREATE", "OR", "REPLACE") || cursor.take("REPLACE")) return parseCreate(cursor, true);
+  if (cursor.take("CREATE")) return parseCreate(cursor, false);
+  if (cursor.take("ALTER", "TABLE") || cursor.take("ALTER", "VIEW")) return parseAlter(cursor, parseTableName(cursor));
+  if (cursor.take("SET")) return parseSet(cursor, sql);
+  if (cursor.take("RESET")) return { kind: "reset", key: cursor.done ? undefined : restOf(cursor, sql) };
+  if (cursor.take("SHOW", "PARTITIONS")) {
+    return {
+      kind: "partitionCommand",
+      action: "show",
+      table: parseTableName(cursor),
+      partitions: parsePartitions(cursor),
+    };
+  }
+  if (cursor.take("MSCK", "REPAIR", "TABLE") || cursor.take("REPAIR", "TABLE")) {
+    const table = parseTableName(cursor);
+    if (cursor.takeAny("ADD", "DROP", "SYNC")) cursor.expect("PARTITIONS");
+    return { kind: "partitionCommand", action: "repair", table, partitions: [] };
+  }
+  if (cursor.take("USE")) {
+    const catalog = cursor.atIdentifier(1) && cursor.takeAny("CATALOG", ...NAMESPACE)?.key === "CATALOG";
+    return { kind: "use", name: parseTableName(cursor), catalog };
+  }
+  if (cursor.take("CACHE", "TABLE") || cursor.take("CACHE", "LAZY", "TABLE")) {
+    const table = parseTableName(cursor);
+    parseTableClauses(cursor);
+    cursor.take("AS");
+    return { kind: "cache", table, query: cursor.done ? undefined : parseFinalQuery(cursor) };
+  }
+  if (cursor.take("EXPLAIN")) {
+    cursor.takeAny("EXTENDED", "FORMATTED", "CODEGEN", "COST", "LOGICAL");
+    return startsQuery(cursor)
+      ? { kind: "explain", query: parseFinalQuery(cursor) }
+      : passing(cursor, { kind: "inert", table: undefined });
+  }
+  return passing(cursor, parseHead(cursor));
+}
+
+function passing(cursor: Cursor, command: Command): Command {
+  cursor.passRest();
+  return command;
+}
+
+/** The statements of which only the first words matter. */
+function parseHead(cursor: Cursor): Command {
+  const table = (): Name => {
+    cursor.take("IF", "EXISTS");
+    return parseTableName(cursor);
+  };
+  if (cursor.take("DROP")) {
+    if (cursor.takeAny("TABLE", "VIEW")) return { kind: "drop", table: table() };
+    if (cursor.takeAny(...NAMESPACE)) return { kind: "dropDatabase", name: table() };
+    cursor.take("TEMPORARY");
+    return cursor.takeAny("FUNCTION", "VARIABLE") ? { kind: "inert", table: undefined } : cursor.fail();
+  }
+  if (cursor.take("ANALYZE", "TABLE")) {
+    const name = table();
+    return cursor.at("PARTITION") ? { kind: "inert", table: name } : { kind: "analyze", table: name };
+  }
+  if (cursor.take("UNCACHE", "TABLE")) return { kind: "uncache", table: table() };
+  if (cursor.take("CLEAR", "CACHE")) return { kind: "uncache", table: undefined };
+  if (
+    cursor.take("DELETE", "FROM") ||
+    cursor.take("UPDATE") ||
+    cursor.take("TRUNCATE", "TABLE") ||
+    cursor.take("COPY", "INTO")
+  ) {
+    return { kind: "change", table: table(), changes: "rows" };
+  }
+  if (cursor.take("LOAD", "DATA")) {
+    while (!cursor.take("INTO", "TABLE")) cursor.pass();
+    return { kind: "change", table: table(), changes: "rows" };
+  }
+  if (cursor.take("OPTIMIZE")) {
+    const name = cursor.peek().kind === "string" ? deltaPath(cursor.next()) : table();
+    while (!cursor.done && !cursor.at("ZORDER", "BY")) cursor.pass();
+    const keyword = cursor.take("ZORDER", "BY");
+    if (!keyword) return { kind: "change", table: name, changes: "rows" };
+    return { kind: "cluster", table: name, method: "zorder", columns: { keyword, body: parseClusterColumns(cursor) } };
+  }
+  if (cursor.take("ANALYZE", "TABLES") || (cursor.at("ALTER") && NAMESPACE.includes(cursor.peek(1).key)))
+    return { kind: "inert", table: undefined };
+  if (cursor.takeAny("DESCRIBE", "DESC")) {
+    while (cursor.atIdentifier(1) && cursor.takeAny("TABLE", "EXTENDED", "FORMATTED", "DETAIL", "HISTORY"));
+    return { kind: "inert", table: cursor.peek(1).kind === "word" ? undefined : cursor.attempt(table) };
+  }
+  return INERT.has(cursor.peek().key) ? { kind: "inert", table: undefined } : cursor.fail();
+}
+
+function deltaPath({ text, start, end }: Word): Name {
+  return { parts: ["delta", text], start, end };
+}
+
+function parseInsert(cursor: Cursor, around: (body: Query) => Query): Command {
+  const overwrite = (cursor.takeAny("INTO", "OVERWRITE") ?? cursor.fail()).key === "OVERWRITE";
+  if (overwrite && (cursor.take("LOCAL", "DIRECTORY") || cursor.take("DIRECTORY"))) {
+    const given = cursor.peek().kind === "string" ? cursor.next() : undefined;
+    const clauses = parseTableClauses(cursor);
+    return {
+      kind: "insertDirectory",
+      path: given ?? clauses.options.get("path"),
+      clauses,
+      query: around(parseFinalQuery(cursor)),
+    };
+  }
+  cursor.take("TABLE");
+  const table = parseTableName(cursor);
+  if (cursor.at("WITH", "(") && cursor.take("WITH")) cursor.pass();
+  const [partition] = parsePartitions(cursor);
+  cursor.take("IF", "NOT", "EXISTS");
+  let columns: Insert["columns"];
+  if (cursor.take("BY", "NAME")) columns = "byName";
+  else if (cursor.at("(") && !startsQuery(cursor)) columns = cursor.bracketed(() => cursor.identifier().text);
+  const replaceWhere = cursor.take("REPLACE", "WHERE") && parseValue(cursor);
+  if (!startsQuery(cursor)) cursor.fail();
+  return { kind: "insert", table, overwrite, partition, columns, replaceWhere, query: around(parseFinalQuery(cursor)) };
+}
+
+function parseMerge(cursor: Cursor, around: (body: Query) => Query): Command {
+  const changes = cursor.take("WITH", "SCHEMA", "EVOLUTION") ? "columns" : "rows";
+  cursor.expect("INTO");
+  const table = parseTableName(cursor);
+  while (!cursor.take("USING")) cursor.pass();
+  const source = around({ kind: "relation", relation: parseRelation(cursor) });
+  return passing(cursor, { kind: "change", table, changes, source });
+}
+
+function parseAlter(cursor: Cursor, table: Name): Command {
+  if (cursor.take("RENAME", "TO")) return { kind: "rename", table, to: parseTableName(cursor) };
+  if (cursor.take("RECOVER", "PARTITIONS"))
+    return { kind: "partitionCommand", action: "repair", table, partitions: [] };
+  const keyword = cursor.take("CLUSTER", "BY");
+  if (keyword)
+    return { kind: "cluster", table, method: "liquid", columns: { keyword, body: parseClusterColumns(cursor) } };
+
+  const verb = cursor.next().key;
+  if (!cursor.take("IF", "NOT", "EXISTS")) cursor.take("IF", "EXISTS");
+  if ((verb === "ADD" || verb === "DROP") && cursor.at("PARTITION", "(")) {
+    const partitions = parsePartitions(cursor);
+    cursor.take("PURGE");
+    return { kind: "partitionCommand", action: verb === "ADD" ? "add" : "drop", table, partitions };
+  }
+  if (
+    cursor.at("TBLPROPERTIES") ||
+    cursor.at("CONSTRAINT") ||
+    cursor.at("OWNER") ||
+    cursor.at("TAGS") ||
+    verb === "OWNER"
+  ) {
+    return passing(cursor, { kind: "inert", table });
+  }
+  const changes =
+    verb === "PARTITION" ? "rows" : verb === "ADD" && cursor.takeAny("COLUMN", "COLUMNS") ? "columns" : "everything";
+  return passing(cursor, { kind: "change", table, changes });
+}
+
+function parsePartitions(cursor: Cursor): PartitionSpec[] {
+  const partitions: PartitionSpec[] = [];
+  for (let keyword = cursor.take("PARTITION"); keyword; keyword = cursor.take("PARTITION")) {
+    const entries = cursor.bracketed(() => ({
+      name: cursor.identifier(),
+      value: cursor.take("=") && parseOperand(cursor),
+    }));
+    partitions.push({ entries, ...cursor.since(keyword.start) });
+    if (cursor.take("LOCATION")) cursor.string();
+    cursor.take(",");
+  }
+  return partitions;
+}
+
+function parseSet(cursor: Cursor, sql: string): Command {
+  if (cursor.take("CATALOG")) {
+    const { text, start, end } = cursor.next();
+    return { kind: "use", name: { parts: [text], start, end }, catalog: true };
+  }
+  const first = cursor.peek();
+  const other = cursor.at("TIME", "ZONE") || (cursor.atIdentifier(1) && (cursor.at("VAR") || cursor.at("VARIABLE")));
+  while (!cursor.done && !cursor.at("=")) cursor.next();
+  if (other || cursor.done) return passing(cursor, { kind: "inert", table: undefined });
+  const range = cursor.since(first.start);
+  cursor.next();
+  const key = { text: first.kind === "quoted" ? first.text : sql.slice(range.start, range.end), ...range };
+  return { kind: "set", key, value: restOf(cursor, sql) };
+}
+
+function restOf(cursor: Cursor, sql: string): Word {
+  const first = cursor.peek();
+  cursor.passRest();
+  const range = cursor.since(first.start);
+  const alone = range.end === first.end && (first.kind === "quoted" || first.kind === "hole");
+  return { text: alone ? first.text : sql.slice(range.start, range.end), ...range };
+}
