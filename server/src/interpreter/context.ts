@@ -1,0 +1,201 @@
+import { LIMITS, type LimitName } from "../base/limits.ts";
+import { type Origin, type Span, spanKey } from "../base/span.ts";
+import { placeholder } from "../base/symbolic.ts";
+import type { Frame, Session } from "../catalyst/analyzer/frame.ts";
+import type { Cache, LogicalPlan } from "../catalyst/logical/plan.ts";
+import { Settings } from "../catalyst/settings.ts";
+import type { TableKey, TableLookup } from "../storage/catalog.ts";
+import type { Table } from "../storage/table.ts";
+import type { Source } from "../syntax/source.ts";
+import { emptyFacts, type Facts, type Query, type SettingMade, type Snapshot, type Step } from "./facts.ts";
+import { Cell, Journal, type Merge } from "./journal.ts";
+
+/** What a run may ask of the workspace. */
+export interface Host {
+  /** The settings before the code makes any, with the Spark version. */
+  readonly settings: Settings;
+  /** The workspace folder. Imports are looked for from the importing file up to here. */
+  readonly root: string;
+  /** The file at an absolute path, if there is one. Imports probe many paths, so a miss must be cheap. */
+  source(file: string): Source | undefined;
+  readonly lookup: TableLookup;
+}
+
+/** The state of one run that Python, SQL and storage share. It is the one Spark session of all the run's frames. */
+export class Context implements Session {
+  readonly journal = new Journal();
+  /** Where facts go. Do not keep it: it is swapped while an imported module runs. */
+  facts: Facts;
+  /** The Python calls in progress, outermost first. */
+  calls: readonly Span[] = [];
+  /** Above 0 in code that may or may not run. */
+  uncertainty = 0;
+
+  readonly #settings: Cell<Settings>;
+  readonly #caches = this.cell<readonly Cache[]>([], (a, b) => a.filter(({ plan }) => b.some((c) => c.plan === plan)));
+  readonly #services = new Map<unknown, unknown>();
+  readonly #result: Facts;
+  readonly #limitsHit = new Set<string>();
+  readonly #made: (Query & { readonly facts: Facts })[] = [];
+
+  constructor(
+    file: string,
+    readonly host: Host,
+  ) {
+    this.facts = this.#result = emptyFacts(file);
+    this.#settings = this.cell(host.settings, agreedSettings);
+  }
+
+  /** A cell for state that lasts as long as the session. For the state of a new object, use `journal.cell`. */
+  cell<T>(value: T, merge: Merge<T>): Cell<T> {
+    return new Cell(this.journal, value, { merge }, 0);
+  }
+
+  /** The run's one instance of a class, such as the catalog. Make its cells with `cell`. */
+  service<T>(type: new (context: Context) => T): T {
+    if (!this.#services.has(type)) this.#services.set(type, new type(this));
+    return this.#services.get(type) as T;
+  }
+
+  get settings(): Settings {
+    return this.#settings.get();
+  }
+
+  set settings(settings: Settings) {
+    this.#settings.set(settings);
+  }
+
+  /** Records a setting and applies it. */
+  configure(setting: SettingMade): void {
+    this.facts.settings.push(setting);
+    this.settings = this.settings.with(setting.key.value, setting.value.value, setting.value.span);
+  }
+
+  get caches(): readonly Cache[] {
+    return this.#caches.get();
+  }
+
+  cache({ plan }: Frame, origin: Origin): void {
+    if (this.caches.some((cache) => cache.plan === plan)) return;
+    this.#caches.set([...this.caches, { plan, settings: this.settings, origin }]);
+  }
+
+  /** Without a frame, drops every cache. */
+  uncache(frame?: Frame): void {
+    this.#caches.set(frame ? this.caches.filter(({ plan }) => plan !== frame.plan) : []);
+  }
+
+  origin(span: Span): Origin {
+    return { span, calls: this.calls };
+  }
+
+  source(file: string): Source | undefined {
+    const { sources } = this.#result;
+    if (!sources.has(file)) sources.set(file, this.host.source(file));
+    return sources.get(file);
+  }
+
+  lookup(key: TableKey): Table | undefined {
+    const { lookups } = this.#result;
+    if (!lookups.has(key)) lookups.set(key, this.host.lookup(key));
+    return lookups.get(key);
+  }
+
+  snapshot(plan: LogicalPlan): Snapshot {
+    return { plan, settings: this.settings, caches: this.caches };
+  }
+
+  /** Spark plans `plan` now. An action or a write fills the caches under it. */
+  query(kind: "explain" | "action" | "write", plan: LogicalPlan, origin: Origin, action?: string): Query {
+    const query = { kind, origin, action, ...this.snapshot(plan) };
+    this.facts.queries.push(query);
+    if (kind !== "explain" && this.caches.some(({ filled }) => !filled)) {
+      const used = addNodes(new Set(), plan);
+      this.#caches.set(this.caches.map((c) => (!c.filled && used.has(c.plan) ? { ...c, filled: true } : c)));
+    }
+    return query;
+  }
+
+  /** Records a step whose result is `frame`, and returns that. */
+  step(frame: Frame, step: Omit<Step, keyof Snapshot>): Frame {
+    this.facts.steps.push({ ...step, ...this.snapshot(frame.plan) });
+    return frame;
+  }
+
+  /** Notes a frame that the code now holds. If no query comes to contain it, it becomes one itself. */
+  made(frame: Frame, origin: Origin): Frame {
+    const { plan } = frame;
+    this.#made.push({
+      kind: "unconsumed",
+      origin,
+      plan,
+      settings: this.settings,
+      caches: this.caches,
+      facts: this.facts,
+    });
+    return frame;
+  }
+
+  /** Reports a limit, once for each place. */
+  limit(limit: LimitName, span: Span): void {
+    const key = `${limit}:${spanKey(span)}`;
+    if (this.#limitsHit.has(key)) return;
+    this.#limitsHit.add(key);
+    this.facts.skipped.push({ cause: "limit", limit, span });
+  }
+
+  tooLarge(limit: "planNodes" | "planDepth", origin: Origin): void {
+    this.limit(limit, origin.span);
+  }
+
+  /** Whether a string or container of this length may be computed; reports the limit if not. */
+  allows(length: number, span: Span): boolean {
+    if (length > LIMITS.constantLength) this.limit("constantLength", span);
+    return length <= LIMITS.constantLength;
+  }
+
+  /** Runs `body` for its effects on the session alone. */
+  quietly<R>(body: () => R): R {
+    const { facts } = this;
+    this.facts = emptyFacts(facts.file);
+    try {
+      return body();
+    } finally {
+      this.facts = facts;
+    }
+  }
+
+  /** Ends the run. */
+  finish(): Facts {
+    const result = this.#result;
+    const used = new Set<LogicalPlan>();
+    for (const { plan } of result.queries) addNodes(used, plan);
+    const unconsumed: Query[] = [];
+    for (const { facts, ...query } of this.#made.toReversed()) {
+      if (facts !== result || used.has(query.plan)) continue;
+      addNodes(used, query.plan);
+      unconsumed.push(query);
+    }
+    for (const query of unconsumed.reverse()) result.queries.push(query);
+    return result;
+  }
+}
+
+function addNodes(nodes: Set<LogicalPlan>, root: LogicalPlan): Set<LogicalPlan> {
+  const pending = [root];
+  for (let plan = pending.pop(); plan; plan = pending.pop()) {
+    if (nodes.has(plan)) continue;
+    nodes.add(plan);
+    pending.push(...plan.children);
+  }
+  return nodes;
+}
+
+/** A key that two branches leave different has an unknown value. */
+function agreedSettings(a: Settings, b: Settings, at: Span): Settings {
+  const entries = new Map([...a.entries, ...b.entries]);
+  for (const [key, { span }] of entries) {
+    if (a.entry(key)?.value !== b.entry(key)?.value) entries.set(key, { value: placeholder(key, spanKey(at)), span });
+  }
+  return new Settings(a.version, entries);
+}

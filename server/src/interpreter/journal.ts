@@ -1,0 +1,83 @@
+import type { Span } from "../base/span.ts";
+
+/** What a cell holds after two branches that left it different. `at` is the branching statement. */
+export type Merge<T> = (a: T, b: T, at: Span) => T;
+
+/** The last value of each cell that a branch changed. */
+export type Changes = ReadonlyMap<Cell<unknown>, unknown>;
+
+/** A piece of mutable state whose changes can be rolled back. */
+export class Cell<T> {
+  constructor(
+    private readonly journal: Journal,
+    private value: T,
+    private readonly merger: { merge(a: T, b: T, at: Span): T },
+    /** Branches that began after this epoch restore the cell; a cell made inside a branch keeps its value. */
+    readonly epoch = journal.epoch,
+  ) {}
+
+  get(): T {
+    return this.value;
+  }
+
+  set(value: T): void {
+    this.journal.willChange(this);
+    this.value = value;
+  }
+
+  /** For the journal alone: changes the value without a record. */
+  restore(value: T): void {
+    this.value = value;
+  }
+
+  merge(a: T, b: T, at: Span): T {
+    return a === b ? a : this.merger.merge(a, b, at);
+  }
+}
+
+/** Lets the interpreter run each side of a condition that it cannot decide, and keep what they agree on. */
+export class Journal {
+  epoch = 0;
+  private readonly open: { epoch: number; before: Map<Cell<unknown>, unknown> }[] = [];
+
+  cell<T>(value: T, merge: Merge<T>): Cell<T> {
+    return new Cell(this, value, { merge });
+  }
+
+  willChange(cell: Cell<unknown>): void {
+    const branch = this.open.at(-1);
+    if (branch && cell.epoch < branch.epoch && !branch.before.has(cell)) branch.before.set(cell, cell.get());
+  }
+
+  /** Runs `body`, then undoes its changes and returns them. */
+  attempt<R>(body: () => R): { result: R; changes: Changes } {
+    const before = new Map<Cell<unknown>, unknown>();
+    const changes = new Map<Cell<unknown>, unknown>();
+    this.open.push({ epoch: ++this.epoch, before });
+    try {
+      return { result: body(), changes };
+    } finally {
+      this.open.pop();
+      for (const [cell, value] of before) {
+        changes.set(cell, cell.get());
+        cell.restore(value);
+      }
+    }
+  }
+
+  /** Applies the merge of alternative sets of changes. */
+  commit(alternatives: readonly Changes[], at: Span): void {
+    const merged = new Map<Cell<unknown>, unknown>();
+    for (const changes of alternatives) {
+      for (const cell of changes.keys()) {
+        if (merged.has(cell)) continue;
+        const values = alternatives.map((other) => (other.has(cell) ? other.get(cell) : cell.get()));
+        merged.set(
+          cell,
+          values.reduce((a, b) => cell.merge(a, b, at)),
+        );
+      }
+    }
+    for (const [cell, value] of merged) cell.set(value);
+  }
+}

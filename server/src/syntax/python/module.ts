@@ -1,0 +1,181 @@
+import { LIMITS } from "../../base/limits.ts";
+import type { Span } from "../../base/span.ts";
+import type { Source } from "../source.ts";
+import type { Line } from "./ast.ts";
+import { type Region, regionsOf, runPath } from "./cells.ts";
+import { parseLine } from "./parser.ts";
+import { isMagic, type LogicalLine, type Range, Scanner } from "./scanner.ts";
+
+/** One logical line with the block under it. */
+export class Clause implements Range {
+  body: Statement[] = [];
+  #line: Line | undefined;
+
+  constructor(
+    private readonly source: string,
+    /** `if`, `else`, `def`, `@`...; empty for simple statements. */
+    readonly keyword: string,
+    readonly start: number,
+    readonly end: number,
+    private readonly tooDeep: boolean,
+  ) {}
+
+  /** Without the colon of a header. */
+  get text(): string {
+    return this.source.slice(this.start, this.end);
+  }
+
+  /** Parsed on first use. Its offsets count from `start`. */
+  get line(): Line {
+    return (this.#line ??= this.tooDeep ? { kind: "broken", cause: "nesting" } : parseLine(this.keyword, this.text));
+  }
+
+  /** The name that a `def` or `class` binds. */
+  get name(): string {
+    return /(?:def|class)\s+([\p{ID_Continue}]*)/u.exec(this.text)?.[1] ?? "";
+  }
+
+  /** Where its block ends. */
+  get blockEnd(): number {
+    const last = this.body.at(-1);
+    return last?.kind === "python" ? (last.clauses.at(-1)?.blockEnd ?? this.end) : this.end;
+  }
+}
+
+export interface PythonStatement {
+  readonly kind: "python";
+  readonly decorators: readonly Clause[];
+  /** The statement's first line, then any `elif`, `else`, `except` and `finally`. */
+  readonly clauses: [Clause, ...Clause[]];
+  /** A notebook shows the value of a cell's last statement. */
+  endsCell?: boolean;
+}
+
+export type Statement = PythonStatement | Exclude<Region, { kind: "python" }>;
+
+export interface Module {
+  readonly body: readonly Statement[];
+  /** Every simple statement, header and decorator, in order. */
+  readonly lines: readonly Clause[];
+  /** Each from its `#` to the end of its line. */
+  readonly comments: readonly Range[];
+}
+
+const KEYWORD =
+  /@|(?:async\s+)?(if|elif|else|for|while|try|except|finally|with|def|class|match|case)(?![\p{ID_Continue}])/uy;
+const CONTINUES: Readonly<Record<string, readonly string[]>> = {
+  elif: ["if"],
+  else: ["if", "for", "while", "try"],
+  except: ["try"],
+  finally: ["try"],
+};
+
+const modules = new WeakMap<Source, Module>();
+
+/** The block structure of a file. It costs one scan: lines are parsed when they are first used. */
+export function parseModule(source: Source): Module {
+  let module = modules.get(source);
+  if (!module) modules.set(source, (module = new Outline(source)));
+  return module;
+}
+
+class Outline implements Module {
+  readonly body: Statement[] = [];
+  readonly lines: Clause[] = [];
+  readonly comments: Range[] = [];
+  private readonly text: string;
+
+  constructor(source: Source) {
+    this.text = source.text;
+    for (const region of regionsOf(source)) {
+      if (region.kind !== "python") this.body.push(region);
+      else this.addLines(new Scanner(this.text, region, this.comments).lines());
+      const last = this.body.at(-1);
+      if (region.kind === "python" && region.isCell && last?.kind === "python") last.endsCell = true;
+    }
+  }
+
+  /** A line belongs to the nearest header above it that is indented less, so stray indentation does no harm. */
+  private addLines(lines: readonly LogicalLine[]): void {
+    const open: { indent: number; clause: Clause }[] = [];
+    let decorators: Clause[] = [];
+    for (const line of lines) {
+      while ((open.at(-1)?.indent ?? -1) >= line.indent) open.pop();
+      if (open.length > LIMITS.nesting) continue;
+      const parent = open.at(-1)?.clause;
+      const block = parent?.body ?? this.body;
+      if (isMagic(this.text, line.start)) {
+        block.push(...this.magic(line));
+        continue;
+      }
+      const keyword = this.keywordOf(line, parent);
+      const isHeader = keyword !== "" && keyword !== "@";
+      const end = isHeader && line.colon >= 0 ? line.colon : line.end;
+      const clause = this.clause(keyword, line.start, end, Math.max(line.depth, open.length + 1));
+      const previous = block.at(-1);
+      if (keyword === "@") decorators.push(clause);
+      else if (previous?.kind === "python" && CONTINUES[keyword]?.includes(previous.clauses[0].keyword)) {
+        previous.clauses.push(clause);
+      } else {
+        block.push({ kind: "python", decorators, clauses: [clause] });
+        decorators = [];
+      }
+      if (end + 1 < line.end) {
+        const start = line.end - this.text.slice(end + 1, line.end).replace(/^[\s\\]+/, "").length;
+        clause.body.push({ kind: "python", decorators: [], clauses: [this.clause("", start, line.end, line.depth)] });
+      } else if (isHeader) open.push({ indent: line.indent, clause });
+    }
+  }
+
+  private clause(keyword: string, start: number, end: number, depth: number): Clause {
+    const clause = new Clause(this.text, keyword, start, end, depth > LIMITS.nesting);
+    this.lines.push(clause);
+    return clause;
+  }
+
+  private keywordOf(line: LogicalLine, parent: Clause | undefined): string {
+    KEYWORD.lastIndex = line.start;
+    const match = KEYWORD.exec(this.text);
+    const keyword = match?.[1] ?? match?.[0] ?? "";
+    if (keyword === "match") return line.colon === line.end - 1 ? keyword : "";
+    return keyword === "case" && parent?.keyword !== "match" ? "" : keyword;
+  }
+
+  private magic({ start, end }: Range): Statement[] {
+    const [lead, name] = /^%(run|sql)\b/.exec(this.text.slice(start, end)) ?? [];
+    if (lead === undefined) return [];
+    const rest = { start: start + lead.length, end };
+    if (name === "sql") return [{ kind: "sql", lines: [rest] }];
+    return [{ kind: "run", path: runPath(this.text.slice(rest.start, end)), ...rest }];
+  }
+}
+
+/** The lines that are not Python. */
+export function syntaxErrors(source: Source): Span[] {
+  return parseModule(source)
+    .lines.filter(({ line }) => line.kind === "broken" && line.cause === "syntax")
+    .map(({ start, end }) => ({ file: source.file, start, end }));
+}
+
+export interface TopLevelImport extends Range {
+  readonly module: string;
+  /** Absent for `import module`. */
+  readonly name?: string;
+  /** What the code calls it. */
+  readonly alias: string;
+}
+
+export function topLevelImports(source: Source): TopLevelImport[] {
+  return parseModule(source).body.flatMap((statement) => {
+    if (statement.kind !== "python") return [];
+    const [clause] = statement.clauses;
+    if (!/^(?:import|from)\b/.test(clause.text) || clause.line.kind !== "simple") return [];
+    const { start, end } = clause;
+    return clause.line.statements.flatMap((simple): TopLevelImport[] => {
+      if (simple.kind === "import")
+        return simple.names.map(({ name, alias = name }) => ({ module: name, alias, start, end }));
+      if (simple.kind !== "from") return [];
+      return simple.names.map(({ name, alias = name }) => ({ module: simple.module, name, alias, start, end }));
+    });
+  });
+}

@@ -1,0 +1,113 @@
+import grammarPath from "tree-sitter-python/tree-sitter-python.wasm?path";
+import { Language, Parser, type Tree } from "web-tree-sitter";
+import runtimePath from "web-tree-sitter/web-tree-sitter.wasm?path";
+import type { Line } from "./ast.ts";
+import { TooDeep } from "./lower-expression.ts";
+import { lowerLine } from "./lower-line.ts";
+import type { SyntaxNode } from "./syntax-node.ts";
+
+let loading: Promise<void> | undefined;
+let parser: Parser | undefined;
+let typeNames: readonly string[] = [];
+
+/** Must have finished before any Python is parsed. */
+export function loadPythonParser(): Promise<void> {
+  return (loading ??= (async () => {
+    await Parser.init({ locateFile: () => runtimePath });
+    const language = await Language.load(grammarPath);
+    typeNames = language.types;
+    parser = new Parser().setLanguage(language);
+  })());
+}
+
+/** Lines by their text, in two generations: the older is dropped when the newer holds this many characters. */
+const GENERATION_LENGTH = 1_000_000;
+let [recent, older, recentLength] = [new Map<string, Line>(), new Map<string, Line>(), 0];
+
+const BROKEN: Line = { kind: "broken", cause: "syntax" };
+const EMPTY: Line = { kind: "simple", statements: [] };
+
+/** Parses one logical line. A header comes without its colon and block. */
+export function parseLine(keyword: string, text: string): Line {
+  const key = `${keyword}:${text}`;
+  let line = recent.get(key);
+  if (line) return line;
+  // Slicing the key, not the file, keeps the cache from holding on to every version of the file's text.
+  line = older.get(key) ?? parseUncached(keyword, key.slice(keyword.length + 1));
+  recentLength += key.length;
+  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new Map(), recent, key.length];
+  recent.set(key, line);
+  return line;
+}
+
+function parseUncached(keyword: string, text: string): Line {
+  if (["else", "try", "except", "finally"].includes(keyword)) return EMPTY;
+  if (!parser) throw new Error("The Python parser is not loaded");
+  const prefix = keyword === "case" ? "match _:\n " : "";
+  const tree = parser.parse(prefix + standalone(keyword, text.replace(/\r(?!\n)/g, "\n")));
+  try {
+    if (!tree || tree.rootNode.hasError) return BROKEN;
+    return lowerLine(keyword, copyTree(tree, prefix.length), text);
+  } catch (error) {
+    if (error instanceof TooDeep) return { kind: "broken", cause: "nesting" };
+    throw error;
+  } finally {
+    tree?.delete();
+  }
+}
+
+/** The line as a program that the grammar accepts, with every offset kept. */
+function standalone(keyword: string, text: string): string {
+  switch (keyword) {
+    case "":
+      return text;
+    case "@":
+      return `(${text.slice(1)})`;
+    case "if":
+    case "elif":
+    case "while":
+    case "match":
+      return `${"(".padEnd(keyword.length)}${text.slice(keyword.length)})`;
+    case "def":
+    case "class":
+      // The grammar rejects defaults of type parameters, and we have no use for any of them.
+      return `${text.replace(/(?<=^(?:async\s+)?\w+\s+[^\s([]+\s*)\[.*?\](?=\s*(?:\(|$))/s, (list) => " ".repeat(list.length))}:0`;
+    default:
+      return `${text}:0`;
+  }
+}
+
+/** Nodes whose children tell us nothing. */
+const LEAVES = new Set(["identifier", "string_content", "type", "format_specifier", "dotted_name", "relative_import"]);
+
+/** Copies a tree out of WebAssembly memory, with no recursion and as few calls into it as will do. */
+function copyTree(tree: Tree, shift: number): SyntaxNode {
+  const cursor = tree.walk();
+  const root: SyntaxNode = { type: "module", start: 0, end: 0, children: [] };
+  const parents = [root];
+  try {
+    if (!cursor.gotoFirstChild()) return root;
+    for (;;) {
+      const type = typeNames[cursor.nodeTypeId] ?? "";
+      if (type.length > 2 && !LEAVES.has(type) && cursor.gotoFirstChild()) {
+        parents.push({ type, start: 0, end: 0, children: [] });
+        continue;
+      }
+      if (type !== "comment" && type !== "line_continuation") {
+        const start = cursor.startIndex - shift;
+        const end = type.length === 1 ? start + 1 : cursor.endIndex - shift;
+        parents.at(-1)?.children.push({ type, start, end, children: [] });
+      }
+      while (!cursor.gotoNextSibling()) {
+        const node = parents.pop();
+        if (!node || node === root) return root;
+        cursor.gotoParent();
+        node.start = node.children[0]?.start ?? 0;
+        node.end = node.children.at(-1)?.end ?? 0;
+        parents.at(-1)?.children.push(node);
+      }
+    }
+  } finally {
+    cursor.delete();
+  }
+}
