@@ -22,8 +22,12 @@ export const LIMITS = {
   sqlLength: 1_000_000,
   /** Parquet footers read for one dataset. */
   parquetFooters: 16,
+  /** Bytes of one Parquet footer. */
+  parquetFooterBytes: 16_000_000,
   /** Directory entries listed for one dataset. */
   datasetEntries: 10_000,
+  /** Jobs in a row, each reading what the last one wrote, that schemas and sizes are carried through. */
+  catalogRounds: 12,
 } as const;
 
 export type LimitName = keyof typeof LIMITS;
