@@ -26,6 +26,7 @@ const suites = {
   spark: { include: ["test/spark/*.spark.ts"], testTimeout: 20 * MINUTE, fileParallelism: false },
   editor: { include: ["test/editor/*.editor.ts"], testTimeout: 5 * MINUTE, fileParallelism: false },
   install: { include: ["test/install/*.install.ts"], testTimeout: 10 * MINUTE, fileParallelism: false },
+  screenshots: { include: ["test/editor/*.screenshots.ts"], testTimeout: 10 * MINUTE },
 };
 
 export default defineConfig(({ mode }) => ({

@@ -1,0 +1,43 @@
+import * as vscode from "vscode";
+import { openSample } from "./sample.ts";
+import type { Session } from "./session.ts";
+import { mentionsSpark } from "./spark-words.ts";
+
+let session: Promise<Session> | undefined;
+
+/** Starts nothing until a document mentions Spark, the workspace has a config file, or the user asks. */
+export function activate(context: vscode.ExtensionContext): void {
+  const start = () => (session ??= import("./session.ts").then(({ Session }) => Session.start(context)));
+  const consider = (document: vscode.TextDocument) => {
+    if (!session && mentionsSpark(document.languageId, () => document.getText())) void start();
+  };
+  const command = <Args extends unknown[]>(name: string, run: (session: Session, ...args: Args) => unknown) =>
+    vscode.commands.registerCommand(`shufflelens.${name}`, async (...args: Args) => run(await start(), ...args));
+
+  context.subscriptions.push(
+    vscode.workspace.onDidOpenTextDocument(consider),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => consider(document)),
+    vscode.commands.registerCommand("shufflelens.openSample", () => openSample(context)),
+    vscode.commands.registerCommand("shufflelens.toggleInlayHints", toggleInlayHints),
+    command("showPlan", (session, target?: unknown) => session.panel.show(target)),
+    command("showRule", (session, rule: string) => session.ruleHelp.show(rule)),
+    command("selectSparkVersion", (session) => session.status.select()),
+    command("restart", (session) => session.server.restart()),
+  );
+
+  vscode.workspace.textDocuments.forEach(consider);
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    vscode.workspace.fs.stat(vscode.Uri.joinPath(uri, "shufflelens.toml")).then(start, () => {});
+  }
+}
+
+export async function deactivate(): Promise<void> {
+  await (await session)?.server.stop();
+}
+
+async function toggleInlayHints(): Promise<void> {
+  const settings = vscode.workspace.getConfiguration("shufflelens");
+  const key = "inlayHints.enabled";
+  const setForUser = settings.inspect(key)?.workspaceValue === undefined;
+  await settings.update(key, !settings.get(key), setForUser);
+}

@@ -1,0 +1,29 @@
+import * as vscode from "vscode";
+import { PlanPanel } from "./plan-panel.ts";
+import { RuleHelp } from "./rule-help.ts";
+import { Server } from "./server.ts";
+import { VersionStatus } from "./status.ts";
+import { TablesView } from "./tables-view.ts";
+
+/** The language server and every view that shows its results. */
+export class Session {
+  readonly server: Server;
+  readonly panel: PlanPanel;
+  readonly status: VersionStatus;
+  readonly ruleHelp: RuleHelp;
+
+  private constructor(context: vscode.ExtensionContext) {
+    this.server = new Server(context.asAbsolutePath("dist/cli.js"));
+    this.panel = new PlanPanel(this.server, context.extensionUri);
+    this.status = new VersionStatus(this.server);
+    this.ruleHelp = new RuleHelp(this.server);
+    context.subscriptions.push(this.panel, this.status, this.ruleHelp, new TablesView(this.server));
+  }
+
+  static async start(context: vscode.ExtensionContext): Promise<Session> {
+    const session = new Session(context);
+    await vscode.commands.executeCommand("setContext", "shufflelens.active", true);
+    await session.server.start();
+    return session;
+  }
+}

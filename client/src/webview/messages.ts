@@ -1,0 +1,12 @@
+import type { Location } from "vscode-languageclient";
+import type { PlanReport } from "../../../server/src/lsp/protocol.ts";
+
+export type ToPanel =
+  | { readonly type: "plan"; readonly report: PlanReport; readonly place: string }
+  /** The call is gone, or half typed. */
+  | { readonly type: "outdated" };
+
+export type FromPanel =
+  | { readonly type: "ready" }
+  | { readonly type: "reveal"; readonly location: Location }
+  | { readonly type: "copy"; readonly text: string };

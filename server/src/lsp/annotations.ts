@@ -1,0 +1,37 @@
+// What the editor shows on and beside the code: hovers, inlay hints and definitions.
+import * as lsp from "vscode-languageserver/node";
+import type { PlanLink } from "./protocol.ts";
+import type { Services, Target } from "./services.ts";
+
+export function hover({ client }: Services, target: Target, params: lsp.HoverParams): lsp.Hover | null {
+  const { workspace, file, cell } = target;
+  const found = workspace.hover({ file, cell, position: params.position });
+  if (!found) return null;
+  const argument: PlanLink = {
+    document: Buffer.from(params.textDocument.uri).toString("hex"),
+    position: params.position,
+  };
+  const link = found.hasPlan && client.commandLink("shufflelens.showPlan", argument);
+  // After the verdict, because a long plan pushes the end of a hover out of sight.
+  const value = link ? found.markdown.replace(/(?=\n\n)|$/, () => ` &nbsp;[Open plan](${link})`) : found.markdown;
+  return { contents: { kind: lsp.MarkupKind.Markdown, value }, range: found.location.range };
+}
+
+export function inlayHints({ client }: Services, target: Target, { range }: lsp.InlayHintParams): lsp.InlayHint[] {
+  if (!client.settings.inlayHints.enabled) return [];
+  return target.workspace
+    .inlayHints(target.file)
+    .filter(({ place }) => place.cell === target.cell)
+    .filter(({ place }) => range.start.line <= place.position.line && place.position.line <= range.end.line)
+    .map(({ place, label, tooltip, assumed }) => ({
+      position: place.position,
+      label: assumed ? `${label}?` : label,
+      tooltip: assumed ? `${tooltip}\n\nThe question mark says that this rests on an assumption.` : tooltip,
+      paddingLeft: true,
+    }));
+}
+
+export function definitions({ documents }: Services, target: Target, params: lsp.DefinitionParams): lsp.Location[] {
+  const { workspace, file, cell } = target;
+  return workspace.definitions({ file, cell, position: params.position }).map((found) => documents.locate(found));
+}

@@ -1,0 +1,95 @@
+import * as lsp from "vscode-languageserver/node";
+import * as z from "zod/mini";
+import { WATCHED_GLOBS } from "../io/project.ts";
+import type { AnalyzedNotification, ClientCommand } from "./protocol.ts";
+import { DEFAULT_SETTINGS, parseSettings, type Settings } from "./settings.ts";
+
+const ANALYZED: AnalyzedNotification = "shufflelens/analyzed";
+const optionsSchema = z.object({ commands: z.array(z.string()) });
+
+/** The editor at the other end: what it can do, its settings, and the messages that we send it unasked. */
+export class Client {
+  settings: Settings = DEFAULT_SETTINGS;
+  private capabilities: lsp.ClientCapabilities = {};
+  private commands: readonly string[] = [];
+  private toldOfFault = false;
+
+  constructor(private readonly connection: lsp.Connection) {}
+
+  initialize({ capabilities, initializationOptions }: lsp.InitializeParams): void {
+    this.capabilities = capabilities;
+    this.commands = optionsSchema.safeParse(initializationOptions).data?.commands ?? [];
+  }
+
+  get takesVersionedEdits(): boolean {
+    return this.capabilities.workspace?.workspaceEdit?.documentChanges ?? false;
+  }
+
+  get hasWorkspaceFolders(): boolean {
+    return this.capabilities.workspace?.workspaceFolders ?? false;
+  }
+
+  /** A `command:` URI, if the editor has that command. It is safe as the target of a Markdown link. */
+  commandLink(command: ClientCommand, argument: unknown): string | undefined {
+    if (!this.commands.includes(command)) return undefined;
+    return `command:${command}?${encodeURIComponent(JSON.stringify([argument]))}`;
+  }
+
+  /** Asks to be told of changes to settings and files. */
+  subscribe(): void {
+    const { didChangeConfiguration, didChangeWatchedFiles } = this.capabilities.workspace ?? {};
+    if (didChangeConfiguration?.dynamicRegistration) {
+      this.post(
+        this.connection.client.register(lsp.DidChangeConfigurationNotification.type, { section: "shufflelens" }),
+      );
+    }
+    if (didChangeWatchedFiles?.dynamicRegistration) {
+      const watchers = [
+        ...WATCHED_GLOBS.map((globPattern) => ({ globPattern })),
+        // A folder that is moved or deleted is one event, which no pattern of file names matches.
+        { globPattern: "**/*", kind: lsp.WatchKind.Create | lsp.WatchKind.Delete },
+      ];
+      this.post(this.connection.client.register(lsp.DidChangeWatchedFilesNotification.type, { watchers }));
+    }
+  }
+
+  /** `pushed` is the section that came with a notification, used if the editor cannot be asked. */
+  async readSettings(pushed?: unknown): Promise<void> {
+    const canAsk = this.capabilities.workspace?.configuration;
+    const settings = parseSettings(canAsk ? await this.connection.workspace.getConfiguration("shufflelens") : pushed);
+    if (typeof settings === "string") this.show(lsp.MessageType.Warning, settings);
+    else this.settings = settings;
+  }
+
+  publishDiagnostics(params: lsp.PublishDiagnosticsParams): void {
+    this.post(this.connection.sendDiagnostics(params));
+  }
+
+  announceResults(): void {
+    if (this.capabilities.workspace?.inlayHint?.refreshSupport)
+      this.post(this.connection.languages.inlayHint.refresh());
+    this.post(this.connection.sendNotification(ANALYZED));
+  }
+
+  createProgress(): Promise<lsp.WorkDoneProgressServerReporter> {
+    return this.connection.window.createWorkDoneProgress();
+  }
+
+  /** Every fault is logged. The first is also shown, so that missing results are not taken for clean ones. */
+  readonly reportFault = (error: unknown): void => {
+    this.connection.console.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
+    if (!this.toldOfFault) this.show(lsp.MessageType.Error, `Some results are missing: ${String(error)}`);
+    this.toldOfFault = true;
+  };
+
+  private show(type: lsp.MessageType, text: string): void {
+    // Editors render Markdown links in messages.
+    const message = `ShuffleLens: ${text.replaceAll("](", "] (")}`;
+    this.post(this.connection.sendNotification(lsp.ShowMessageNotification.type, { type, message }));
+  }
+
+  /** An editor that refuses a message, or has gone, is no reason to stop. */
+  private post(sending: Promise<unknown>): void {
+    sending.catch((error: unknown) => process.stderr.write(`shufflelens: ${String(error)}\n`));
+  }
+}

@@ -1,0 +1,105 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { Workspace } from "../analysis/workspace.ts";
+import type { Client } from "./client.ts";
+import type { Diagnostics } from "./diagnostics.ts";
+import type { Documents } from "./documents.ts";
+import { IndexingProgress } from "./progress.ts";
+import type { OpenProject, Projects } from "./projects.ts";
+
+/** Long enough to gather the edits that queued up behind the last analysis, and no longer. */
+const DEBOUNCE_MS = 2;
+/** The rest of the workspace waits for a pause in the typing, so that it does not delay the next keystroke. */
+const PAUSE_MS = 60;
+/** The longest that work goes on between two looks at the editor's messages, unless one file takes longer. */
+const SLICE_MS = 5;
+
+/** Brings diagnostics up to date: the edited files, then the other open ones, then the workspace. */
+export class Scheduler {
+  private readonly edited = new Set<string>();
+  /** Counts changes. A pass stops as soon as it is not the latest. */
+  private latest = 0;
+  private sliceStart = 0;
+
+  constructor(
+    private readonly client: Client,
+    private readonly documents: Documents,
+    private readonly projects: Projects,
+    private readonly diagnostics: Diagnostics,
+  ) {}
+
+  /** Drops the pass in progress and starts another. What was analysed so far is kept by the workspace. */
+  changed(editedFile?: string): void {
+    if (editedFile !== undefined) this.edited.add(editedFile);
+    this.run(++this.latest).catch(this.client.reportFault);
+  }
+
+  stop(): void {
+    this.latest++;
+  }
+
+  private async run(pass: number): Promise<void> {
+    await sleep(DEBOUNCE_MS);
+    for (const file of this.documents.files().filter((open) => this.edited.has(open))) {
+      const project = await this.projects.ownerOf(file)?.project;
+      if (await this.isStale(pass)) return;
+      this.edited.delete(file);
+      if (project) this.publish(file, project.workspace);
+    }
+    await sleep(PAUSE_MS);
+    if (pass !== this.latest) return;
+    this.edited.clear();
+
+    const progress = new IndexingProgress(this.client);
+    try {
+      const published = new Set<string>();
+      for (const open of this.projects.all()) await this.settle(open, pass, progress, published);
+      if (pass !== this.latest) return;
+      this.diagnostics.retain(published);
+      this.client.announceResults();
+    } finally {
+      progress.end();
+    }
+  }
+
+  private async settle(open: OpenProject, pass: number, progress: IndexingProgress, published: Set<string>) {
+    const project = await open.idle();
+    const { workspace } = project;
+    do {
+      if (await this.isStale(pass)) return;
+      progress.report(() => workspace.progress());
+    } while (await project.step());
+
+    const files = this.filesToReport(open, workspace);
+    for (const [done, file] of files.entries()) {
+      if (await this.isStale(pass)) return;
+      progress.report(() => ({ done, total: files.length }));
+      this.publish(file, workspace);
+      published.add(file);
+    }
+  }
+
+  /** Open files first. A broken config is always reported, since it changes every other result. */
+  private filesToReport(open: OpenProject, workspace: Workspace): string[] {
+    const owned = (file: string) => this.projects.ownerOf(file) === open;
+    const everywhere = this.client.settings.diagnostics.scope === "workspace";
+    const closed = everywhere ? workspace.files().filter((file) => this.projects.isInWorkspace(file)) : [];
+    const configs = workspace.configProblems().map(({ location }) => location.file);
+    return [...new Set([...this.documents.files().filter(owned), ...configs, ...closed.filter(owned)])];
+  }
+
+  private publish(file: string, workspace: Workspace): void {
+    try {
+      this.diagnostics.publish(file, workspace);
+    } catch (error) {
+      this.client.reportFault(error);
+    }
+  }
+
+  private async isStale(pass: number): Promise<boolean> {
+    if (performance.now() - this.sliceStart > SLICE_MS) {
+      await nextTurn();
+      this.sliceStart = performance.now();
+    }
+    return pass !== this.latest;
+  }
+}

@@ -1,0 +1,114 @@
+// Runs inside VS Code's extension host, on the workspace that host.editor.ts writes.
+const assert = require("node:assert/strict");
+const { setTimeout: sleep } = require("node:timers/promises");
+const vscode = require("vscode");
+
+const { executeCommand } = vscode.commands;
+const file = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
+
+async function eventually(check) {
+  for (const deadline = Date.now() + 60_000; ; await sleep(100)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function expectProblems(uri, ...rules) {
+  return eventually(() => {
+    const found = vscode.languages
+      .getDiagnostics(uri)
+      .filter(({ source, severity }) => source === "shufflelens" && severity <= vscode.DiagnosticSeverity.Warning);
+    assert.deepEqual(
+      found.map(({ code }) => code.value),
+      rules,
+    );
+    return found;
+  });
+}
+
+async function open(name) {
+  return (await vscode.window.showTextDocument(file(name))).document;
+}
+
+async function hoverText(document, needle) {
+  const position = document.positionAt(document.getText().indexOf(needle));
+  const hovers = await executeCommand("vscode.executeHoverProvider", document.uri, position);
+  return hovers.flatMap(({ contents }) => contents.map(({ value }) => value)).join("\n");
+}
+
+async function applyFirstFix(uri, { range }) {
+  const [fix] = await executeCommand("vscode.executeCodeActionProvider", uri, range, "quickfix");
+  assert.ok(await vscode.workspace.applyEdit(fix.edit));
+}
+
+const tests = {
+  async "stays idle until a file mentions Spark"() {
+    await open("plain.py");
+    await vscode.extensions.getExtension("shufflelens.shufflelens").activate();
+    await sleep(3000);
+    assert.deepEqual(vscode.languages.getDiagnostics(file("export.py")), []);
+  },
+
+  async "reports a bucketed write to a path, and rewrites it"() {
+    const document = await open("export.py");
+    const [found] = await expectProblems(document.uri, "bucket-by-path-write");
+    await applyFirstFix(document.uri, found);
+    assert.match(document.getText(), /"\/lake\/fares"/);
+    assert.match(document.getText(), /\.saveAsTable\("fares"/);
+    await expectProblems(document.uri);
+  },
+
+  async "shows the plan on hover"() {
+    const document = await open("report.py");
+    await expectProblems(document.uri, "bucket-count-mismatch");
+    assert.match(await hoverText(document, "join"), /riders[^]*SortMergeJoin[^]*Exchange hashpartitioning/);
+  },
+
+  async "updates a reader when its writer changes, unsaved"() {
+    const report = await open("report.py");
+    const [found] = await expectProblems(report.uri, "bucket-count-mismatch");
+    await applyFirstFix(report.uri, found);
+    const load = await open("load.py");
+    assert.ok(load.isDirty);
+    assert.doesNotMatch(load.getText(), /bucketBy\(4/);
+    await expectProblems(report.uri);
+    assert.match(await hoverText(report, "join"), /No shuffle/);
+  },
+
+  async "sees files come and go on disk"() {
+    await vscode.workspace.fs.copy(file("template.txt"), file("new/job.py"));
+    await expectProblems(file("new/job.py"), "bucket-by-path-write");
+    await vscode.workspace.fs.delete(file("new"), { recursive: true });
+    await expectProblems(file("new/job.py"));
+  },
+
+  async "follows a notebook across cells, and fixes one"() {
+    const notebook = await vscode.workspace.openNotebookDocument(file("fares.ipynb"));
+    await vscode.window.showNotebookDocument(notebook);
+    const { document } = notebook.cellAt(2);
+    const [found] = await expectProblems(document.uri, "bucket-by-path-write");
+    assert.equal(found.range.start.line, 1);
+    await applyFirstFix(document.uri, found);
+    assert.match(document.getText(), /^%ls\n.*saveAsTable/);
+    await expectProblems(document.uri);
+  },
+
+  async "opens the walkthrough's sample, and restarts"() {
+    await executeCommand("shufflelens.restart");
+    await executeCommand("shufflelens.openSample");
+    await expectProblems(vscode.window.activeTextEditor.document.uri, "bucket-count-mismatch");
+  },
+};
+
+exports.run = async () => {
+  for (const [name, test] of Object.entries(tests)) {
+    await test().catch((error) => {
+      console.error(`[suite] failed: ${name}\n${error.stack}`);
+      throw error;
+    });
+    console.log(`[suite] passed: ${name}`);
+  }
+};

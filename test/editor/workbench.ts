@@ -1,0 +1,137 @@
+// What a user does in VS Code's window, with the mouse and the keyboard.
+import type { Page } from "playwright-core";
+import { vi } from "vitest";
+
+export const eventually = (check, timeout = 60_000) => vi.waitFor(check, { timeout, interval: 200 });
+
+/** The editor draws spaces as no-break spaces. */
+const plain = (text: string) => text.replaceAll("\u00a0", " ");
+
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  static async open(server, folder: string, pageOptions?) {
+    const page = await server.newPage(pageOptions);
+    await page.goto(`http://${server.host}/?folder=${encodeURIComponent(folder)}`);
+    await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+    return new Workbench(page);
+  }
+
+  /** The first editor group's text editor. */
+  get editor() {
+    return this.page.locator(".editor-group-container .editor-instance > .monaco-editor").first();
+  }
+
+  get hover() {
+    return this.page.locator(".monaco-resizable-hover .monaco-hover:visible");
+  }
+
+  get panel() {
+    return this.page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
+  }
+
+  get tables() {
+    return this.page.getByRole("tree", { name: "Spark Tables" });
+  }
+
+  async text(locator = this.editor.locator(".view-lines")) {
+    return plain(await locator.innerText());
+  }
+
+  /** The active tab's file and the cursor's line, as `load.py:5`. */
+  async cursor() {
+    const tab = await this.page
+      .locator(".editor-group-container.active .tab.active")
+      .getAttribute("data-resource-name");
+    const selection = await this.page.locator('[id="status.editor.selection"]').innerText();
+    return `${tab}:${/Ln (\d+)/.exec(selection)[1]}`;
+  }
+
+  async pick(typed: string, row = typed) {
+    const input = this.page.locator(".quick-input-widget input");
+    await input.fill(typed);
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: row }).first().click();
+  }
+
+  async command(title: string) {
+    await this.page.locator(".command-center-center").click();
+    await this.pick(`>${title}`, title);
+  }
+
+  async openFile(name: string) {
+    await this.page.locator(".explorer-folders-view .monaco-list-row", { hasText: name }).first().dblclick();
+    await this.page.locator(`.tab.active[data-resource-name="${name}"]`).waitFor();
+  }
+
+  /** The middle of the first character of `needle`, in the first visible line of code that has it. */
+  pointAt(needle: string) {
+    const find = (wanted) => {
+      for (const line of document.querySelectorAll(".editor-group-container .view-line")) {
+        let offset = line.textContent.replaceAll("\u00a0", " ").indexOf(wanted);
+        const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+        for (let node; offset >= 0 && (node = walker.nextNode()); offset -= node.length) {
+          if (offset >= node.length) continue;
+          const range = new Range();
+          range.setStart(node, offset);
+          range.setEnd(node, offset + 1);
+          const { x, y, width, height } = range.getBoundingClientRect();
+          if (width > 0) return { x: x + width / 2, y: y + height / 2 };
+        }
+      }
+      throw new Error(`${wanted} is not on the screen.`);
+    };
+    return eventually(() => this.page.evaluate(find, needle));
+  }
+
+  async click(needle: string) {
+    await this.dismissHover();
+    const { x, y } = await this.pointAt(needle);
+    await this.page.mouse.click(x, y);
+  }
+
+  /** Hovers until the hover says `expected`, and returns its text. */
+  hoverOn(needle: string, expected: string) {
+    return eventually(async () => {
+      await this.dismissHover();
+      const { x, y } = await this.pointAt(needle);
+      await this.page.mouse.move(x, y, { steps: 2 });
+      await this.hover.filter({ hasText: expected }).waitFor({ timeout: 5000 });
+      return this.text(this.hover);
+    });
+  }
+
+  /** Opens the light bulb's menu, and returns the row of one action. */
+  quickFixes(needle: string, title: string | RegExp) {
+    return eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.click(needle);
+      await this.page.keyboard.press("Control+.");
+      const row = this.page.locator(".action-widget .monaco-list-row.action", { hasText: title }).first();
+      await row.waitFor({ timeout: 5000 });
+      return row;
+    });
+  }
+
+  async quickFix(needle: string, title: string | RegExp) {
+    const { x, y, height } = await (await this.quickFixes(needle, title)).boundingBox();
+    // The menu ignores the mouse until it has moved.
+    await this.page.mouse.move(x + 40, y + height / 2, { steps: 3 });
+    await this.page.mouse.click(x + 42, y + height / 2);
+  }
+
+  async openPlan(needle: string) {
+    await this.hoverOn(needle, "Open plan");
+    await this.hover.getByText("Open plan").click();
+    await this.panel.locator(".operator").first().waitFor();
+  }
+
+  async showTables() {
+    await this.command("Focus on Spark Tables View");
+    await this.tables.getByRole("treeitem").first().waitFor();
+  }
+
+  async dismissHover() {
+    await this.page.mouse.move(2, 2);
+    await this.hover.waitFor({ state: "hidden" });
+  }
+}
