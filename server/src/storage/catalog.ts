@@ -53,7 +53,8 @@ export function mergeDefinitions(definitions: readonly Definition[], declared?: 
   if (!first) return declared;
   let table = others.reduce(agreedTable, first);
   // Rows added on every run, or loaded into an empty table by someone else, leave nothing known about the contents.
-  if (creators.length < definitions.length || table.size?.bytes === 0) table = withUnknownContents(table);
+  if (creators.length < definitions.length) table = { ...withUnknownContents(table), unregistered: undefined };
+  else if (table.size?.bytes === 0) table = withUnknownContents(table);
   return declared ? overlay(table, declared) : table;
 }
 
@@ -82,6 +83,7 @@ export function agreedTable(a: Table, b: Table): Table {
     size: a.size?.bytes && b.size?.bytes ? { bytes: Math.max(a.size.bytes, b.size.bytes), estimated: true } : undefined,
     oneFilePerBucket: a.oneFilePerBucket && b.oneFilePerBucket,
     unregistered: b.unregistered && a.unregistered,
+    definedBy: a.definedBy === b.definedBy ? a.definedBy : undefined,
   };
 }
 
@@ -103,6 +105,7 @@ function overlay(written: Table, declared: Table): Table {
     ...(!declared.formatAssumed && { format: declared.format, formatAssumed: false }),
     ...(!keepsLayout && { layout: declared.layout, rivals: undefined, source: declared.source }),
     columns,
+    definedBy: undefined,
     open: declared.open && written.open,
     location: declared.location ?? written.location,
     size: declared.size ?? written.size,

@@ -54,3 +54,23 @@ export function resolvePath(base: string, path: string): string {
 export function pathHolds(outer: string, inner: string): boolean {
   return inner === outer || inner.startsWith(`${outer}/`);
 }
+
+/** The catalog of a qualified name. */
+export function catalogOf(name: string): string {
+  const parts = nameParts(name);
+  return parts.length > 2 ? (parts[0] ?? SESSION_CATALOG) : SESSION_CATALOG;
+}
+
+export function isGlob(segment: string): boolean {
+  return /[*?[{]/.test(segment.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, ""));
+}
+
+/** Splits a normalised path into a dataset's folder and what selects from it: `sales` and `day=3`, `*.parquet`. */
+export function splitDataset(path: string): { root: string; below: string[] } {
+  const segments = path.match(/(?:\uFDD0[^\uFDD2]*\uFDD2|[^/])*(?:\/|$)/g)?.filter(Boolean) ?? [];
+  const selects = (segment: string) => isGlob(segment) || /^[^\uFDD0=]+=/.test(segment);
+  const at = segments.findIndex((segment, index) => index > 0 && selects(segment));
+  if (at < 0) return { root: path, below: [] };
+  const below = segments.slice(at).map((segment) => segment.replace(/\/$/, ""));
+  return { root: segments.slice(0, at).join("").slice(0, -1), below };
+}

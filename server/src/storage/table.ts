@@ -10,6 +10,12 @@ export type Scalar = number | string | boolean | null;
 export interface ColumnValues {
   /** How many different values there are, null included. */
   readonly distinct?: Bounds;
+  /** The number of values to expect where the code or the statistics say so, though a filter may leave fewer. */
+  readonly expected?: number;
+  /** The usual length of a string, in bytes. */
+  readonly length?: number;
+  /** The values are random, so they do not compress. */
+  readonly random?: boolean;
   /** Every number in the column lies in this closed range. */
   readonly min?: number;
   readonly max?: number;
@@ -67,6 +73,8 @@ export interface TableSize {
   readonly files?: Bounds;
   /** The bytes are worked out from the rows that the code writes, not measured. */
   readonly estimated?: boolean;
+  /** `ANALYZE TABLE` has put the size in the catalog. */
+  readonly analyzed?: boolean;
 }
 
 /** A catalog table or a folder of files. Plain data: it survives `JSON.stringify`. */
@@ -102,6 +110,8 @@ export interface Table {
   readonly origin?: Origin;
   /** The `write` of `frame.write` in that write. A fix adds `.step(...)` to the frame just before its dot. */
   readonly writeAttribute?: Span;
+  /** The file and entry point whose run defined the table, if only one did. That run must not see it beforehand. */
+  readonly definedBy?: string;
   /** When writers disagree on the layout, each of them. */
   readonly rivals?: readonly Origin[];
 }

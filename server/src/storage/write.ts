@@ -1,27 +1,8 @@
+import type { CallSite } from "../base/call-site.ts";
 import type { Located, Origin, Span } from "../base/span.ts";
 import type { Cache, LogicalPlan } from "../catalyst/logical/plan.ts";
 import type { Settings } from "../catalyst/settings.ts";
 import type { Layout, Scalar, Table, TableColumn } from "./table.ts";
-
-/** One argument of a Python call. */
-export interface ArgumentSite {
-  /** The value, without any `keyword=`. */
-  readonly span: Span;
-  /** The whole argument. */
-  readonly whole: Span;
-  readonly keyword?: string;
-  /** `*items` or `**options`. */
-  readonly spread?: boolean;
-}
-
-/** One call on a reader or writer, as the source has it. */
-export interface CallSite {
-  readonly method: string;
-  /** From the start of the receiver to the closing bracket. */
-  readonly span: Span;
-  readonly name: Span;
-  readonly args: readonly ArgumentSite[];
-}
 
 /** What a statement names as its source or target. */
 export interface Place {
@@ -77,8 +58,10 @@ export interface WriteRequest {
   readonly properties?: Readonly<Record<string, string>>;
   /** The layout that the statement itself states. `bucketing.sortColumns` stays empty without `bucketBy`. */
   readonly layout?: Layout;
-  /** Some of the layout or options came from a value that is not known, such as `*columns`. */
+  /** Branches disagree on the layout, so `layout` is only what they share. */
   readonly partlyKnown?: boolean;
+  /** There may be more options than `options`, as after `**unknown`. */
+  readonly openOptions?: boolean;
   /** `sortBy` or `SORTED BY`, when there is no bucketing to go with it. */
   readonly straySort?: Span;
   /** The Python type of a bucket count that is certainly not an int. */
@@ -113,8 +96,6 @@ export interface Write extends WriteRequest {
   readonly existsForCertain: boolean;
   /** The target as this write lays it out, whether or not Spark accepts the write. Absent for `elsewhere`. */
   readonly table?: Table;
-  /** The names of the tables that this run has seen so far, for a fix that must choose a free one. */
-  readonly isTaken: (name: string) => boolean;
 }
 
 export interface Read {

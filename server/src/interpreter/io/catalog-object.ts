@@ -1,0 +1,81 @@
+import { tableKey } from "../../storage/catalog.ts";
+import type { Context } from "../context.ts";
+import { schemaOf } from "../pyspark/arguments.ts";
+import { argument, type Call } from "../python/call.ts";
+import { bool, frameValue, NONE, PyObject, type Value } from "../python/values.ts";
+import { textAt, withKeywordOptions } from "./options.ts";
+import { readTable } from "./read.ts";
+import { SessionCatalog } from "./session-catalog.ts";
+import { alterTable, dropView, findView, useNamespace } from "./tables.ts";
+import { performWrite } from "./write.ts";
+import { place } from "./writer.ts";
+
+/** `spark.catalog`. */
+export class Catalog extends PyObject {
+  override method(call: Call, context: Context): Value | undefined {
+    if (call.name === "clearCache") {
+      context.uncache();
+      return NONE;
+    }
+    const name = textAt(call, 0, "tableName", "viewName", "dbName", "catalogName");
+    if (!name) return undefined;
+    switch (call.name) {
+      case "setCurrentDatabase":
+      case "setCurrentCatalog":
+        useNamespace(context, name.value, call.name === "setCurrentCatalog" ? "catalog" : undefined);
+        return NONE;
+      case "dropTempView":
+      case "dropGlobalTempView":
+        dropView(context, name.value, call.name === "dropTempView" ? "temporary" : "global");
+        return undefined;
+      case "recoverPartitions":
+        alterTable(context, name.value, "partitions");
+        return NONE;
+      case "cacheTable":
+        context.cache(findView(context, name.value) ?? readTable(context, name, call.origin), call.origin);
+        return NONE;
+      case "uncacheTable": {
+        const view = findView(context, name.value);
+        context.uncache(view ?? readTable(context, name, call.origin));
+        return NONE;
+      }
+      case "tableExists":
+        return call.args.length === 1 ? tableExists(context, name.value) : undefined;
+      case "createTable":
+      case "createExternalTable":
+        createTable(call, context);
+        return frameValue(readTable(context, name, call.origin));
+      default:
+        return undefined;
+    }
+  }
+}
+
+/** Known only after this run has made or dropped the table. */
+function tableExists(context: Context, name: string): Value | undefined {
+  const catalog = context.service(SessionCatalog);
+  const { table, certain } = catalog.find(tableKey(catalog.qualify(name)));
+  return certain ? bool(table !== undefined) : undefined;
+}
+
+function createTable(call: Call, context: Context): void {
+  const [name, path, source] = [textAt(call, 0, "tableName"), textAt(call, 1, "path"), textAt(call, 2, "source")];
+  if (!name) return;
+  const given = argument(call, 3, "schema");
+  const schema = given && schemaOf(given.value, context);
+  const { options } = withKeywordOptions({ options: new Map(path ? [["path", path]] : []) }, call, [
+    "tableName",
+    "source",
+    "schema",
+    "description",
+  ]);
+  performWrite(context, {
+    api: "createTable",
+    origin: call.origin,
+    target: place("table", name),
+    mode: "error",
+    format: source ?? { value: context.settings.text("sources.default") ?? "parquet", span: call.origin.span },
+    options,
+    columns: schema && !schema.open ? schema.fields : undefined,
+  });
+}

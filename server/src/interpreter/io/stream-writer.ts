@@ -1,0 +1,69 @@
+import { spanKey } from "../../base/span.ts";
+import { Frame } from "../../catalyst/analyzer/frame.ts";
+import type { Place } from "../../storage/write.ts";
+import type { Context } from "../context.ts";
+import { argument, type Call, positional } from "../python/call.ts";
+import { frameValue, unknown, type Value } from "../python/values.ts";
+import { columnNames, textAt, withKeywordOptions } from "./options.ts";
+import { BaseWriter, finishWrite, withBucketing, withSort, type WriterState } from "./writer-state.ts";
+import { place } from "./writer.ts";
+
+/** `frame.writeStream`. */
+export class StreamWriter extends BaseWriter {
+  protected own(call: Call, state: WriterState, context: Context): Value | undefined {
+    switch (call.name) {
+      case "format":
+        return this.become({ ...state, format: textAt(call, 0, "source") });
+      case "partitionBy":
+        return this.become({ ...state, partitionColumns: columnNames(positional(call)) });
+      // A stream writer has neither method. They are followed so that the rule can say so.
+      case "bucketBy":
+        return this.become(withBucketing(state, call));
+      case "sortBy":
+        return this.become(withSort(state, call));
+      case "outputMode":
+      case "queryName":
+      case "trigger":
+        return this.become(state);
+      case "foreach":
+      case "foreachBatch":
+        if (call.name === "foreachBatch") runOnBatch(call, state.frame, context);
+        return this.become({ ...state, format: { value: "foreach", span: call.origin.span } });
+      case "start":
+      case "toTable":
+      case "table":
+        return start(call, state, context);
+      default:
+        return undefined;
+    }
+  }
+}
+
+function runOnBatch(call: Call, stream: Frame, context: Context): void {
+  const fn = argument(call, 0, "func");
+  if (fn?.value.kind !== "object") return;
+  const batch = frameValue(Frame.unknown(context, "batch", call.origin, stream.schema));
+  const args = [batch, unknown("batch_id", spanKey(fn.span), "plain")].map((value) => ({
+    span: fn.span,
+    whole: fn.span,
+    value,
+  }));
+  fn.value.call?.({ ...call, args, morePositional: false, moreKeywords: false }, context);
+}
+
+function start(call: Call, before: WriterState, context: Context): Value {
+  const partitionBy = argument(call, 3, "partitionBy");
+  const state: WriterState = {
+    ...withKeywordOptions(before, call, ["tableName", "format", "outputMode", "partitionBy", "queryName"]),
+    mode: "append",
+    format: textAt(call, 1, "format") ?? before.format,
+    ...(partitionBy && { partitionColumns: columnNames([partitionBy]) }),
+  };
+  const name =
+    call.name === "start" ? (textAt(call, 0, "path") ?? state.options.get("path")) : textAt(call, 0, "tableName");
+  const target: Place = name
+    ? place(call.name === "start" ? "path" : "table", name)
+    : { kind: "elsewhere", name: state.format?.value ?? "stream", span: call.origin.span };
+  finishWrite(context, "stream", state, target, call);
+  return unknown("query", spanKey(call.span), "foreign");
+}

@@ -1,0 +1,122 @@
+// What a filter's condition says about one column.
+
+import type { Attribute, Expression } from "../catalyst/expressions/expression.ts";
+import { conjuncts } from "../catalyst/expressions/traversal.ts";
+import { isIntegral } from "../catalyst/types.ts";
+import { between, upper } from "./bounds.ts";
+import { scalarOf } from "./expression-values.ts";
+import type { ColumnValues, Scalar } from "./table.ts";
+import { allOf, integers, isComplete, thinned } from "./values.ts";
+
+/** A column compared with values that are the same for every row. */
+export interface Comparison {
+  readonly column: Attribute;
+  readonly operator: "in" | "<" | "<=" | ">" | ">=";
+  readonly operands: readonly Expression[];
+}
+
+const MIRRORED = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" } as const;
+
+export function withoutCasts(expression: Expression): Expression {
+  return expression.kind === "cast" ? withoutCasts(expression.children[0]) : expression;
+}
+
+const PER_ROW = new Set([
+  "rand",
+  "random",
+  "randn",
+  "uuid",
+  "monotonically_increasing_id",
+  "spark_partition_id",
+  "input_file_name",
+]);
+
+/** Whether an expression has one value for the whole query, known or not. */
+export function isConstant(expression: Expression): boolean {
+  const { kind } = expression;
+  if (kind === "literal" || (kind === "subquery" && expression.form === "scalar")) return true;
+  const pure = kind === "cast" || kind === "alias" || (kind === "call" && !PER_ROW.has(expression.name));
+  return pure && expression.children.every(isConstant);
+}
+
+function comparisonsIn(condition: Expression): Comparison[] {
+  if (condition.kind !== "call") return [];
+  const { name } = condition;
+  const [left, ...others] = condition.children.map(withoutCasts);
+  const [right, third] = others;
+  if (!left || !right) return [];
+  if (name === "or") {
+    const [[a], [b]] = [comparisonsIn(left), comparisonsIn(right)];
+    const alike = a?.operator === "in" && b?.operator === "in" && a.column.id === b.column.id;
+    return alike ? [{ ...a, operands: [...a.operands, ...b.operands] }] : [];
+  }
+  const mirrored = left.kind !== "attribute" && others.length === 1;
+  const [column, operands] = mirrored ? [right, [left]] : [left, others];
+  if (column.kind !== "attribute" || !operands.every(isConstant)) return [];
+  if (name === "=" || name === "<=>" || name === "in") return [{ column, operator: "in", operands }];
+  if (name === "<" || name === "<=" || name === ">" || name === ">=") {
+    return [{ column, operator: mirrored ? MIRRORED[name] : name, operands }];
+  }
+  if (name !== "between" || !third) return [];
+  return [
+    { column, operator: ">=", operands: [right] },
+    { column, operator: "<=", operands: [third] },
+  ];
+}
+
+export function comparisonsOf(condition: Expression): Comparison[] {
+  return conjuncts(condition).flatMap(comparisonsIn);
+}
+
+/** The operands, if each is a literal. */
+export function literalOperands({ operands }: Comparison): Scalar[] | undefined {
+  const values = operands.map((operand) => (operand.kind === "literal" ? scalarOf(operand.value) : undefined));
+  return values.every((value) => value !== undefined) ? values : undefined;
+}
+
+/** The values of a column in the rows that pass a filter. */
+export function filteredValues(values: ColumnValues, column: Attribute, condition: Expression): ColumnValues {
+  const own = comparisonsOf(condition).filter((comparison) => comparison.column.id === column.id);
+  const narrowed = own.map((comparison) => (current: ColumnValues) => narrow(current, comparison));
+  const result = narrowed.reduce((current, step) => step(current), values);
+  const decidesAlone = conjuncts(condition).every((part) => {
+    const comparisons = comparisonsIn(part);
+    return comparisons.length > 0 && comparisons.every((comparison) => comparison.column.id === column.id);
+  });
+  return decidesAlone ? result : thinned(result);
+}
+
+function narrow(values: ColumnValues, comparison: Comparison): ColumnValues {
+  const literals = literalOperands(comparison);
+  const { min = -Infinity, max = Infinity } = values;
+  const integral = isIntegral(comparison.column.type);
+  const complete = integral && isComplete(values);
+  if (comparison.operator === "in") {
+    const count = Math.min(comparison.operands.length, upper(values.distinct));
+    if (!literals) return { distinct: between(0, count), expected: count };
+    if (!complete || !literals.every((value) => typeof value === "number")) return thinned(allOf(literals));
+    return allOf(literals.filter((value) => Number.isInteger(value) && min <= value && value <= max));
+  }
+  const limit = literals?.[0];
+  if (typeof limit !== "number" || !integral) return thinned(values);
+  const { operator } = comparison;
+  const low = Math.max(
+    min,
+    operator === ">" ? Math.floor(limit) + 1 : operator === ">=" ? Math.ceil(limit) : -Infinity,
+  );
+  const high = Math.min(
+    max,
+    operator === "<" ? Math.ceil(limit) - 1 : operator === "<=" ? Math.floor(limit) : Infinity,
+  );
+  if (low > high) return allOf([]);
+  if (complete) return integers(low, high, true);
+  const count = Math.min(high - low + 1, upper(values.distinct));
+  return {
+    ...values,
+    min: Number.isFinite(low) ? low : undefined,
+    max: Number.isFinite(high) ? high : undefined,
+    distinct: between(0, count),
+    expected: values.expected === undefined ? undefined : Math.min(values.expected, count),
+    oneOf: values.oneOf?.filter((value) => typeof value !== "number" || (low <= value && value <= high)),
+  };
+}

@@ -1,0 +1,162 @@
+// The reasons for which Spark refuses a write before it touches anything. A refused write leaves the catalog as it was.
+
+import { isSymbolic } from "../base/symbolic.ts";
+import type { Relation } from "../catalyst/logical/plan.ts";
+import { isInsert, replacementOf } from "./replacement.ts";
+import { relationsOf, tableOf } from "./scan.ts";
+import {
+  type Bucketing,
+  findNamed,
+  isFileFormat,
+  type Layout,
+  type LayoutColumn,
+  sameBucketing,
+  sameNames,
+} from "./table.ts";
+import type { Write } from "./write.ts";
+
+/** Whether Spark's own writer, whose checks these are, makes the files. */
+export function writesPlainFiles({ table }: Write): boolean {
+  return table !== undefined && !table.formatAssumed && (isFileFormat(table.format) || table.format === "hive");
+}
+
+/** An existing table makes `ignore` and `IF NOT EXISTS` do nothing at all. */
+export function isSkipped({ mode, existing, existsForCertain, target }: Write): boolean {
+  return mode === "ignore" && existsForCertain && existing?.kind === target.kind;
+}
+
+export function bucketsByPath({ api, layout }: Write): Bucketing | undefined {
+  return api === "save" ? layout?.bucketing : undefined;
+}
+
+export function unsupportedBucketing({ api, layout, table }: Write): Bucketing | undefined {
+  const delta = table?.format === "delta" && !table.formatAssumed && (api === "saveAsTable" || api === "createTable");
+  return api === "stream" || delta ? layout?.bucketing : undefined;
+}
+
+export function hasLayoutOnInsert({ api, layout }: Write): boolean {
+  return (
+    api === "insertInto" &&
+    layout !== undefined &&
+    (layout.bucketing !== undefined || layout.partitionColumns.length > 0)
+  );
+}
+
+/** Whether a bucket count is a number outside what Spark allows. */
+export function hasCountOutOfRange(write: Write): boolean {
+  const count = write.layout?.bucketing?.count;
+  if (typeof count !== "number") return false;
+  const bounded = writesPlainFiles(write) && !write.settings.isUnknown("sources.bucketing.maxBuckets");
+  return count <= 0 || (bounded && count > write.settings.number("sources.bucketing.maxBuckets"));
+}
+
+export interface RoleColumn extends LayoutColumn {
+  readonly role: "partition" | "bucket" | "sort" | "clustering";
+}
+
+export function layoutColumnsOf(layout: Layout | undefined): RoleColumn[] {
+  const as = (role: RoleColumn["role"], columns: readonly LayoutColumn[] = []) =>
+    columns.map((column) => ({ ...column, role }));
+  return [
+    ...as("partition", layout?.partitionColumns),
+    ...as(
+      "partition",
+      layout?.transforms?.map(({ column }) => column),
+    ),
+    ...as("bucket", layout?.bucketing?.columns),
+    ...as("sort", layout?.bucketing?.sortColumns),
+    ...as("clustering", layout?.clusterColumns),
+  ];
+}
+
+/** The columns that the statement supplies, if all of them are known. */
+export function suppliedColumns({ plan, columns, like }: Write): readonly { readonly name: string }[] | undefined {
+  const supplied = plan ? plan.output : columns?.length ? columns : like?.open === false ? like.columns : undefined;
+  const known = supplied?.every((column) => !isSymbolic(column.name) && !("rest" in column && column.rest));
+  return known ? supplied : undefined;
+}
+
+export function missingLayoutColumns(write: Write): RoleColumn[] {
+  const supplied = suppliedColumns(write);
+  if (!supplied || !write.table || isInsert(write) || isSkipped(write)) return [];
+  const nested = (name: string) => !writesPlainFiles(write) && findNamed(supplied, name.split(".")[0] ?? name);
+  return layoutColumnsOf(write.layout).filter(
+    ({ name }) =>
+      !isSymbolic(name) &&
+      !findNamed(supplied, name) &&
+      !findNamed(supplied, name.replaceAll("`", "")) &&
+      !nested(name),
+  );
+}
+
+export function bucketColumnsAmongPartitions(write: Write): RoleColumn[] {
+  const { layout } = write;
+  if (!layout || !writesPlainFiles(write) || isInsert(write) || isSkipped(write)) return [];
+  return layoutColumnsOf(layout).filter(
+    ({ role, name }) => (role === "bucket" || role === "sort") && findNamed(layout.partitionColumns, name),
+  );
+}
+
+export function partitionsByEveryColumn(write: Write): boolean {
+  const partitions = write.layout?.partitionColumns ?? [];
+  const supplied = suppliedColumns(write);
+  const checked = writesPlainFiles(write) || (write.table?.format === "delta" && !write.table.formatAssumed);
+  if (!checked || !supplied?.length || isInsert(write) || isSkipped(write)) return false;
+  return supplied.every(({ name }) => findNamed(partitions, name));
+}
+
+function isFullyNamed(layout: Layout): boolean {
+  return !isSymbolic(layout.bucketing?.count ?? 0) && layoutColumnsOf(layout).every(({ name }) => !isSymbolic(name));
+}
+
+/** How the layout of an append certainly differs from that of what is there. */
+export function appendDifference(write: Write): "partitioning" | "bucketing" | undefined {
+  const { api, existing, layout, table } = write;
+  const there = existing?.layout;
+  if (write.mode !== "append" || (api !== "save" && api !== "saveAsTable") || write.partlyKnown) return undefined;
+  if (!layout || !there || !table || existing.formatAssumed || (api === "saveAsTable" && existing.kind === "path"))
+    return undefined;
+  if (!isFullyNamed(layout) || !isFullyNamed(there)) return undefined;
+  const repartitions = !sameNames(layout.partitionColumns, there.partitionColumns);
+  if (existing.format === "delta")
+    return layout.partitionColumns.length > 0 && repartitions ? "partitioning" : undefined;
+  if (!isFileFormat(existing.format) || !writesPlainFiles(write)) return undefined;
+  if (repartitions) return "partitioning";
+  return sameBucketing(layout.bucketing, there.bucketing) ? undefined : "bucketing";
+}
+
+/** The scan of the very table that the write overwrites. */
+export function scanOfOverwrittenTable(write: Write): Relation | undefined {
+  const { plan, table } = write;
+  if (!plan || table?.kind !== "table" || write.mode !== "overwrite") return undefined;
+  const replacement = replacementOf(write);
+  if (replacement !== "everything" && replacement !== "named partitions") return undefined;
+  // Hive's own insert stages its files first.
+  if (!writesPlainFiles(write) || (isInsert(write) && table.format === "hive")) return undefined;
+  return relationsOf(plan).find(({ source }) => {
+    const read = tableOf(source);
+    return (
+      read?.kind === "table" &&
+      read.name === table.name &&
+      (read.formatAssumed || isFileFormat(read.format) || read.format === "hive")
+    );
+  });
+}
+
+export function isRefused(write: Write): boolean {
+  const exists = write.existsForCertain && write.existing?.kind === "table";
+  return Boolean(
+    (exists && write.mode === "error" && write.target.kind === "table") ||
+    write.countType ||
+    write.straySort ||
+    bucketsByPath(write) ||
+    unsupportedBucketing(write) ||
+    hasLayoutOnInsert(write) ||
+    hasCountOutOfRange(write) ||
+    missingLayoutColumns(write).length > 0 ||
+    bucketColumnsAmongPartitions(write).length > 0 ||
+    partitionsByEveryColumn(write) ||
+    (write.api === "saveAsTable" && appendDifference(write)) ||
+    scanOfOverwrittenTable(write),
+  );
+}

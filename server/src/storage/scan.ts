@@ -1,0 +1,104 @@
+import { display } from "../base/symbolic.ts";
+import type { Expression } from "../catalyst/expressions/expression.ts";
+import type { LogicalPlan, Relation } from "../catalyst/logical/plan.ts";
+import type { ScanSource } from "../catalyst/logical/source.ts";
+import { upper } from "./bounds.ts";
+import { comparisonsOf, filteredValues } from "./conditions.ts";
+import { catalogOf, SESSION_CATALOG } from "./names.ts";
+import { findNamed, type Layout, shortName, type Table } from "./table.ts";
+
+/** A scan that remembers the table behind it. */
+export interface TableScan extends ScanSource {
+  /** The table as the read sees it. */
+  readonly stored: Table;
+  /** The folders or globs of a read by path, normalised. */
+  readonly paths: readonly string[];
+}
+
+export function isTableScan(source: ScanSource): source is TableScan {
+  return "stored" in source;
+}
+
+export function tableOf(source: ScanSource): Table | undefined {
+  return isTableScan(source) ? source.stored : undefined;
+}
+
+export function scanOf(table: Table, paths: readonly string[] = [], streaming = false): TableScan {
+  const { layout, size } = table;
+  const bucketing = layout?.bucketing;
+  const label = paths[0] ?? shortName(table);
+  const inSession = catalogOf(table.name) === SESSION_CATALOG;
+  return {
+    stored: table,
+    paths,
+    table: table.kind === "path" ? undefined : inSession ? `${SESSION_CATALOG}.${table.name}` : table.name,
+    label,
+    format: table.format,
+    partitionColumns: names(layout?.partitionColumns),
+    transforms: layout && table.format === "iceberg" ? partitionFields(layout) : undefined,
+    bucket: bucketing && {
+      count: bucketing.count,
+      columns: names(bucketing.columns),
+      sortColumns: names(bucketing.sortColumns),
+      oneFilePerBucket: table.oneFilePerBucket ?? false,
+      span: bucketing.countSpan,
+    },
+    // Files read by path are never bucketed, whoever wrote them.
+    layoutKnown: layout !== undefined || table.kind === "path",
+    sizeInBytes: size?.bytes,
+    shareSelected: (filters) => shareSelected(table, filters),
+    analyzed: size?.analyzed,
+    streaming,
+    assumptions: table.formatAssumed
+      ? [`\`${display(label)}\` is assumed to be stored as ${table.format}.`]
+      : undefined,
+  };
+}
+
+function names(columns: readonly { readonly name: string }[] = []): string[] {
+  return columns.map(({ name }) => name);
+}
+
+/** All of Iceberg's partition fields in order, a plain column being the `identity` transform. */
+function partitionFields({ partitionColumns, transforms = [] }: Layout): NonNullable<ScanSource["transforms"]> {
+  const fields: NonNullable<ScanSource["transforms"]>[number][] = partitionColumns.map(({ name }) => ({
+    name: "identity",
+    column: name,
+  }));
+  for (const { kind, column, argument, position } of transforms)
+    fields.splice(position, 0, { name: kind, column: column.name, argument });
+  return fields;
+}
+
+/** Takes the partitions to be of one size. */
+function shareSelected(table: Table, filters: readonly Expression[]): number {
+  let share = 1;
+  for (const filter of filters) {
+    const column = comparisonsOf(filter)[0]?.column;
+    const values = column && findNamed(table.columns, column.name)?.values;
+    const before = upper(values?.distinct);
+    if (!column || !values || before === 0 || before === Infinity) continue;
+    share *= Math.min(1, upper(filteredValues(values, column, filter).distinct) / before);
+  }
+  return share;
+}
+
+/** The scans that a plan reads, in its subqueries too. */
+export function relationsOf(plan: LogicalPlan): Relation[] {
+  const found: Relation[] = [];
+  const seen = new Set<LogicalPlan>();
+  const inExpression = (expression: Expression): void => {
+    if (expression.kind === "subquery") visit(expression.plan);
+    expression.children.forEach(inExpression);
+  };
+  const visit = (node: LogicalPlan): void => {
+    if (seen.has(node)) return;
+    seen.add(node);
+    if (node.kind === "relation") found.push(node);
+    if (node.kind === "filter") inExpression(node.condition);
+    if (node.kind === "project") node.list.forEach(inExpression);
+    node.children.forEach(visit);
+  };
+  visit(plan);
+  return found;
+}

@@ -1,0 +1,113 @@
+// Whether a frame holds only some of the values of a column, and which line made it so.
+
+import type { Origin } from "../base/span.ts";
+import { display, isSymbolic } from "../base/symbolic.ts";
+import type { Attribute, Expression } from "../catalyst/expressions/expression.ts";
+import { expressionText } from "../catalyst/expressions/print.ts";
+import type { LogicalPlan } from "../catalyst/logical/plan.ts";
+import { type Comparison, comparisonsOf, isConstant, withoutCasts } from "./conditions.ts";
+import { outputs } from "./estimate.ts";
+import { splitDataset } from "./names.ts";
+import { isTableScan } from "./scan.ts";
+import { sameName } from "./table.ts";
+
+export interface Slice {
+  /** `day=3`, `day >= start`. */
+  readonly text: string;
+  /** The values that select it, as they would stand in a path. They may hold placeholders. */
+  readonly values: readonly string[];
+  /** It has one value. */
+  readonly single: boolean;
+  /** It differs from run to run: it comes from a parameter, or from the clock. */
+  readonly varies: boolean;
+  readonly origin: Origin | undefined;
+}
+
+/** Functions that keep a stretch of time a stretch of time. */
+const COARSENINGS = new Set([
+  "to_date",
+  "date",
+  "year",
+  "month",
+  "day",
+  "dayofmonth",
+  "hour",
+  "date_format",
+  "date_trunc",
+  "trunc",
+]);
+
+export function sliceOf(plan: LogicalPlan, column: Attribute): Slice | undefined {
+  switch (plan.kind) {
+    case "relation": {
+      const paths = isTableScan(plan.source) ? plan.source.paths : [];
+      const folders = paths.length === 1 ? splitDataset(paths[0] ?? "").below : [];
+      const [, value] =
+        folders.map((folder) => folder.split("=")).find(([name = ""]) => sameName(name, column.name)) ?? [];
+      if (value === undefined || /[*?[{]/.test(value)) return undefined;
+      return {
+        text: `${display(column.name)}=${display(value)}`,
+        values: [value],
+        single: true,
+        varies: isSymbolic(value),
+        origin: plan.origin,
+      };
+    }
+    case "project":
+    case "aggregate": {
+      const definition = plan.list.find(({ id }) => id === column.id);
+      const value = definition?.kind === "alias" ? withoutCasts(definition.children[0]) : column;
+      if (isConstant(value)) return sliceFor({ column, operator: "in", operands: [value] }, plan.origin);
+      const source = value.kind === "attribute" ? value : coarsened(value);
+      return source && sliceOf(plan.children[0], source);
+    }
+    case "filter": {
+      const own = comparisonsOf(plan.condition).filter((comparison) => comparison.column.id === column.id);
+      const slices = own.map((comparison) => sliceFor(comparison, plan.origin));
+      const all = [...slices, ...[sliceOf(plan.children[0], column)].filter((slice) => slice !== undefined)];
+      return all.find(({ single }) => single) ?? all.find(({ varies }) => varies) ?? all[0];
+    }
+    case "join": {
+      const side = plan.children.find((child) => outputs(child, column));
+      return side && sliceOf(side, column);
+    }
+    case "alias":
+    case "hint":
+    case "window":
+    case "deduplicate":
+    case "sort":
+    case "limit":
+    case "sample":
+    case "repartition":
+    case "generate":
+      return outputs(plan.children[0], column) ? sliceOf(plan.children[0], column) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function coarsened(expression: Expression): Attribute | undefined {
+  const inner = withoutCasts(expression);
+  if (inner.kind === "attribute") return inner;
+  if (inner.kind !== "call" || !COARSENINGS.has(inner.name)) return undefined;
+  const [varying, ...others] = inner.children.filter((child) => !isConstant(child));
+  return varying && others.length === 0 ? coarsened(varying) : undefined;
+}
+
+function literalsIn(expression: Expression): string[] {
+  return expression.kind === "literal" ? [String(expression.value)] : expression.children.flatMap(literalsIn);
+}
+
+function varies(expression: Expression): boolean {
+  if (expression.kind === "literal") return typeof expression.value === "string" && isSymbolic(expression.value);
+  return expression.children.length === 0 || expression.kind === "subquery" || expression.children.some(varies);
+}
+
+function sliceFor({ column, operator, operands }: Comparison, origin: Origin | undefined): Slice {
+  const name = display(column.name);
+  const texts = operands.map((operand) => display(expressionText(operand)));
+  const single = operator === "in" && operands.length === 1;
+  const list = texts.length > 4 ? `${texts.slice(0, 3).join(", ")}, ...` : texts.join(", ");
+  const text = single ? `${name}=${list}` : operator === "in" ? `${name} in (${list})` : `${name} ${operator} ${list}`;
+  return { text, values: operands.flatMap(literalsIn), single, varies: operands.some(varies), origin };
+}
