@@ -9,6 +9,7 @@ Writes spark-<major.minor>.json beside each job.py: the plan of each `.explain()
 import argparse
 import ast
 import json
+import logging
 import os
 import re
 import shutil
@@ -19,6 +20,7 @@ from pathlib import Path
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 os.environ["PYSPARK_PYTHON"] = sys.executable
 sys.dont_write_bytecode = True
+logging.disable()
 
 from pyspark.sql import SparkSession  # noqa: E402
 
@@ -36,6 +38,7 @@ FORMAT_SETTINGS = {
     "hive": {"spark.sql.catalogImplementation": "hive"},
 }
 STATIC_SETTING = re.compile(r"spark\.sql\.(warehouse\.dir|catalogImplementation|extensions)")
+DIFFERS_EACH_RUN = re.compile(r"schemaId=\d+, snapshotId=\w+, |(?<=\w)@[0-9a-f]{6,8}\b")
 METASTORE_FILES = ("metastore_db", "derby.log")
 
 
@@ -67,7 +70,7 @@ class Recorder:
         def explain(frame, *_args, **_kwargs):
             text = frame._jdf.queryExecution().simpleString()
             text = re.sub(r"Location: \w+(\(\d+ paths\))?\[.*?\], ", "", text)
-            text = text.replace(str(recorder.scratch), ".")
+            text = DIFFERS_EACH_RUN.sub("", text).replace(str(recorder.scratch), ".")
             recorder.plans.append({"line": sys._getframe(1).f_lineno, "text": text.strip().splitlines()[1:]})
 
         SparkSession.Builder.getOrCreate = get_or_create

@@ -82,7 +82,3 @@ export function parseColumnList(sql: string): ColumnDefinition[] | undefined {
 export function parseDataType(sql: string): TypeSyntax | undefined {
   return whole(fragment(sql), parseType);
 }
-
-export function parseName(sql: string): Name | undefined {
-  return whole(fragment(sql), (cursor) => cursor.name());
-}

@@ -112,7 +112,10 @@ function parseSelect(cursor: Cursor, fromFirst: Relation | undefined): Select {
   const hints = parseHints(cursor);
   const distinct = cursor.take("DISTINCT");
   if (!distinct && cursor.peek(1).key !== "(") cursor.take("ALL");
-  const items = cursor.list(() => parseItem(cursor));
+  const items = cursor.list(() => {
+    const { start } = cursor.peek();
+    return { value: parseItem(cursor), range: cursor.since(start) };
+  });
   const from = fromFirst ?? (cursor.take("FROM") && parseFrom(cursor));
   const where = clause(cursor, ["WHERE"], () => parseValue(cursor));
   const groupBy = clause(cursor, ["GROUP", "BY"], () => parseGrouping(cursor));

@@ -1,9 +1,9 @@
+import { placeholder } from "../../base/symbolic.ts";
 import type { Cursor } from "./cursor.ts";
-import { atAlias, parseValue } from "./operators.ts";
+import { atAlias, parseItem, parseValue } from "./operators.ts";
 import { parseArgument, parsePrimary } from "./primaries.ts";
 import { atQuery, parseBracketedQuery, parseValues } from "./queries.ts";
-import type { JoinStep, Name, Relation, RelationStep } from "./tree.ts";
-import { placeholder } from "../../base/symbolic.ts";
+import type { JoinStep, Name, Range, Relation, RelationStep } from "./tree.ts";
 
 /** A name, or `IDENTIFIER('name')`. */
 export function parseTableName(cursor: Cursor): Name {
@@ -45,13 +45,25 @@ function parseExtension(cursor: Cursor, steps: RelationStep[]): boolean {
   const pivot = cursor.takeAny("PIVOT", "UNPIVOT");
   if (pivot) {
     if (cursor.takeAny("INCLUDE", "EXCLUDE")) cursor.expect("NULLS");
-    cursor.pass();
-    steps.push({ kind: "opaque", keyword: pivot }, ...aliasSteps(cursor));
+    const step = pivot.key === "PIVOT" ? cursor.attempt(() => parsePivot(cursor, pivot)) : undefined;
+    if (step === undefined) cursor.pass();
+    steps.push(step ?? { kind: "opaque", keyword: pivot }, ...aliasSteps(cursor));
     return true;
   }
   const join = parseJoin(cursor);
   if (join) steps.push(join);
   return join !== undefined;
+}
+
+function parsePivot(cursor: Cursor, keyword: Range): RelationStep {
+  cursor.expect("(");
+  const aggregates = cursor.list(() => parseItem(cursor));
+  cursor.expect("FOR");
+  const column = cursor.name().parts;
+  cursor.expect("IN");
+  const values = cursor.bracketed(() => parseItem(cursor));
+  cursor.expect(")");
+  return { kind: "pivot", keyword, aggregates, column, values };
 }
 
 function parseJoin(cursor: Cursor): JoinStep | undefined {
@@ -118,7 +130,7 @@ function parseSource(cursor: Cursor): Relation {
   if (cursor.peek(1).key === "(" && !cursor.at("IDENTIFIER")) {
     const name = cursor.identifier();
     const operands = cursor.inBrackets(() => (cursor.at(")") ? [] : cursor.list(() => parseArgument(cursor))));
-    return { kind: "function", name, operands: operands ?? [{ kind: "opaque", label: name.text }] };
+    return { kind: "function", name, operands: operands ?? [{ kind: "opaque", label: name.text }], lateral };
   }
   const name = parseTableName(cursor);
   passTimeTravel(cursor);

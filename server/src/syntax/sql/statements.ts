@@ -13,6 +13,7 @@ export function parseCommand(cursor: Cursor, sql: string): Command {
   const around = parseWith(cursor);
   if (cursor.take("INSERT")) return parseInsert(cursor, around);
   if (cursor.take("MERGE")) return parseMerge(cursor, around);
+  if (cursor.at("FROM") && insertsLater(cursor)) cursor.fail();
   if (startsQuery(cursor)) return { kind: "query", query: around(parseFinalQuery(cursor)) };
   if (cursor.take("CREATE", "OR", "REPLACE") || cursor.take("REPLACE")) return parseCreate(cursor, true);
   if (cursor.take("CREATE")) return parseCreate(cursor, false);
@@ -49,6 +50,13 @@ export function parseCommand(cursor: Cursor, sql: string): Command {
       : passing(cursor, { kind: "inert", table: undefined });
   }
   return passing(cursor, parseHead(cursor));
+}
+
+/** `FROM source INSERT ... INSERT ...` is not followed. */
+function insertsLater(cursor: Cursor): boolean {
+  let ahead = 0;
+  while (cursor.peek(ahead).kind !== "end" && cursor.peek(ahead).key !== "INSERT") ahead++;
+  return cursor.peek(ahead).kind !== "end";
 }
 
 function passing(cursor: Cursor, command: Command): Command {
@@ -125,7 +133,7 @@ function parseInsert(cursor: Cursor, around: (body: Query) => Query): Command {
   cursor.take("IF", "NOT", "EXISTS");
   let columns: Insert["columns"];
   if (cursor.take("BY", "NAME")) columns = "byName";
-  else if (cursor.at("(") && !startsQuery(cursor)) columns = cursor.bracketed(() => cursor.identifier().text);
+  else if (cursor.at("(") && !startsQuery(cursor)) columns = cursor.bracketed(() => cursor.identifier());
   const replaceWhere = cursor.take("REPLACE", "WHERE") && parseValue(cursor);
   if (!startsQuery(cursor)) cursor.fail();
   return { kind: "insert", table, overwrite, partition, columns, replaceWhere, query: around(parseFinalQuery(cursor)) };
@@ -193,6 +201,8 @@ function parseSet(cursor: Cursor, sql: string): Command {
   while (!cursor.done && !cursor.at("=")) cursor.next();
   if (other || cursor.done) return passing(cursor, { kind: "inert", table: undefined });
   const range = cursor.since(first.start);
+  // Spark refuses a key with a hyphen unless it is in backticks.
+  if (first.kind !== "quoted" && /^[^\uFDD0]*-/.test(sql.slice(range.start, range.end))) cursor.fail();
   cursor.next();
   const key = { text: first.kind === "quoted" ? first.text : sql.slice(range.start, range.end), ...range };
   return { kind: "set", key, value: restOf(cursor, sql) };

@@ -27,8 +27,6 @@ export interface ColumnDefinition {
   readonly name: Word;
   readonly type: TypeSyntax;
   readonly nullable: boolean;
-  /** `GENERATED ... AS`: a write need not give it. */
-  readonly generated?: boolean;
 }
 
 export interface Call {
@@ -95,7 +93,7 @@ export interface TableAlias {
 export type Relation =
   | { readonly kind: "table"; readonly name: Name }
   | { readonly kind: "field"; readonly name: Word }
-  | { readonly kind: "function"; readonly name: Word; readonly operands: readonly Value[] }
+  | { readonly kind: "function"; readonly name: Word; readonly operands: readonly Value[]; readonly lateral: boolean }
   | { readonly kind: "query"; readonly query: Query; readonly lateral: boolean }
   | { readonly kind: "chain"; readonly first: Relation; readonly steps: readonly RelationStep[] };
 
@@ -118,7 +116,14 @@ export type RelationStep =
       readonly alias: TableAlias;
     }
   | { readonly kind: "sample"; readonly keyword: Range; readonly amount: number; readonly unit: "percent" | "rows" }
-  /** `PIVOT`, `UNPIVOT` and the like. */
+  | {
+      readonly kind: "pivot";
+      readonly keyword: Range;
+      readonly aggregates: readonly Value[];
+      readonly column: readonly string[];
+      readonly values: readonly Value[];
+    }
+  /** `UNPIVOT` and the like. */
   | { readonly kind: "opaque"; readonly keyword: Word };
 
 export interface Hint {
@@ -137,7 +142,7 @@ export interface Select {
   readonly keyword: Range;
   readonly hints: readonly Hint[];
   readonly distinct: Range | undefined;
-  readonly items: readonly Value[];
+  readonly items: readonly { readonly value: Value; readonly range: Range }[];
   readonly from: Relation | undefined;
   readonly where: Clause<Value> | undefined;
   readonly groupBy: Clause<readonly GroupingItem[] | "all"> | undefined;
@@ -233,7 +238,7 @@ export interface Insert {
   readonly table: Name;
   readonly overwrite: boolean;
   readonly partition: PartitionSpec | undefined;
-  readonly columns: readonly string[] | "byName" | undefined;
+  readonly columns: readonly Word[] | "byName" | undefined;
   readonly replaceWhere: Value | undefined;
   readonly query: Query;
 }

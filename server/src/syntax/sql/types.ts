@@ -31,15 +31,14 @@ export function parseColumn(cursor: Cursor): ColumnDefinition {
   const name = cursor.identifier();
   cursor.take(":");
   const type = parseType(cursor);
-  let [nullable, generated] = [true, false];
+  let nullable = true;
   for (;;) {
     if (cursor.take("NOT", "NULL")) nullable = false;
     else if (cursor.take("COMMENT")) cursor.string();
     else if (cursor.at("DEFAULT") || cursor.at("GENERATED") || cursor.at("REFERENCES") || atConstraint(cursor)) {
-      generated ||= cursor.at("GENERATED");
       do cursor.pass();
       while (!endsItem(cursor) && !cursor.at("NOT", "NULL"));
-    } else return { name, type, nullable, generated };
+    } else return { name, type, nullable };
   }
 }
 

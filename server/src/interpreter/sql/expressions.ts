@@ -1,0 +1,122 @@
+import { LIMITS } from "../../base/limits.ts";
+import { display, foldName, placeholder } from "../../base/symbolic.ts";
+import { Frame } from "../../catalyst/analyzer/frame.ts";
+import {
+  alias,
+  call,
+  cast,
+  columnPath,
+  distinctCall,
+  filteredCall,
+  literal,
+  multiAlias,
+  opaque,
+  opaqueColumns,
+  sortOrder,
+  star,
+  subquery,
+  windowCall,
+} from "../../catalyst/expressions/build.ts";
+import type { Expression } from "../../catalyst/expressions/expression.ts";
+import { UNKNOWN } from "../../catalyst/types.ts";
+import type { Call, SortKey, Value, WindowSpec } from "../../syntax/sql/tree.ts";
+import { lowerLiteral } from "./literals.ts";
+import { lowerQuery } from "./queries.ts";
+import type { Scope } from "./scope.ts";
+import { lowerType } from "./types.ts";
+
+const TESTS = new Set(["=", "<=>", "!=", "<", "<=", ">", ">=", "between", "like", "ilike", "rlike", "in"]);
+
+export function lowerValue(scope: Scope, value: Value, depth = scope.depth): Expression {
+  if (depth > LIMITS.nesting) {
+    scope.context.limit("nesting", scope.sql.span(0, scope.sql.text.length));
+    return opaque("an expression too deep to follow");
+  }
+  switch (value.kind) {
+    case "column":
+      return scope.variables?.includes(foldName(value.parts[0] ?? ""))
+        ? opaque(value.parts.join("."))
+        : columnPath(value.parts);
+    case "star":
+      return star(value.qualifier, value.except);
+    case "literal":
+      return lowerLiteral(value.type, value.text);
+    case "hole":
+      return opaque(display(value.text));
+    case "opaque":
+      return opaque(value.label);
+    case "parameter":
+      return scope.args?.get(value.key) ?? literal(placeholder(`:${value.key}`, `:${value.key}`), UNKNOWN);
+    case "field":
+      return lowerField(scope, value.name);
+    case "call":
+      return lowerCall(scope, value, depth + 1);
+    case "cast":
+      return cast(lowerValue(scope, value.operand, depth + 1), lowerType(value.type), value.lenient);
+    case "alias": {
+      const operand = lowerValue(scope, value.operand, depth + 1);
+      return value.names.length > 1 ? multiAlias(operand, value.names) : alias(operand, value.names[0] ?? "");
+    }
+    case "lambda": {
+      const variables = [...(scope.variables ?? []), ...value.parameters.map(foldName)];
+      return opaque("lambdafunction", [lowerValue({ ...scope, variables }, value.body, depth + 1)]);
+    }
+    case "subquery": {
+      const values = value.values.map((tested) => lowerValue(scope, tested, depth + 1));
+      return subquery(
+        value.form,
+        values,
+        (outer) => lowerQuery({ ...scope, outer, depth: depth + 1 }, value.query).plan,
+      );
+    }
+  }
+}
+
+/** One item of a list of columns or keys, where interpolated text may be several. */
+export function lowerItem(scope: Scope, value: Value): Expression {
+  return value.kind === "hole" ? opaqueColumns(display(value.text)) : lowerValue(scope, value);
+}
+
+export function lowerSortKey(scope: Scope, key: SortKey, value = lowerValue(scope, key.value)): Expression {
+  return sortOrder(value, key.descending, key.nullsFirst);
+}
+
+/** `{name}`, or a column of a frame: `{df.id}`, `{df[id]}`. */
+function lowerField({ fields }: Scope, text: string): Expression {
+  const [name = "", column] = text.split(/[.[\]]/);
+  const given = fields?.get(name);
+  if (given instanceof Frame) return column ? given.column(column) : opaque(text);
+  return given ?? opaque(text);
+}
+
+function lowerCall(scope: Scope, node: Call, depth: number): Expression {
+  const operands = node.operands.map((operand, index) =>
+    operand.kind === "hole" ? lowerHole(operand.text, node, index) : lowerValue(scope, operand, depth),
+  );
+  const plain = node.distinct ? distinctCall(node.name, operands) : call(node.name, operands);
+  const result = node.filter ? filteredCall(plain, lowerValue(scope, node.filter, depth)) : plain;
+  return node.over ? lowerWindow({ ...scope, depth }, result, node.over) : result;
+}
+
+/** Interpolated text is a constant in `day = {day}` and a column in `{key} = 3`. Elsewhere we cannot tell. */
+function lowerHole(text: string, { name, operands: [first, second] }: Call, index: number): Expression {
+  if (index === 0 && (name === "isnull" || name === "isnotnull" || (TESTS.has(name) && second?.kind === "literal"))) {
+    return columnPath([text]);
+  }
+  const constant = index > 0 && TESTS.has(name) && name !== "in" && first?.kind !== "hole";
+  return constant ? literal(text, UNKNOWN) : opaque(display(text));
+}
+
+function lowerWindow(scope: Scope, fn: Expression, given: WindowSpec): Expression {
+  scope.overs?.push(given.keyword);
+  const spec = given.base === undefined ? given : scope.windows?.get(foldName(given.base));
+  if (spec === undefined || spec.base !== undefined) return windowCall(fn, [opaqueColumns(given.base ?? "")], []);
+  const inner = { ...scope, windows: undefined };
+  const partitionBy = spec.partitionBy.map((key) => lowerItem(inner, key));
+  return windowCall(
+    fn,
+    partitionBy,
+    spec.orderBy.map((key) => lowerSortKey(inner, key)),
+    spec.frame,
+  );
+}

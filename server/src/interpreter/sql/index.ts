@@ -1,0 +1,57 @@
+// SQL, wherever a program holds it, lowered to the frames, expressions and catalog that the DataFrame API uses.
+
+import { display, placeholderLength } from "../../base/symbolic.ts";
+import { UNKNOWN_SCHEMA, type Frame, type Schema } from "../../catalyst/analyzer/frame.ts";
+import { opaque } from "../../catalyst/expressions/build.ts";
+import type { Expression } from "../../catalyst/expressions/expression.ts";
+import { UNKNOWN, type DataType } from "../../catalyst/types.ts";
+import { parseColumnList, parseDataType, parseExpression, parseScript } from "../../syntax/sql/index.ts";
+import type { Context } from "../context.ts";
+import { lowerValue } from "./expressions.ts";
+import { originOf, unknownFrame, type Bindings, type Scope, type SqlText } from "./scope.ts";
+import { runStatement } from "./statements.ts";
+import { lowerField, lowerType } from "./types.ts";
+
+export type { Bindings, SqlText };
+
+/** `spark.sql`. A command, or text that is not understood, gives a frame of which nothing is known. */
+export function runSql(context: Context, sql: SqlText, bindings: Bindings = {}): Frame {
+  const scope: Scope = { context, sql, depth: 0, ...bindings };
+  const frames = parseScript(sql.text).map((statement) => runStatement(scope, statement));
+  return frames.at(-1) ?? unknownFrame(scope, labelOf(sql.text, "spark.sql(...)"), { start: 0, end: sql.text.length });
+}
+
+/** A `.sql` file or a `%sql` cell, where each query is run. */
+export function runScript(context: Context, sql: SqlText): void {
+  const scope: Scope = { context, sql, depth: 0 };
+  for (const statement of parseScript(sql.text)) {
+    const frame = runStatement(scope, statement);
+    if (frame) context.query("action", frame.plan, originOf(scope, statement.keyword));
+  }
+}
+
+/** `F.expr`, a string filter, or an item of `selectExpr`. */
+export function sqlExpression(context: Context, sql: SqlText): Expression {
+  const { value, limit } = parseExpression(sql.text);
+  if (limit) context.limit(limit, sql.span(0, sql.text.length));
+  return value ? lowerValue({ context, sql, depth: 0 }, value) : opaque(labelOf(sql.text, "expr(...)"));
+}
+
+/** `"id BIGINT, name STRING"` or `"struct<id: bigint>"`. A bare type is one column, `value`. */
+export function ddlSchema(text: string): Schema {
+  const type = ddlType(text);
+  if (type.name === "unknown") return UNKNOWN_SCHEMA;
+  return { fields: type.name === "struct" ? type.fields : [{ name: "value", type }], open: false };
+}
+
+/** A type, or a list of columns as a struct. */
+export function ddlType(text: string): DataType {
+  const type = parseDataType(text);
+  if (type) return lowerType(type);
+  const columns = parseColumnList(text);
+  return columns ? { name: "struct", fields: columns.map(lowerField) } : UNKNOWN;
+}
+
+function labelOf(text: string, fallback: string): string {
+  return text !== "" && placeholderLength(text, 0) === text.length ? display(text) : fallback;
+}

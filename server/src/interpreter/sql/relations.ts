@@ -1,0 +1,138 @@
+import { foldName } from "../../base/symbolic.ts";
+import { Frame, joinTypeOf, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
+import type { JoinCondition } from "../../catalyst/analyzer/join.ts";
+import { call } from "../../catalyst/expressions/build.ts";
+import { isGenerator } from "../../catalyst/expressions/properties.ts";
+import type { Hint, JoinStep, Name, Relation, RelationStep, Value, Word } from "../../syntax/sql/tree.ts";
+import { readFiles, readTable } from "../io/index.ts";
+import { lowerValue } from "./expressions.ts";
+import { lowerPivot } from "./grouping.ts";
+import { lowerCount, lowerQuery, oneRow } from "./queries.ts";
+import { nameText, originOf, pathNamed, spanOf, unknownFrame, type Scope } from "./scope.ts";
+
+/** `hints` are the join hints of the `SELECT`. They name tables and aliases of its own `FROM` clause only. */
+export function lowerRelation(scope: Scope, relation: Relation, hints: readonly Hint[] = []): Frame {
+  if (relation.kind === "chain") {
+    // An alias hides the names below it from hints.
+    const hidden = relation.steps.findLastIndex(({ kind }) => kind === "alias");
+    const first = lowerRelation(scope, relation.first, hidden < 0 ? hints : []);
+    return relation.steps.reduce(
+      (frame, step, index) => lowerStep(scope, frame, step, index < hidden ? [] : hints),
+      first,
+    );
+  }
+  const source = lowerSource(scope, relation);
+  const frame = scope.outer ? source.within(scope.outer) : source;
+  return relation.kind === "table" ? withHints(scope, frame, relation.name.parts, hints) : frame;
+}
+
+function lowerSource(scope: Scope, relation: Exclude<Relation, { kind: "chain" }>): Frame {
+  switch (relation.kind) {
+    case "table":
+      return lowerTable(scope, relation.name);
+    case "function":
+      return lowerFunction(scope, relation.name, relation.operands);
+    case "field": {
+      const given = scope.fields?.get(relation.name.text);
+      return given instanceof Frame ? given : unknownFrame(scope, relation.name.text, relation.name);
+    }
+    case "query":
+      return lowerQuery(scope, relation.query).as("__auto_generated_subquery_name");
+  }
+}
+
+export function lowerTable(scope: Scope, name: Name): Frame {
+  const [only, ...others] = name.parts;
+  for (let tables = scope.commonTables; tables && only !== undefined && others.length === 0; tables = tables.around) {
+    const frame = tables.frames.get(foldName(only));
+    if (frame) return frame.as(only);
+  }
+  const span = spanOf(scope, name);
+  const origin = originOf(scope, name);
+  const files = pathNamed(name);
+  if (files) return readFiles(scope.context, files.format, { value: files.path, span }, origin);
+  return readTable(scope.context, { value: nameText(scope, name), span }, origin);
+}
+
+function lowerFunction(scope: Scope, name: Word, operands: readonly Value[]): Frame {
+  const origin = originOf(scope, name);
+  const lower = name.text.toLowerCase();
+  if (lower === "range" && operands.length > 0) {
+    const counts = operands.map((operand) => lowerCount(scope, operand, name));
+    const [start = 0, end = 0, step = 1, slices] = counts.length === 1 ? [0, ...counts] : counts;
+    return Frame.range(scope.context, { start, end, step }, slices, origin);
+  }
+  const generator = call(
+    lower,
+    operands.map((operand) => lowerValue(scope, operand)),
+  );
+  return isGenerator(generator)
+    ? oneRow(scope, name).select([generator], origin)
+    : unknownFrame(scope, name.text, name);
+}
+
+function withHints(scope: Scope, frame: Frame, name: readonly string[], hints: readonly Hint[]): Frame {
+  const names = (operand: Value): boolean => {
+    const parts =
+      operand.kind === "column"
+        ? operand.parts
+        : operand.kind === "hole" || operand.kind === "literal"
+          ? [operand.text]
+          : [];
+    return parts.length > 0 && foldName(name.slice(-parts.length).join(".")) === foldName(parts.join("."));
+  };
+  return hints.reduceRight((below, hint) => {
+    if (!hint.operands.some(names)) return below;
+    const origin = originOf(scope, hint.name);
+    return scope.context.step(below.hint(hint.name.text, undefined, [], origin), { kind: "hint", origin });
+  }, frame);
+}
+
+function lowerStep(scope: Scope, frame: Frame, step: RelationStep, hints: readonly Hint[]): Frame {
+  if (step.kind === "join") return lowerJoin(scope, frame, step, hints);
+  const origin = originOf(scope, step.keyword);
+  switch (step.kind) {
+    case "alias": {
+      const { name, columns } = step.alias;
+      return withHints(scope, (columns ? frame.renameAll(columns, origin) : frame).as(name), [name], hints);
+    }
+    case "lateralView":
+      return frame.lateralView(
+        lowerValue(scope, step.generator),
+        step.outer,
+        step.alias.name,
+        step.alias.columns ?? [],
+        origin,
+      );
+    case "pivot":
+      return scope.context.step(lowerPivot(scope, frame, step, origin), { kind: "aggregate", origin });
+    case "sample":
+      return step.unit === "rows"
+        ? frame.limit(step.amount, origin)
+        : frame.sample(step.amount / 100, false, 0, origin);
+    case "opaque": {
+      const label = step.keyword.text.toUpperCase();
+      return frame.opaque(label, label === "TABLESAMPLE" ? "same" : UNKNOWN_SCHEMA, origin);
+    }
+  }
+}
+
+function lowerJoin(
+  scope: Scope,
+  left: Frame,
+  { keyword, type, right, condition }: JoinStep,
+  hints: readonly Hint[],
+): Frame {
+  const origin = originOf(scope, keyword);
+  if (isLateral(right)) return left.opaque("LATERAL", "more", origin);
+  const other = lowerRelation(scope, right, hints);
+  let on: JoinCondition;
+  if (typeof condition !== "object") on = condition;
+  else on = "kind" in condition ? lowerValue(scope, condition) : { using: condition };
+  return scope.context.step(left.join(other, joinTypeOf(type) ?? "Inner", on, origin), { kind: "join", origin });
+}
+
+function isLateral(relation: Relation): boolean {
+  if (relation.kind === "chain") return isLateral(relation.first);
+  return (relation.kind === "query" || relation.kind === "function") && relation.lateral;
+}
