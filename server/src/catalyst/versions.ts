@@ -81,6 +81,12 @@ export const BEHAVIOURS = {
   coalescesBucketsOfCollections: "4.0",
   /** Constant partition keys are taken out of a window. */
   dropsConstantWindowKeys: "4.0",
+  /** A key that is a constant counts as sorted. */
+  constantsAreSorted: "4.1",
+  /** A top `row_number` over no partition keys becomes a limit. */
+  rowNumberAsLimit: "4.0",
+  /** A global sort under a local one becomes a range repartition. */
+  demotesGlobalSort: "4.0",
   /** The name of the operator for grouped pandas aggregates changed. */
   arrowAggregateNames: "4.1",
 } satisfies Record<string, SparkVersion>;

@@ -62,12 +62,22 @@ export class Frame {
     return source.table === undefined ? scan : scan.#qualified(source.table.split("."));
   }
 
-  static range(session: Session, range: Record<"start" | "end" | "step", Count>, slices: Count | undefined, origin: Origin): Frame {
+  static range(
+    session: Session,
+    range: Record<"start" | "end" | "step", Count>,
+    slices: Count | undefined,
+    origin: Origin,
+  ): Frame {
     const columns = [attribute("id", BIGINT, false)];
     return new Frame(make({ kind: "range", children: [], columns, ...range, slices, origin }), session);
   }
 
-  static local(session: Session, schema: Schema, data: Pick<LocalData, "form" | "rowCount" | "rows">, origin: Origin): Frame {
+  static local(
+    session: Session,
+    schema: Schema,
+    data: Pick<LocalData, "form" | "rowCount" | "rows">,
+    origin: Origin,
+  ): Frame {
     return new Frame(make({ kind: "local", children: [], columns: columnsOf(schema), ...data, origin }), session);
   }
 
@@ -125,7 +135,10 @@ export class Frame {
   renameAll(names: readonly string[], origin: Origin): Frame {
     const { output } = this.plan;
     const known = !isOpen(output) && output.length === names.length;
-    return this.select(names.map((name, i) => alias((known && output[i]) || columnPath([name]), name)), origin);
+    return this.select(
+      names.map((name, i) => alias((known && output[i]) || columnPath([name]), name)),
+      origin,
+    );
   }
 
   /** A string is a name as `drop("a.b")` takes it, dots and all. */
@@ -135,7 +148,7 @@ export class Frame {
 
   /** Also `HAVING`: the condition may use aggregates, and columns that the last projections dropped. */
   filter(condition: Expression, origin: Origin): Frame {
-    const resolver = this.#resolver();
+    const resolver = this.#resolver(origin);
     const resolved = resolver.resolveCondition(condition);
     return this.#restoring(make({ kind: "filter", children: [resolver.plan], condition: resolved, origin }), origin);
   }
@@ -216,7 +229,13 @@ export class Frame {
   }
 
   /** `LATERAL VIEW [OUTER] generator qualifier AS names`. */
-  lateralView(generator: Expression, outer: boolean, qualifier: string, names: readonly string[], origin: Origin): Frame {
+  lateralView(
+    generator: Expression,
+    outer: boolean,
+    qualifier: string,
+    names: readonly string[],
+    origin: Origin,
+  ): Frame {
     return this.#then(lateralView(this.#analysis(origin), this.plan, { generator, outer, qualifier, names }), origin);
   }
 
@@ -229,29 +248,57 @@ export class Frame {
   ): Frame {
     const right = other && new Frame(withoutSharedColumns(this.plan, other.frame.plan).plan, this.session);
     const inputs = right ? [this, right] : [this];
-    const resolved = keys && inputs.map((input, i) => (i === 0 ? keys : (other?.keys ?? [])).map((key) => input.resolve(key)));
+    const resolved =
+      keys && inputs.map((input, i) => (i === 0 ? keys : (other?.keys ?? [])).map((key) => input.resolve(key)));
     const children = inputs.map(({ plan }) => plan);
     const { library, name, schema } = fn;
-    return this.#then(make({ kind: "pythonMap", children, library, name, keys: resolved, columns: columnsOf(schema), origin }), origin);
+    return this.#then(
+      make({ kind: "pythonMap", children, library, name, keys: resolved, columns: columnsOf(schema), origin }),
+      origin,
+    );
   }
 
   /**
    * An operation that is not modelled, on this frame and any others. `columns` says what it gives: the `same` ones,
    * those and `more` that we do not know, or a schema of its own.
    */
-  opaque(label: string, columns: "same" | "more" | Schema, origin: Origin, options: { narrow?: boolean; others?: readonly Frame[] } = {}): Frame {
+  opaque(
+    label: string,
+    columns: "same" | "more" | Schema,
+    origin: Origin,
+    options: { narrow?: boolean; others?: readonly Frame[] } = {},
+  ): Frame {
     const { output } = this.plan;
     const children = [this.plan];
     for (const other of options.others ?? []) children.push(withoutSharedColumns(this.plan, other.plan).plan);
-    const more = columns === "more" && !isOpen(output) ? [hiding(new OpenSchema().rest, output.map(({ name }) => name))] : [];
+    const more =
+      columns === "more" && !isOpen(output)
+        ? [
+            hiding(
+              new OpenSchema().rest,
+              output.map(({ name }) => name),
+            ),
+          ]
+        : [];
     const own = typeof columns === "string" ? [...output, ...more] : columnsOf(columns);
-    return this.#then(make({ kind: "opaque", children, label, columns: own, narrow: options.narrow ?? false, origin }), origin);
+    return this.#then(
+      make({ kind: "opaque", children, label, columns: own, narrow: options.narrow ?? false, origin }),
+      origin,
+    );
   }
 
   /** The plan of writing this frame. */
-  write(target: WriteTarget, layout: Record<"partitionBy" | "bucketBy" | "sortBy", readonly string[]>, origin: Origin): LogicalPlan {
+  write(
+    target: WriteTarget,
+    layout: Record<"partitionBy" | "bucketBy" | "sortBy", readonly string[]>,
+    origin: Origin,
+  ): LogicalPlan {
     const resolve = (names: readonly string[]): Expression[] => names.map((name) => this.resolve(columnPath([name])));
-    const [partitionBy, bucketBy, sortBy] = [resolve(layout.partitionBy), resolve(layout.bucketBy), resolve(layout.sortBy)];
+    const [partitionBy, bucketBy, sortBy] = [
+      resolve(layout.partitionBy),
+      resolve(layout.bucketBy),
+      resolve(layout.sortBy),
+    ];
     return make({ kind: "write", children: [this.plan], target, partitionBy, bucketBy, sortBy, origin });
   }
 
@@ -263,14 +310,17 @@ export class Frame {
     return { settings: this.session.settings, outer: this.#outer, origin };
   }
 
-  #resolver(): Resolver {
-    return new Resolver(this.#analysis(), this.plan);
+  #resolver(origin?: Origin): Resolver {
+    return new Resolver(this.#analysis(origin), this.plan);
   }
 
   /** Projects away the columns that resolution had to bring back. */
   #restoring(plan: LogicalPlan, origin: Origin): Frame {
     const list = this.plan.output;
-    return this.#then(plan.output.length === list.length ? plan : make({ kind: "project", children: [plan], list }), origin);
+    return this.#then(
+      plan.output.length === list.length ? plan : make({ kind: "project", children: [plan], list }),
+      origin,
+    );
   }
 
   #then(plan: LogicalPlan, origin: Origin): Frame {

@@ -1,3 +1,4 @@
+import type { Origin } from "../../base/span.ts";
 import type { DataType } from "../types.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import type { OpenSchema } from "./open-schema.ts";
@@ -9,6 +10,8 @@ interface Node {
   /** Memos, filled by `traversal.ts`. */
   key?: string | undefined;
   references?: readonly Attribute[] | undefined;
+  /** The optimizer has nothing left to simplify in it. */
+  simplified?: boolean | undefined;
 }
 
 /** One column of one plan. The id is its identity, whatever it is called. */
@@ -22,6 +25,8 @@ export interface Attribute extends Node {
   readonly schema?: OpenSchema | undefined;
   /** Set on the one attribute that stands for all unnamed columns of `schema`: the folded names that it leaves out. */
   readonly rest?: ReadonlySet<string> | undefined;
+  /** Several inputs with unknown columns could have it, and we picked one. */
+  readonly guessed?: boolean | undefined;
   /** Refers to the query around a subquery. */
   readonly outer?: boolean | undefined;
   /** The plan that `df.x` was taken from, which tells the sides of a self-join apart. */
@@ -96,12 +101,15 @@ export interface PythonUdf extends Node {
   /** `arrow` is a scalar pandas or Arrow UDF, `aggregate` a pandas UDF that reduces a group. */
   readonly flavor: "pickled" | "arrow" | "aggregate" | "default";
   readonly deterministic: boolean;
+  /** The operation that applies it, which stays known when the optimizer moves it. */
+  readonly origin?: Origin | undefined;
 }
 
 /** The children are `valueCount` values tested by `IN`, then the conditions that tie `plan` to the outer query. */
 export interface Subquery extends Node {
   readonly kind: "subquery";
-  readonly form: "in" | "exists" | "scalar";
+  /** `pruning` keeps the partitions whose value, the one child, is among the join keys that `plan` gives. */
+  readonly form: "in" | "exists" | "scalar" | "pruning";
   readonly id: number;
   readonly plan: LogicalPlan;
   readonly valueCount: number;

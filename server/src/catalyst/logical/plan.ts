@@ -1,6 +1,7 @@
 import type { Origin } from "../../base/span.ts";
 import type { Count } from "../../base/symbolic.ts";
 import type { Alias, Attribute, Expression, LiteralValue, Named, SortOrder } from "../expressions/expression.ts";
+import type { PlannedQuery } from "../physical/plan.ts";
 import type { Settings } from "../settings.ts";
 import type { ScanSource, WriteTarget } from "./source.ts";
 
@@ -11,6 +12,10 @@ interface Node {
   /** Operators in this tree, and on its longest path. */
   readonly size: number;
   readonly depth: number;
+  /** One bit for each kind of operator in this tree. */
+  readonly kinds: number;
+  /** One bit for each optimizer rule that is known to leave this tree as it is. */
+  inert: number;
 }
 
 interface Leaf extends Node {
@@ -29,6 +34,8 @@ interface Binary extends Node {
 export interface Relation extends Leaf {
   readonly kind: "relation";
   readonly source: ScanSource;
+  /** Set once filters on a table's partition columns have had its files listed: the share of them that is read. */
+  readonly share?: number | undefined;
 }
 
 export interface Range extends Leaf {
@@ -52,6 +59,9 @@ export interface LocalData extends Leaf {
 export interface InMemoryRelation extends Leaf {
   readonly kind: "cached";
   readonly cache: Cache;
+  /** The cached plan, planned with the cache's settings. Its columns line up with `columns`. */
+  readonly query: PlannedQuery;
+  readonly sizeInBytes: number;
 }
 
 /** A call of `cache()` or `persist()`, with the settings in force then. */
@@ -78,7 +88,8 @@ export interface SubqueryAlias extends Unary {
   readonly qualifier: readonly string[];
 }
 
-export type JoinType = "Inner" | "Cross" | "LeftOuter" | "RightOuter" | "FullOuter" | "LeftSemi" | "LeftAnti" | "Existence";
+export type JoinType =
+  "Inner" | "Cross" | "LeftOuter" | "RightOuter" | "FullOuter" | "LeftSemi" | "LeftAnti" | "Existence";
 export type JoinStrategyHint = "broadcast" | "merge" | "shuffle_hash" | "shuffle_replicate_nl";
 
 export interface JoinHint {

@@ -1,0 +1,209 @@
+import { foldName } from "../../base/symbolic.ts";
+import { alias, attribute, call, cast, literal, opaque, opaqueColumns } from "../expressions/build.ts";
+import type { Expression, Literal, Named } from "../expressions/expression.ts";
+import { defaultName, valueText } from "../expressions/print.ts";
+import {
+  hasAggregate,
+  hasWindow,
+  isAggregateCall,
+  isGenerator,
+  toAttribute,
+  withNullability,
+} from "../expressions/properties.ts";
+import {
+  contains,
+  includes,
+  isCall,
+  mapChildren,
+  references,
+  replace,
+  same,
+  unaliased,
+  unique,
+  withChildren,
+} from "../expressions/traversal.ts";
+import { make, project } from "../logical/make.ts";
+import type { LogicalPlan } from "../logical/plan.ts";
+import { arrayOf, BIGINT, isNumeric, TINYINT } from "../types.ts";
+import { compare, resolveCall } from "./calls.ts";
+import { extractGenerators } from "./generators.ts";
+import { pullOutNondeterministic } from "./nondeterministic.ts";
+import { Resolver, type Analysis } from "./resolver.ts";
+import { named, resolveList, withUnlistedColumns } from "./select.ts";
+import { extractWindows } from "./windows.ts";
+
+export interface Grouping {
+  readonly keys: readonly Expression[];
+  /** Explicit sets are lists of indexes into `keys`. */
+  readonly sets?: "rollup" | "cube" | readonly (readonly number[])[] | undefined;
+}
+
+export interface Pivot {
+  readonly keys: readonly Expression[];
+  readonly column: Expression;
+  readonly values: readonly Literal[] | undefined;
+  readonly aggregates: readonly Expression[];
+}
+
+const MOST_CUBE_KEYS = 12;
+
+function setsOf(sets: NonNullable<Grouping["sets"]>, count: number): readonly (readonly number[])[] {
+  const all = Array.from({ length: count }, (_, i) => i);
+  if (sets === "rollup" || (sets === "cube" && count > MOST_CUBE_KEYS))
+    return [...all, count].map((dropped) => all.slice(0, count - dropped));
+  if (sets === "cube")
+    return Array.from({ length: 2 ** count }, (_, mask) => all.filter((i) => (mask & (1 << (count - 1 - i))) === 0));
+  return sets;
+}
+
+/** Repeats each row once for each grouping set, with nulls for the keys that the set leaves out. */
+function expandSets(
+  child: LogicalPlan,
+  keys: readonly Expression[],
+  sets: readonly (readonly number[])[],
+  list: readonly Named[],
+  { origin }: Analysis,
+) {
+  const aliases = keys.map((key) => alias(key, defaultName(key)));
+  const values = aliases.map(toAttribute);
+  const columns = values.map(({ name, type }) => attribute(name, type));
+  const id = attribute("spark_grouping_id", BIGINT, false);
+  const projections = sets.map((set) => [
+    ...child.output,
+    ...values.map((value, i) => (set.includes(i) ? value : literal(null, value.type))),
+    literal(
+      values.reduce((mask, _, i) => mask * 2 + Number(!set.includes(i)), 0),
+      BIGINT,
+    ),
+  ]);
+  const below = project([...child.output, ...aliases], child, origin);
+  const plan = make({
+    kind: "expand",
+    children: [below],
+    projections,
+    columns: [...child.output, ...columns, id],
+    origin,
+  });
+  const onExpanded = (node: Expression): Expression | undefined => {
+    if (isAggregateCall(node)) return node;
+    if (isCall(node, "grouping_id")) return id;
+    if (!isCall(node, "grouping")) return columns[keys.findIndex((key) => same(key, node))];
+    const shift = literal(keys.length - 1 - keys.findIndex((key) => includes(node.children, key)));
+    return cast(call("&", [call("shiftright", [id, shift], BIGINT), literal(1, BIGINT)], BIGINT), TINYINT);
+  };
+  return {
+    plan,
+    keys: [...columns, id],
+    list: list.map((item) =>
+      item.kind === "alias"
+        ? mapChildren(item, (value) => replace(value, onExpanded))
+        : named(onExpanded(item) ?? item),
+    ),
+  };
+}
+
+/** An item that reads other columns than the keys must be an aggregate, even if we do not know its function. */
+function assumeAggregate(item: Named, keys: readonly Expression[]): Named {
+  if (item.kind !== "alias" || hasAggregate(item) || hasWindow(item)) return item;
+  const [value] = item.children;
+  const ungrouped = references(replace(value, (node) => (includes(keys, node) ? literal(null) : undefined))).length > 0;
+  if (!ungrouped && (value.kind !== "opaque" || includes(keys, value))) return item;
+  const name = value.kind === "opaque" ? value.label : value.kind === "call" ? value.name : "aggregate";
+  return withChildren(item, [
+    { kind: "aggregate", children: value.children, type: value.type, name, distinct: false, filtered: false },
+  ]);
+}
+
+export function aggregate(
+  analysis: Analysis,
+  child: LogicalPlan,
+  grouping: Grouping,
+  given: readonly Expression[],
+): LogicalPlan {
+  const { origin } = analysis;
+  const resolver = new Resolver(analysis, child);
+  const items = resolveList(resolver, given);
+  for (const [name, value] of resolver.aliases)
+    if (hasAggregate(value) || hasWindow(value)) resolver.aliases.delete(name);
+  // A key that is also an item is that item, whatever later aliases are called.
+  const resolveKey = (key: Expression): Expression[] => {
+    if (key.kind === "star") return resolver.expand(key);
+    const listed = items.length === given.length ? items[given.indexOf(key)] : undefined;
+    return [unaliased(listed ?? resolver.resolve(key))];
+  };
+  let keys: readonly Expression[] = grouping.keys.flatMap(resolveKey);
+  let list = items
+    .filter((item) => item.kind !== "opaque" || !item.many)
+    .map((item) => assumeAggregate(named(item), keys));
+  let plan = resolver.plan;
+  if (grouping.sets)
+    ({ plan, keys, list } = expandSets(plan, keys, setsOf(grouping.sets, keys.length), list, analysis));
+  const group = (regular: readonly Named[]): LogicalPlan =>
+    pullOutNondeterministic(make({ kind: "aggregate", children: [plan], keys, list: regular, origin }));
+  if (!list.some((item) => contains(item, isGenerator)))
+    return withUnlistedColumns(extractWindows(list, group, origin), items, analysis);
+
+  const inputs: Named[] = [];
+  const asInput = (value: Expression, item = named(value)): Named => (inputs.push(item), toAttribute(item));
+  const above = list.map((item) =>
+    isGenerator(unaliased(item))
+      ? mapChildren(item, (generator) =>
+          mapChildren(generator, (value) => asInput(value, alias(value, `_gen_input_${inputs.length}`))),
+        )
+      : asInput(item),
+  );
+  const [generated, rest] = extractGenerators(above, group(inputs), origin);
+  return project(rest, generated, origin);
+}
+
+/** Numeric aggregates pivot in two steps; others become one conditional aggregate for each value. */
+export function pivot(analysis: Analysis, child: LogicalPlan, spec: Pivot): LogicalPlan {
+  const { origin, settings } = analysis;
+  const ansi = settings.flag("ansi.enabled");
+  const resolver = new Resolver(analysis, child);
+  const keys = spec.keys.map((key) => named(resolver.resolve(key)));
+  const column = named(resolver.resolve(spec.column));
+  const aggregates = spec.aggregates.map((item) => assumeAggregate(named(resolver.resolve(item)), []));
+  const group = (by: readonly Named[], list: readonly Named[], input: LogicalPlan): LogicalPlan =>
+    make({ kind: "aggregate", children: [input], keys: unique(by.map(unaliased)), list: [...by, ...list], origin });
+  const nameOf = ({ value, type }: Literal, item: Named): string =>
+    valueText(value, type) + (aggregates.length > 1 ? `_${item.name}` : "");
+  const values = spec.values ?? [];
+  const unlisted = spec.values ? [] : [opaqueColumns(`the values of ${foldName(column.name)}`)];
+
+  if (aggregates.every(({ type }) => isNumeric(type) || type.name === "boolean" || type.name === "unknown")) {
+    const firsts = aggregates.map((item) => {
+      const children = [toAttribute(column), toAttribute(item), ...values, literal(0), literal(0)];
+      return alias(
+        { kind: "aggregate", children, type: arrayOf(item.type), name: "pivotfirst", distinct: false, filtered: false },
+        `__pivot_${item.name}`,
+      );
+    });
+    const grouped = keys.map(toAttribute);
+    const both = group(grouped, firsts, group([...keys, column], aggregates, resolver.plan));
+    const cells = values.flatMap((value, i) =>
+      firsts.map((first, j) =>
+        alias(
+          call("getitem", [withNullability(toAttribute(first), true), literal(i)], aggregates[j]?.type),
+          nameOf(value, aggregates[j] ?? first),
+        ),
+      ),
+    );
+    return withUnlistedColumns(spec.values ? project([...grouped, ...cells], both, origin) : both, unlisted, analysis);
+  }
+  const only = (value: Expression, item: Named): Expression =>
+    replace(unaliased(item), (node) => {
+      if (!isAggregateCall(node)) return undefined;
+      const guard = (input: Expression): Expression =>
+        resolveCall(call("if", [compare("<=>", unaliased(column), value, ansi), input, literal(null)]), ansi);
+      const positional = node.kind === "aggregate" && (node.name === "first" || node.name === "last");
+      return withChildren(
+        node,
+        positional ? [...node.children.slice(0, 1).map(guard), literal(true)] : node.children.map(guard),
+      );
+    });
+  const cells = spec.values
+    ? values.flatMap((value) => aggregates.map((item) => alias(only(value, item), nameOf(value, item))))
+    : aggregates.map((item) => alias(only(opaque("value"), item), `__pivot_${item.name}`));
+  return withUnlistedColumns(group(keys, cells, resolver.plan), unlisted, analysis);
+}

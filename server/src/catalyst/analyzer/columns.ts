@@ -1,0 +1,68 @@
+// The select lists of `withColumn`, `withColumnRenamed` and `drop`.
+import { foldName } from "../../base/symbolic.ts";
+import { alias, opaqueColumns } from "../expressions/build.ts";
+import type { Attribute, Expression } from "../expressions/expression.ts";
+import { hiding } from "../expressions/open-schema.ts";
+import { findColumn, findName, sameName } from "./names.ts";
+import type { Resolver } from "./resolver.ts";
+
+export function withColumns(
+  output: readonly Attribute[],
+  columns: readonly (readonly [string, Expression])[],
+): Expression[] {
+  const values = new Map(columns.map(([name, value]) => [foldName(name), alias(value, name)]));
+  const names = [...values.keys()];
+  const added = new Map(values);
+  const kept = output.map((column) => {
+    if (column.rest) return hiding(column, names);
+    added.delete(foldName(column.name));
+    return values.get(foldName(column.name)) ?? column;
+  });
+  return [...kept, ...added.values()];
+}
+
+export function renameColumns({ output }: Resolver, names: readonly (readonly [string, string])[]): Expression[] {
+  let list: Expression[] = [...output];
+  for (const [from, to] of names) {
+    const matches = (item: Expression): boolean =>
+      (item.kind === "alias" || (item.kind === "attribute" && !item.rest)) && sameName(item.name, from);
+    const unnamed = list.some(matches)
+      ? undefined
+      : findName(
+          list.filter((item) => item.kind === "attribute"),
+          [from],
+        );
+    list = list.map((item) =>
+      matches(item) ? alias(item, to) : item.kind === "attribute" ? hiding(item, [from, to]) : item,
+    );
+    if (unnamed) list.push(alias(unnamed, to));
+  }
+  return list;
+}
+
+export function dropColumns(resolver: Resolver, columns: readonly (string | Expression)[]): Expression[] {
+  let list = resolver.output;
+  let unsure = false;
+  for (const item of columns) {
+    const name =
+      typeof item === "string" ? item : item.kind === "column" && item.parts.length === 1 ? item.parts[0] : undefined;
+    if (name !== undefined) {
+      list = list
+        .filter((column) => column.rest || !sameName(column.name, name))
+        .map((column) => hiding(column, [name]));
+    } else if (typeof item !== "string") {
+      const found =
+        item.kind === "attribute"
+          ? findColumn(list, item)
+          : item.kind === "column"
+            ? resolver.lookUp(item.parts)
+            : undefined;
+      unsure ||= item.kind === "opaque";
+      if (found?.kind !== "attribute") continue;
+      list = list
+        .filter(({ id }) => id !== found.id)
+        .map((column) => (column.schema === found.schema ? hiding(column, [found.name]) : column));
+    }
+  }
+  return unsure ? [...list, opaqueColumns("drop")] : [...list];
+}

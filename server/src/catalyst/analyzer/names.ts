@@ -1,0 +1,68 @@
+// Finds a name among the columns of a plan.
+import { foldName } from "../../base/symbolic.ts";
+import { literal } from "../expressions/build.ts";
+import type { Attribute, Expression } from "../expressions/expression.ts";
+import { extractValue } from "./calls.ts";
+
+export function sameName(a: string, b: string): boolean {
+  return a === b || (a.length === b.length && foldName(a) === foldName(b));
+}
+
+/** `db.t` and `t` both qualify a column of `spark_catalog.db.t`. */
+export function isQualifiedBy({ qualifier }: Attribute, parts: readonly string[]): boolean {
+  const skipped = qualifier.length - parts.length;
+  return skipped >= 0 && parts.every((part, i) => sameName(part, qualifier[skipped + i] ?? ""));
+}
+
+/** The column `name` of an open schema, as seen through `rest`. */
+export function namedIn(rest: Attribute, name: string): Attribute | undefined {
+  if (rest.schema === undefined || rest.rest?.has(foldName(name)) !== false) return undefined;
+  return { ...rest.schema.column(name), qualifier: rest.qualifier };
+}
+
+/** Of several open inputs, one in which the code has named the column before is the likeliest owner, else the first. */
+function inOpenSchemas(columns: readonly Attribute[], name: string): Attribute | undefined {
+  const owners = columns.filter(({ rest }) => rest?.has(foldName(name)) === false);
+  const seen = owners.find(({ schema }) => schema?.hasSeen(name));
+  const owner = seen ?? owners[0];
+  const found = owner && namedIn(owner, name);
+  return found && !seen && owners.length > 1 ? { ...found, guessed: true } : found;
+}
+
+function withFields(column: Attribute, fields: readonly string[]): Expression {
+  return fields.reduce<Expression>((base, field) => extractValue(base, literal(field)), column);
+}
+
+export function findName(
+  output: readonly Attribute[],
+  parts: readonly string[],
+  caseSensitive = false,
+): Expression | undefined {
+  for (let length = Math.min(parts.length - 1, 3); length >= 0; length--) {
+    const name = parts[length] ?? "";
+    const columns = length === 0 ? output : output.filter((column) => isQualifiedBy(column, parts.slice(0, length)));
+    const named =
+      columns.find((column) => !column.rest && column.name === name) ??
+      (caseSensitive ? undefined : columns.find((column) => !column.rest && sameName(column.name, name)));
+    const found = named ?? (length > 0 || parts.length === 1 ? inOpenSchemas(columns, name) : undefined);
+    if (found) return withFields(found, parts.slice(length + 1));
+  }
+  return undefined;
+}
+
+/** The last resort for `a.b`: `a` is a struct among the unknown columns. */
+export function findNestedName(
+  output: readonly Attribute[],
+  [name = "", ...fields]: readonly string[],
+): Expression | undefined {
+  const column = inOpenSchemas(output, name);
+  return column && withFields(column, fields);
+}
+
+/** A column by identity, as the output has it now. */
+export function findColumn(output: readonly Attribute[], wanted: Attribute): Attribute | undefined {
+  const found = output.find(({ id }) => id === wanted.id);
+  if (found || wanted.schema === undefined || wanted.rest) return found;
+  const rest = output.find((column) => column.rest && column.schema === wanted.schema);
+  return rest && namedIn(rest, wanted.name);
+}

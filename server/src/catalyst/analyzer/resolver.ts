@@ -1,0 +1,225 @@
+import type { Origin } from "../../base/span.ts";
+import { foldName } from "../../base/symbolic.ts";
+import { alias, literal, opaque, opaqueColumns } from "../expressions/build.ts";
+import type { Attribute, Expression, OuterScope, Star } from "../expressions/expression.ts";
+import { hasRole } from "../expressions/functions.ts";
+import { hiding } from "../expressions/open-schema.ts";
+import { defaultName } from "../expressions/print.ts";
+import { toAttribute } from "../expressions/properties.ts";
+import { includes, isCall, references, replace, same, unaliased, withChildren } from "../expressions/traversal.ts";
+import { make } from "../logical/make.ts";
+import type { Aggregate, LogicalPlan } from "../logical/plan.ts";
+import { withInputs } from "../logical/traversal.ts";
+import type { Settings } from "../settings.ts";
+import { BOOLEAN } from "../types.ts";
+import { extractValue, resolveCall, resolveWindow } from "./calls.ts";
+import { castTo } from "./coercion.ts";
+import { findColumn, findName, findNestedName, isQualifiedBy } from "./names.ts";
+import { resolveSubquery } from "./subqueries.ts";
+
+/** What one operation is analysed with. */
+export interface Analysis {
+  readonly settings: Settings;
+  readonly outer: OuterScope | undefined;
+  readonly origin: Origin | undefined;
+}
+
+type Reached = readonly [plan: LogicalPlan, found: Expression];
+const PASSES_COLUMNS = new Set([
+  "filter",
+  "sort",
+  "limit",
+  "offset",
+  "sample",
+  "repartition",
+  "hint",
+  "window",
+  "generate",
+  "deduplicate",
+  "join",
+]);
+
+/** Finds something at or below `plan`, and makes every projection on the way pass it up. */
+function reach(plan: LogicalPlan, find: (node: LogicalPlan) => Reached | undefined): Reached | undefined {
+  const here = find(plan);
+  if (here || !(plan.kind === "project" || plan.kind === "aggregate" || PASSES_COLUMNS.has(plan.kind))) return here;
+  const semi = plan.kind === "join" && (plan.type === "LeftSemi" || plan.type === "LeftAnti");
+  for (const [index, child] of plan.children.slice(0, semi ? 1 : 2).entries()) {
+    const [widened, found] = (plan.kind === "aggregate" ? find(child) : reach(child, find)) ?? [];
+    if (widened === undefined || found === undefined) continue;
+    if (plan.kind !== "project" && plan.kind !== "aggregate")
+      return [
+        withInputs(
+          plan,
+          plan.children.map((input, i) => (i === index ? widened : input)),
+        ),
+        found,
+      ];
+    if (plan.kind === "aggregate" && !references(found).every((column) => includes(plan.keys, column)))
+      return undefined;
+    const missing = references(found).filter((column) => !includes(plan.output, column));
+    return [make({ ...plan, children: [widened], list: [...plan.list, ...missing] }), found];
+  }
+  return undefined;
+}
+
+function aggregateBelow(plan: LogicalPlan): Aggregate | undefined {
+  if (plan.kind === "aggregate") return plan;
+  return plan.kind === "filter" || plan.kind === "project" || plan.kind === "window"
+    ? aggregateBelow(plan.children[0])
+    : undefined;
+}
+
+/** Resolves expressions against a plan. `plan` grows when they need columns that it had dropped. */
+export class Resolver {
+  plan: LogicalPlan;
+  /** The columns before any were brought back. */
+  readonly output: readonly Attribute[];
+  readonly #analysis: Analysis;
+  /** Aliases that a name falls back to: earlier items of a select list, or the list of an aggregate. */
+  readonly aliases = new Map<string, Expression>();
+  #liftsAggregates = false;
+
+  constructor(analysis: Analysis, plan: LogicalPlan) {
+    this.#analysis = analysis;
+    this.plan = plan;
+    this.output = plan.output;
+  }
+
+  /** A name among the visible columns. */
+  lookUp(parts: readonly string[]): Expression | undefined {
+    return (
+      findName(this.output, parts, this.#analysis.settings.flag("caseSensitive")) ?? findNestedName(this.output, parts)
+    );
+  }
+
+  expand({ qualifier, except, children }: Star): Expression[] {
+    if (children.length > 0) return children.map((child) => this.resolve(child));
+    const qualified = (plan: LogicalPlan): Attribute[] =>
+      plan.output.filter((column) => isQualifiedBy(column, qualifier));
+    let columns = this.output.filter((column) => isQualifiedBy(column, qualifier));
+    // `t.*` after a USING join has the key that the join's projection dropped.
+    const below = this.plan.kind === "project" ? this.plan.children[0] : undefined;
+    if (qualifier.length > 0 && below?.kind === "join" && this.plan.origin === below.origin) {
+      columns = qualified(below)
+        .flatMap((column) => this.#reach((output) => findColumn(output, column)) ?? [])
+        .filter((column) => column.kind === "attribute");
+    }
+    if (columns.length > 0 || qualifier.length === 0) {
+      const hidden = new Set(except.map(foldName));
+      return columns
+        .filter((column) => column.rest || !hidden.has(foldName(column.name)))
+        .map((column) => hiding(column, except));
+    }
+    const struct = this.lookUp(qualifier);
+    if (struct?.type.name !== "struct")
+      return [{ ...opaqueColumns(`${qualifier.join(".")}.*`), children: struct ? [struct] : [] }];
+    return struct.type.fields.map(({ name }) => alias(extractValue(struct, literal(name)), name));
+  }
+
+  resolve(expression: Expression): Expression {
+    const { settings } = this.#analysis;
+    switch (expression.kind) {
+      case "literal":
+      case "subquery":
+        return expression;
+      case "column":
+        return this.#byName(expression.parts) ?? opaque(expression.parts.join("."));
+      case "attribute":
+        if (expression.outer) return expression;
+        return (
+          this.#reach((output) => findColumn(output, expression)) ??
+          this.#byName([expression.name]) ??
+          opaque(expression.name)
+        );
+      case "star":
+        return opaqueColumns("*");
+      case "unresolvedSubquery": {
+        const values = expression.children.map((value) => this.resolve(value));
+        return resolveSubquery(expression, values, (parts) => this.#forSubquery(parts), settings.flag("ansi.enabled"));
+      }
+    }
+    const lifted = this.#liftsAggregates && this.#lift(expression);
+    if (lifted) return lifted;
+    const counted =
+      (expression.kind === "call" || expression.kind === "aggregate") &&
+      expression.name === "count" &&
+      !expression.distinct;
+    const children = expression.children.flatMap((child) => {
+      if (child.kind === "star") return counted ? [literal(1)] : this.expand(child);
+      // An alias inside an expression names nothing, except a field of a struct.
+      return [isCall(expression, "struct") ? this.resolve(child) : unaliased(this.resolve(child))];
+    });
+    const node = withChildren(expression, children);
+    if (node.kind === "call" || node.kind === "aggregate") return resolveCall(node, settings.flag("ansi.enabled"));
+    if (node.kind === "window") return resolveWindow(node);
+    if (node.kind !== "udf") return node;
+    const plain = settings.flag("execution.pythonUDF.arrow.enabled") ? "arrow" : "pickled";
+    return { ...node, flavor: node.flavor === "default" ? plain : node.flavor, origin: this.#analysis.origin };
+  }
+
+  /** A sort or partitioning key, which may use the aggregates and grouping expressions of the aggregate below. */
+  resolveKey(key: Expression): Expression {
+    this.#liftsAggregates = true;
+    return unaliased(this.resolve(key));
+  }
+
+  resolveCondition(condition: Expression): Expression {
+    const resolved = this.resolveKey(condition);
+    return resolved.type.name === "void" ? castTo(resolved, BOOLEAN) : resolved;
+  }
+
+  #byName(parts: readonly string[]): Expression | undefined {
+    const caseSensitive = this.#analysis.settings.flag("caseSensitive");
+    const aliased = parts.length === 1 ? this.aliases.get(foldName(parts[0] ?? "")) : undefined;
+    const visible = findName(this.output, parts, caseSensitive);
+    // A column that exists only because it was just named loses to an alias of that name.
+    if (
+      aliased &&
+      (visible === undefined ||
+        (visible.kind === "attribute" && visible.schema && !includes(references(aliased), visible)))
+    )
+      return aliased;
+    return (
+      visible ??
+      this.#reach((output) => findName(output, parts, caseSensitive)) ??
+      this.#analysis.outer?.(parts) ??
+      findNestedName(this.output, parts)
+    );
+  }
+
+  #forSubquery(parts: readonly string[]): Expression | undefined {
+    const found = findName(this.output, parts) ?? this.#reach((output) => findName(output, parts));
+    return found && replace(found, (node) => (node.kind === "attribute" ? { ...node, outer: true } : undefined));
+  }
+
+  #reach(find: (output: readonly Attribute[]) => Expression | undefined): Expression | undefined {
+    return this.#widen((node) => {
+      const found = find(node.output);
+      return found && [node, found];
+    });
+  }
+
+  #widen(find: (node: LogicalPlan) => Reached | undefined): Expression | undefined {
+    const reached = reach(this.plan, find);
+    if (reached) this.plan = reached[0];
+    return reached?.[1];
+  }
+
+  /** Has the aggregate below compute `expression`, if that is an aggregate call or one of its keys. */
+  #lift(expression: Expression): Expression | undefined {
+    if (expression.kind !== "call" && expression.kind !== "aggregate" && expression.kind !== "cast") return undefined;
+    const below = aggregateBelow(this.plan);
+    const aggregates = expression.kind === "aggregate" || hasRole(expression, "aggregate");
+    if (below === undefined || !(aggregates || below.keys.some(({ kind }) => kind === expression.kind)))
+      return undefined;
+    const value = new Resolver(this.#analysis, below.children[0]).resolve(expression);
+    if (!aggregates && !includes(below.keys, value)) return undefined;
+    return this.#widen((node) => {
+      if (node !== below) return undefined;
+      const existing = below.list.find((item) => same(unaliased(item), value));
+      const item = existing ?? alias(value, defaultName(value));
+      return [existing ? below : make({ ...below, list: [...below.list, item] }), toAttribute(item)];
+    });
+  }
+}

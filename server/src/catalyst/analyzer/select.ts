@@ -1,0 +1,100 @@
+import { foldName } from "../../base/symbolic.ts";
+import { alias } from "../expressions/build.ts";
+import type { Expression, Named } from "../expressions/expression.ts";
+import { hiding, OpenSchema } from "../expressions/open-schema.ts";
+import { defaultName } from "../expressions/print.ts";
+import { hasAggregate, hasWindow, isGenerator } from "../expressions/properties.ts";
+import { idsOf, unaliased } from "../expressions/traversal.ts";
+import { make, project } from "../logical/make.ts";
+import type { LogicalPlan } from "../logical/plan.ts";
+import { extractGenerators } from "./generators.ts";
+import { Resolver, type Analysis } from "./resolver.ts";
+import { extractWindows } from "./windows.ts";
+
+const standsForMany = (item: Expression): boolean => item.kind === "opaque" && item.many;
+
+export function named(expression: Expression): Named {
+  if (expression.kind === "alias" || expression.kind === "attribute") return expression;
+  return isGenerator(expression)
+    ? { ...alias(expression, "col"), names: [] }
+    : alias(expression, defaultName(expression));
+}
+
+/** Expands stars and resolves each item. A later item may use the alias of an earlier one. */
+export function resolveList(resolver: Resolver, list: readonly Expression[]): Expression[] {
+  const visible = idsOf(resolver.output);
+  return list.flatMap((item) => {
+    if (item.kind === "star") return resolver.expand(item);
+    if (item.kind === "attribute" && !item.takenFrom && visible.has(item.id)) return [item];
+    const resolved = resolver.resolve(item);
+    if (resolved.kind === "alias") resolver.aliases.set(foldName(resolved.name), resolved.children[0]);
+    // A column keeps the spelling by which it is selected.
+    const spelling = item.kind === "column" ? item.parts.at(-1) : undefined;
+    if (spelling === undefined) return [resolved];
+    return [
+      resolved.kind === "attribute" && foldName(resolved.name) === foldName(spelling)
+        ? { ...resolved, name: spelling }
+        : alias(resolved, spelling),
+    ];
+  });
+}
+
+/** Opens the schema of a plan to which `items` add columns that we cannot list. */
+export function withUnlistedColumns(
+  plan: LogicalPlan,
+  items: readonly Expression[],
+  { origin }: Analysis,
+): LogicalPlan {
+  const unlisted = items.find(standsForMany);
+  if (unlisted?.kind !== "opaque") return plan;
+  const open = plan.output.some(({ rest }) => rest);
+  const rest = open
+    ? []
+    : [
+        hiding(
+          new OpenSchema().rest,
+          plan.output.map(({ name }) => name),
+        ),
+      ];
+  return make({
+    kind: "opaque",
+    children: [plan],
+    label: `columns from ${unlisted.label}`,
+    columns: [...plan.output, ...rest],
+    narrow: true,
+    origin,
+  });
+}
+
+export function select(analysis: Analysis, child: LogicalPlan, given: readonly Expression[]): LogicalPlan {
+  const { origin } = analysis;
+  const resolver = new Resolver(analysis, child);
+  const items = resolveList(resolver, given);
+  let list: readonly Named[] = items.filter((item) => !standsForMany(item)).map(named);
+  const computed = list.filter((item) => item.kind === "alias");
+  let plan = resolver.plan;
+  if (computed.some(hasAggregate)) {
+    const whole = extractWindows(
+      list,
+      (regular) => make({ kind: "aggregate", children: [plan], keys: [], list: regular, origin }),
+      origin,
+    );
+    return withUnlistedColumns(whole, items, analysis);
+  }
+  if (computed.some((item) => isGenerator(unaliased(item)))) [plan, list] = extractGenerators(list, plan, origin);
+  // Columns that we cannot list may be any of the input's, with their partitioning.
+  if (items.some((item) => item.kind === "opaque" && item.many && item.children.length === 0)) {
+    const listed = idsOf(list);
+    const names = list.map(({ name }) => name);
+    list = [
+      ...list,
+      ...plan.output
+        .filter((column) => !listed.has(column.id) && (column.rest || !names.includes(column.name)))
+        .map((column) => hiding(column, names)),
+    ];
+  }
+  const result = computed.some(hasWindow)
+    ? extractWindows(list, (regular) => project(regular, plan, origin), origin)
+    : project(list, plan, origin);
+  return withUnlistedColumns(result, items, analysis);
+}

@@ -1,0 +1,150 @@
+import { LIMITS } from "../../base/limits.ts";
+import { isFloating, isIntegral, type DataType } from "../types.ts";
+import type { Attribute, Call, Expression, LiteralValue } from "./expression.ts";
+import { sparkHash } from "./murmur3.ts";
+import { valueText } from "./print.ts";
+import { isKnownLiteral, propagatesNull } from "./properties.ts";
+
+/** `undefined` is a value that we cannot compute; `null` is SQL's. */
+type Value = LiteralValue | undefined;
+
+const DATE_TEXT = /^(\d{4})-(\d\d?)-(\d\d?)(?:[ T](\d\d:\d\d:\d\d(?:\.\d+)?))?$/;
+const LONGEST_SEQUENCE = 10_000;
+
+function castValue(value: Exclude<LiteralValue, null>, from: DataType, to: DataType): Value {
+  if (typeof value === "object") return from.name === to.name ? value : undefined;
+  if (to.name === "string") return valueText(value, from);
+  if (to.name === "date" || to.name === "timestamp" || to.name === "timestamp_ntz") {
+    const [, year, month = "", day = "", time = "00:00:00"] = DATE_TEXT.exec(String(value).trim()) ?? [];
+    const date = `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
+    return year === undefined ? undefined : to.name === "date" ? date : `${date} ${time}`;
+  }
+  if (to.name === "boolean")
+    return typeof value === "string" ? { true: true, false: false }[value.toLowerCase()] : Number(value) !== 0;
+  if (typeof value === "bigint" && to.name === "bigint") return value;
+  const number = typeof value === "string" && value.trim() === "" ? NaN : Number(value);
+  if (Number.isNaN(number)) return undefined;
+  if (isIntegral(to)) return Number.isSafeInteger(Math.trunc(number)) ? Math.trunc(number) : undefined;
+  return isFloating(to) || to.name === "decimal" ? number : undefined;
+}
+
+function arithmetic(name: string, a: number, b: number): Value {
+  switch (name) {
+    case "+":
+      return a + b;
+    case "-":
+      return a - b;
+    case "*":
+      return a * b;
+    case "/":
+      return b === 0 ? null : a / b;
+    case "div":
+      return b === 0 ? null : Math.trunc(a / b);
+    case "%":
+      return b === 0 ? null : a % b;
+    case "pmod":
+      return b === 0 ? null : ((a % b) + b) % b;
+    case "negative":
+      return -a;
+    case "abs":
+      return Math.abs(a);
+    case "floor":
+      return Math.floor(a);
+    case "ceil":
+      return Math.ceil(a);
+    case "pow":
+      return a ** b;
+    case "sequence":
+      return a <= b && b - a < LONGEST_SEQUENCE ? Array.from({ length: b - a + 1 }, (_, i) => a + i) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function applyCall({ name, children }: Call, values: readonly LiteralValue[]): Value {
+  const [a = null, b = null] = values;
+  switch (name) {
+    case "isnull":
+      return a === null;
+    case "isnotnull":
+      return a !== null;
+    case "<=>":
+      return a === b;
+    case "coalesce":
+      return values.find((value) => value !== null) ?? null;
+    case "array":
+      return values;
+    case "hash":
+      return sparkHash(children.map(({ type }, i) => ({ type, value: values[i] ?? null })));
+    case "in":
+    case "inset":
+      return a === null ? null : values.includes(a, 1) || (values.includes(null) ? null : false);
+  }
+  if (a === null || typeof a === "object") return name === "size" && a !== null ? a.length : undefined;
+  if (b !== null && typeof a === typeof b) {
+    if (name === "=") return a === b;
+    if (name === "<") return a < b;
+    if (name === "<=") return a <= b;
+    if (name === ">") return a > b;
+    if (name === ">=") return a >= b;
+  }
+  if (name === "not") return !a;
+  if (typeof a === "number" && values.length <= 2 && (b === null || typeof b === "number"))
+    return arithmetic(name, a, b ?? 0);
+  if (typeof a !== "string") return undefined;
+  switch (name) {
+    case "upper":
+      return a.toUpperCase();
+    case "lower":
+      return a.toLowerCase();
+    case "length":
+      return [...a].length;
+    case "year":
+      return Number(a.slice(0, 4));
+    case "month":
+      return Number(a.slice(5, 7));
+    case "dayofmonth":
+      return Number(a.slice(8, 10));
+    case "concat": {
+      const text = values.includes(null) ? null : values.map(String).join("");
+      return text !== null && text.length > LIMITS.constantLength ? undefined : text;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The value of a resolved expression, where it can be computed from literals and the columns that `valueOf` gives. */
+export function evaluate(expression: Expression, valueOf: (column: Attribute) => Value = () => undefined): Value {
+  if (expression.kind === "literal") return isKnownLiteral(expression) ? expression.value : undefined;
+  if (expression.kind === "attribute") return valueOf(expression);
+  const values = expression.children.map((child) => evaluate(child, valueOf));
+  if (expression.kind === "alias") return values[0];
+  if (propagatesNull(expression) && values.includes(null)) return null;
+  if (expression.kind === "cast") {
+    const [value] = values;
+    return value === undefined || value === null
+      ? value
+      : castValue(value, expression.children[0].type, expression.type);
+  }
+  if (expression.kind !== "call") return undefined;
+  const { name } = expression;
+  if (name === "and" || name === "or") {
+    const decisive = name === "or";
+    if (values.includes(decisive)) return decisive;
+    return values.includes(undefined) ? undefined : values.includes(null) ? null : !decisive;
+  }
+  if (name === "casewhen" || name === "if") {
+    for (let i = 0; i + 1 < values.length; i += 2) {
+      if (values[i] === undefined) return undefined;
+      if (values[i] === true) return values[i + 1];
+    }
+    return values.length % 2 === 1 ? values.at(-1) : null;
+  }
+  if (name === "coalesce" && values[0] !== null) return values[0];
+  if (!values.every((value) => value !== undefined)) return undefined;
+  const result = applyCall(expression, values);
+  return typeof result === "number" && isIntegral(expression.type) && !Number.isSafeInteger(result)
+    ? undefined
+    : result;
+}

@@ -1,0 +1,230 @@
+// What Spark's built-in functions return, take and do with nulls. A function that is not listed has an unknown type.
+import {
+  arrayOf,
+  BIGINT,
+  BINARY,
+  BOOLEAN,
+  DATE,
+  decimal,
+  DOUBLE,
+  INT,
+  isIntegral,
+  STRING,
+  TIMESTAMP,
+  UNKNOWN,
+  type DataType,
+} from "../types.ts";
+import type { Expression } from "./expression.ts";
+
+/**
+ * `propagates`: null exactly when an argument is. `propagatesAndMore`: also for some other input.
+ * `sometimes`: when an argument may be, but not always then. `all`: when all arguments are.
+ */
+export type NullBehaviour = "propagates" | "propagatesAndMore" | "sometimes" | "all" | "never" | "may";
+
+type Result = DataType | ((first: DataType, all: readonly Expression[]) => DataType);
+
+export interface FunctionInfo {
+  readonly result: Result;
+  readonly nulls: NullBehaviour;
+  /** The types that the leading arguments are cast to. */
+  readonly takes: readonly DataType[];
+  readonly role: "scalar" | "aggregate" | "window" | "generator" | "random";
+}
+
+const FUNCTIONS = new Map<string, FunctionInfo>();
+
+function define(
+  names: string,
+  result: Result,
+  nulls: NullBehaviour,
+  takes: DataType[] = [],
+  role: FunctionInfo["role"] = "scalar",
+): void {
+  for (const name of names.split(" ")) FUNCTIONS.set(name, { result, nulls, takes, role });
+}
+
+const first = (type: DataType): DataType => type;
+const element = (type: DataType): DataType =>
+  type.name === "array" ? type.element : type.name === "map" ? type.value : UNKNOWN;
+const whole = (type: DataType): DataType =>
+  type.name === "decimal" ? decimal(type.precision - type.scale + 1, 0) : BIGINT;
+
+function sumType(type: DataType): DataType {
+  if (type.name === "decimal") return decimal(type.precision + 10, type.scale);
+  return isIntegral(type) ? BIGINT : type.name === "unknown" ? UNKNOWN : DOUBLE;
+}
+
+define("= < <= > >= not array_contains", BOOLEAN, "propagates");
+define("like rlike contains startswith endswith", BOOLEAN, "propagates", [STRING, STRING]);
+define("and or in inset", BOOLEAN, "sometimes");
+define("<=> isnull isnotnull isnan atleastnnonnulls", BOOLEAN, "never");
+define("+ - * & | ^ ~ negative abs reverse sort_array array_distinct array_sort slice", first, "propagates");
+define("shiftleft shiftright array_union array_except array_intersect array_remove", first, "propagates");
+define("/ % pmod round bround", first, "propagatesAndMore");
+define("div", BIGINT, "propagatesAndMore");
+define("floor ceil", whole, "propagatesAndMore");
+define(
+  "sqrt exp ln log log10 log2 log1p sin cos tan asin acos atan cbrt radians degrees signum",
+  DOUBLE,
+  "propagatesAndMore",
+  [DOUBLE],
+);
+define("pow atan2 hypot", DOUBLE, "propagates", [DOUBLE, DOUBLE]);
+define("coalesce greatest least", first, "all");
+define("concat nanvl knownfloatingpointnormalized normalizenanandzero", first, "sometimes");
+define(
+  "upper lower trim ltrim rtrim initcap substring substring_index lpad rpad repeat replace translate soundex",
+  STRING,
+  "propagates",
+  [STRING],
+);
+define("regexp_replace regexp_extract", STRING, "propagates", [STRING]);
+define("md5 sha1 base64", STRING, "propagates", [BINARY]);
+define("sha2", STRING, "propagatesAndMore", [BINARY]);
+define("crc32", BIGINT, "propagates", [BINARY]);
+define("hex conv format_number from_unixtime to_json array_join decode", STRING, "propagatesAndMore");
+define("get_json_object format_string", STRING, "may");
+define("concat_ws", STRING, "never");
+define("length instr locate ascii levenshtein", INT, "propagates", [STRING]);
+define("split", arrayOf(STRING), "propagates", [STRING]);
+define("size", INT, "sometimes");
+define("hash", INT, "never");
+define("xxhash64", BIGINT, "never");
+define("year month dayofmonth dayofweek dayofyear weekofyear weekday quarter", INT, "propagates", [DATE]);
+define("hour minute second", INT, "propagates", [TIMESTAMP]);
+define("date_add date_sub add_months last_day", DATE, "propagates", [DATE]);
+define("trunc next_day", DATE, "propagatesAndMore", [DATE]);
+define("make_date", DATE, "propagatesAndMore");
+define("datediff", INT, "propagates", [DATE, DATE]);
+define("months_between", DOUBLE, "propagates", [TIMESTAMP, TIMESTAMP]);
+define("date_format", STRING, "propagates", [TIMESTAMP]);
+define("date_trunc", TIMESTAMP, "propagatesAndMore", [STRING, TIMESTAMP]);
+define("from_utc_timestamp to_utc_timestamp", TIMESTAMP, "propagates", [TIMESTAMP]);
+define("timestamp_seconds timestamp_millis timestamp_micros", TIMESTAMP, "propagates");
+define("to_date", DATE, "propagatesAndMore");
+define("to_timestamp try_to_timestamp", TIMESTAMP, "propagatesAndMore");
+define("unix_timestamp to_unix_timestamp", BIGINT, "propagatesAndMore");
+define("current_date", DATE, "never");
+define("current_timestamp", TIMESTAMP, "never");
+define("array", (type, all) => arrayOf(all.length > 0 ? type : STRING), "never");
+define("sequence array_repeat", arrayOf, "sometimes");
+define("element_at array_max array_min", element, "propagatesAndMore");
+define("flatten", element, "propagatesAndMore");
+define("map_keys", (type) => arrayOf(type.name === "map" ? type.key : UNKNOWN), "propagates");
+define("map_values", (type) => arrayOf(element(type)), "propagates");
+define("map", (key, all) => ({ name: "map", key, value: all[1]?.type ?? UNKNOWN }), "never");
+define("struct named_struct", UNKNOWN, "never");
+define("getfield getitem", UNKNOWN, "propagatesAndMore");
+define("grouping grouping_id", BIGINT, "never");
+
+define("rand randn", DOUBLE, "never", [], "random");
+define("uuid input_file_name", STRING, "never", [], "random");
+define("monotonically_increasing_id", BIGINT, "never", [], "random");
+define("spark_partition_id", INT, "never", [], "random");
+define("shuffle", first, "sometimes", [], "random");
+
+define("count approx_count_distinct count_if regr_count", BIGINT, "never", [], "aggregate");
+define("sum try_sum", sumType, "may", [], "aggregate");
+define(
+  "avg try_avg",
+  (type) => (type.name === "decimal" ? decimal(type.precision + 4, type.scale + 4) : DOUBLE),
+  "may",
+  [],
+  "aggregate",
+);
+define(
+  "min max first last any_value max_by min_by mode percentile_approx bit_and bit_or bit_xor",
+  first,
+  "may",
+  [],
+  "aggregate",
+);
+define(
+  "stddev stddev_samp stddev_pop variance var_samp var_pop skewness kurtosis product",
+  DOUBLE,
+  "may",
+  [DOUBLE],
+  "aggregate",
+);
+define("corr covar_samp covar_pop regr_slope regr_intercept regr_r2", DOUBLE, "may", [DOUBLE, DOUBLE], "aggregate");
+define("percentile median", DOUBLE, "may", [], "aggregate");
+define("collect_list collect_set", arrayOf, "never", [], "aggregate");
+define("bool_and bool_or", BOOLEAN, "may", [], "aggregate");
+define("listagg", STRING, "may", [], "aggregate");
+define("hll_sketch_agg hll_union_agg count_min_sketch", BINARY, "never", [], "aggregate");
+define("histogram_numeric pivotfirst", UNKNOWN, "may", [], "aggregate");
+
+define("row_number rank dense_rank ntile", INT, "never", [], "window");
+define("percent_rank cume_dist", DOUBLE, "never", [], "window");
+define("lag lead nth_value", first, "may", [], "window");
+
+define(
+  "explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple",
+  UNKNOWN,
+  "may",
+  [],
+  "generator",
+);
+
+const SYNONYMS = new Map(
+  Object.entries({
+    "==": "=",
+    eqnullsafe: "<=>",
+    equal_null: "<=>",
+    "!": "not",
+    "||": "concat",
+    mod: "%",
+    negate: "negative",
+    nvl: "coalesce",
+    ifnull: "coalesce",
+    mean: "avg",
+    std: "stddev",
+    first_value: "first",
+    last_value: "last",
+    array_agg: "collect_list",
+    every: "bool_and",
+    some: "bool_or",
+    any: "bool_or",
+    approx_percentile: "percentile_approx",
+    string_agg: "listagg",
+    substr: "substring",
+    ucase: "upper",
+    lcase: "lower",
+    len: "length",
+    char_length: "length",
+    character_length: "length",
+    day: "dayofmonth",
+    date_diff: "datediff",
+    dateadd: "date_add",
+    now: "current_timestamp",
+    curdate: "current_date",
+    power: "pow",
+    ceiling: "ceil",
+    random: "rand",
+    sha: "sha1",
+    regexp: "rlike",
+    regexp_like: "rlike",
+    create_map: "map",
+    cardinality: "size",
+    sign: "signum",
+  }),
+);
+
+export function canonicalName(name: string): string {
+  const lower = name.toLowerCase();
+  return SYNONYMS.get(lower) ?? lower;
+}
+
+export function functionInfo(name: string): FunctionInfo | undefined {
+  return FUNCTIONS.get(name);
+}
+
+export function resultType(name: string, children: readonly Expression[]): DataType {
+  const result = FUNCTIONS.get(name)?.result ?? UNKNOWN;
+  return typeof result === "function" ? result(children[0]?.type ?? UNKNOWN, children) : result;
+}
+
+export function hasRole(expression: Expression, role: FunctionInfo["role"]): boolean {
+  return expression.kind === "call" && FUNCTIONS.get(canonicalName(expression.name))?.role === role;
+}

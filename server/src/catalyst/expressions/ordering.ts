@@ -1,0 +1,63 @@
+import { sortOrder } from "./build.ts";
+import type { Expression, Named, SortOrder } from "./expression.ts";
+import { toAttribute } from "./properties.ts";
+import { includes, same, unique, withChildren } from "./traversal.ts";
+
+/** One level of an order that rows are known to have. All of `keys` are equal in every row. */
+export interface OrderLevel {
+  readonly keys: readonly Expression[];
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export type Ordering = readonly OrderLevel[];
+
+/** Spark stops listing the aliases of a key at this many. */
+const MOST_ALIASES = 100;
+
+export function orderingOf(order: readonly SortOrder[]): Ordering {
+  return order.map(({ children, descending, nullsFirst }) => ({ keys: children, descending, nullsFirst }));
+}
+
+export function ascending(keys: readonly Expression[]): SortOrder[] {
+  return keys.map((key) => sortOrder(key));
+}
+
+export function isOrderedBy(delivered: Ordering, required: readonly SortOrder[]): boolean {
+  return required.every((order, i) => {
+    const level = delivered[i];
+    return (
+      level?.descending === order.descending &&
+      level.nullsFirst === order.nullsFirst &&
+      includes(level.keys, order.children[0])
+    );
+  });
+}
+
+/** Every choice of one item from each list. */
+export function combinations<T>(choices: readonly (readonly T[])[]): T[][] {
+  return choices.reduceRight<T[][]>(
+    (tails, options) => tails.flatMap((tail) => options.map((head) => [head, ...tail])).slice(0, MOST_ALIASES),
+    [[]],
+  );
+}
+
+/** The ways to say `expression` with the columns that a select list gives. */
+export function projected(expression: Expression, list: readonly Named[]): Expression[] {
+  const aliases = list.filter((item) => item.kind === "alias" && same(item.children[0], expression)).map(toAttribute);
+  if (expression.kind === "attribute")
+    return list.some(({ id }) => id === expression.id) ? [...aliases, expression] : aliases;
+  if (aliases.length > 0 && expression.children.length === 0) return [...aliases, expression];
+  const rebuilt = combinations(expression.children.map((child) => projected(child, list)));
+  return [...aliases, ...rebuilt.map((children) => withChildren(expression, children))];
+}
+
+/** An order holds above a select list up to the first key that the list drops. */
+export function projectOrdering(ordering: Ordering, list: readonly Named[]): Ordering {
+  const levels = ordering.map((level) => ({
+    ...level,
+    keys: unique(level.keys.flatMap((key) => projected(key, list))),
+  }));
+  const end = levels.findIndex(({ keys }) => keys.length === 0);
+  return end < 0 ? levels : levels.slice(0, end);
+}

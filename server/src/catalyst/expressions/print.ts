@@ -1,0 +1,165 @@
+import { display } from "../../base/symbolic.ts";
+import { isFloating, typeText, type DataType } from "../types.ts";
+import type { AggregateCall, Call, Expression, LiteralValue, WindowCall } from "./expression.ts";
+
+/** Gives the `#12` after a name, or nothing. */
+export type IdPrinter = (id: number) => string;
+
+const INFIX = new Map([
+  ...["+", "-", "*", "/", "%", "div", "&", "|", "^", "=", "<=>", "<", "<=", ">", ">="].map(
+    (name) => [name, name] as const,
+  ),
+  ["and", "AND"],
+  ["or", "OR"],
+]);
+
+const SPELLINGS = new Map(
+  Object.entries({
+    contains: "Contains",
+    startswith: "StartsWith",
+    endswith: "EndsWith",
+    rlike: "RLIKE",
+    floor: "FLOOR",
+    ceil: "CEIL",
+    sqrt: "SQRT",
+    pow: "POWER",
+    exp: "EXP",
+    spark_partition_id: "SPARK_PARTITION_ID",
+  }),
+);
+
+/** A double as the JVM prints it. */
+function doubleText(value: number): string {
+  if (!Number.isFinite(value)) return String(value);
+  const plain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
+  const [digits = "", exponent] = plain ? [String(value)] : value.toExponential().split("e");
+  return (digits.includes(".") ? digits : `${digits}.0`) + (exponent === undefined ? "" : `E${Number(exponent)}`);
+}
+
+export function valueText(value: LiteralValue, type: DataType): string {
+  if (value === null) return "null";
+  if (typeof value === "object")
+    return `[${value.map((item) => valueText(item, type.name === "array" ? type.element : type)).join(",")}]`;
+  if (typeof value === "string") return display(value);
+  if (typeof value === "number" && type.name === "decimal") return value.toFixed(type.scale);
+  return typeof value === "number" && isFloating(type) ? doubleText(value) : String(value);
+}
+
+/** The expression as a plan shows it. Without `id`, as a message should. */
+export function expressionText(expression: Expression, id: IdPrinter = () => ""): string {
+  const text = (child: Expression): string => expressionText(child, id);
+  const suffix = (of: number): string => id(of) && id(of) + (expression.type.name === "bigint" ? "L" : "");
+  const list = (): string => expression.children.map(text).join(", ");
+  switch (expression.kind) {
+    case "attribute":
+      return expression.rest ? "..." : display(expression.name) + suffix(expression.id);
+    case "literal":
+      return valueText(expression.value, expression.type);
+    case "alias":
+      return `${list()} AS ${display(expression.name)}${suffix(expression.id)}`;
+    case "cast":
+      return `${expression.lenient ? "try_cast" : "cast"}(${list()} as ${typeText(expression.type)})`;
+    case "order":
+      return `${list()} ${expression.descending ? "DESC" : "ASC"} NULLS ${expression.nullsFirst ? "FIRST" : "LAST"}`;
+    case "aggregate":
+      return aggregateText(expression, text);
+    case "window":
+      return windowText(expression, text);
+    case "udf":
+      return `${display(expression.name)}(${list()})${id(0) && "#0"}`;
+    case "subquery":
+      if (expression.form === "pruning")
+        return `dynamicpruningexpression(${list()} IN dynamicpruning${id(expression.id)})`;
+      return `Subquery subquery${id(expression.id)}`;
+    case "unresolvedSubquery":
+      return "subquery";
+    case "column":
+      return expression.parts.map(display).join(".");
+    case "star":
+      return "*";
+    case "opaque":
+      return expression.children.length > 0 ? `${display(expression.label)}(${list()})` : display(expression.label);
+    case "call":
+      return callText(expression, expression.children.map(text));
+  }
+}
+
+function callText({ name, children }: Call, parts: readonly string[]): string {
+  const [first = "", second = "", third] = parts;
+  const infix = INFIX.get(name);
+  if (infix) return `(${first} ${infix} ${second})`;
+  switch (name) {
+    case "not":
+      return `NOT ${first}`;
+    case "negative":
+      return `-${first}`;
+    case "in":
+      return `${first} IN (${parts.slice(1).join(",")})`;
+    case "inset":
+      return `${first} INSET ${parts.slice(1).sort().join(", ")}`;
+    case "like":
+      return `${first} LIKE ${second}`;
+    case "if":
+      return `if (${first}) ${second} else ${third}`;
+    case "getfield":
+      return `${first}.${second}`;
+    case "getitem":
+      return `${first}[${second}]`;
+    case "casewhen": {
+      const word = (i: number): string => (i % 2 === 1 ? "THEN" : i === children.length - 1 ? "ELSE" : "WHEN");
+      return `CASE ${parts.map((part, i) => `${word(i)} ${part}`).join(" ")} END`;
+    }
+    default:
+      return `${SPELLINGS.get(name) ?? display(name)}(${parts.join(", ")})`;
+  }
+}
+
+function aggregateText(
+  { name, children, distinct, filtered }: AggregateCall,
+  text: (child: Expression) => string,
+): string {
+  const parts = children.map(text);
+  const filter = filtered ? ` FILTER (WHERE ${parts.pop()})` : "";
+  if (name === "collect_list" || name === "collect_set") parts.push("0", "0");
+  if ((name === "first" || name === "last") && parts.length === 1) parts.push("false");
+  return `${name}(${distinct ? "distinct " : ""}${parts.join(", ")})${filter}`;
+}
+
+function windowText({ children, frame }: WindowCall, text: (child: Expression) => string): string {
+  const [fn, ...spec] = children.map(text);
+  const bound = (at: number): string => {
+    if (Number.isFinite(at)) return at === 0 ? "currentrow$()" : String(at);
+    return at < 0 ? "unboundedpreceding$()" : "unboundedfollowing$()";
+  };
+  if (frame)
+    spec.push(
+      `specifiedwindowframe(${frame.unit === "rows" ? "RowFrame" : "RangeFrame"}, ${bound(frame.from)}, ${bound(frame.to)})`,
+    );
+  return `${fn} windowspecdefinition(${spec.join(", ")})`;
+}
+
+/** The name that Spark gives a column that has no alias: `sum(fare)`, `(a + 1)`. */
+export function defaultName(expression: Expression): string {
+  const [first, second] = expression.children;
+  switch (expression.kind) {
+    case "attribute":
+    case "alias":
+      return expression.name;
+    case "column":
+      return expression.parts.at(-1) ?? "";
+    case "cast":
+      if (expression.implicit || expression.children[0].kind === "attribute")
+        return defaultName(expression.children[0]);
+      return `CAST(${defaultName(expression.children[0])} AS ${typeText(expression.type).toUpperCase()})`;
+    case "aggregate":
+    case "udf":
+      return `${expression.name}(${"distinct" in expression && expression.distinct ? "DISTINCT " : ""}${expression.children.map(defaultName).join(", ")})`;
+    case "call":
+      if (expression.name === "getfield" && first && second?.kind === "literal") return String(second.value);
+      return callText(expression, expression.children.map(defaultName));
+    case "opaque":
+      return expression.label;
+    default:
+      return expressionText(expression);
+  }
+}

@@ -1,0 +1,198 @@
+import { typeText } from "../types.ts";
+import { predicate } from "./build.ts";
+import type { Attribute, Expression, Named } from "./expression.ts";
+
+/** Maps a list, and returns the same list when nothing changed. */
+export function mapSame<T>(items: readonly T[], change: (item: T, index: number) => T): readonly T[] {
+  let changed: T[] | undefined;
+  let index = 0;
+  for (const item of items) {
+    const result = change(item, index);
+    if (result !== item) (changed ??= [...items])[index] = result;
+    index++;
+  }
+  return changed ?? items;
+}
+
+export function withChildren<T extends Expression>(expression: T, children: readonly Expression[]): T {
+  if (children === expression.children) return expression;
+  const wrapper = expression.kind === "alias" || expression.kind === "order" || expression.kind === "window";
+  const type = (wrapper && children[0]?.type) || expression.type;
+  return { ...expression, children, type, key: undefined, references: undefined, simplified: undefined };
+}
+
+export function mapChildren<T extends Expression>(expression: T, change: (child: Expression) => Expression): T {
+  return expression.children.length === 0 ? expression : withChildren(expression, mapSame(expression.children, change));
+}
+
+export function transformUp(expression: Expression, rule: (node: Expression) => Expression): Expression {
+  return rule(mapChildren(expression, (child) => transformUp(child, rule)));
+}
+
+/** Replaces the outermost nodes for which `replacement` gives something. */
+export function replace(expression: Expression, replacement: (node: Expression) => Expression | undefined): Expression {
+  return replacement(expression) ?? mapChildren(expression, (child) => replace(child, replacement));
+}
+
+export function walk(expression: Expression, visit: (node: Expression) => void): void {
+  visit(expression);
+  for (const child of expression.children) walk(child, visit);
+}
+
+export function contains(expression: Expression, test: (node: Expression) => boolean): boolean {
+  return test(expression) || expression.children.some((child) => contains(child, test));
+}
+
+/** The outermost nodes that pass the test. */
+export function collect<T extends Expression>(expression: Expression, test: (node: Expression) => node is T): T[] {
+  return test(expression) ? [expression] : expression.children.flatMap((child) => collect(child, test));
+}
+
+export function isCall(expression: Expression | undefined, name: string): boolean {
+  return expression?.kind === "call" && expression.name === name;
+}
+
+/** The two operands, if the expression is that binary operator. */
+export function operands(expression: Expression, name: string): readonly [Expression, Expression] | undefined {
+  const [left, right] = expression.children;
+  return left && right && isCall(expression, name) ? [left, right] : undefined;
+}
+
+/** The columns of the input that the expression reads, each once. */
+export function references(expression: Expression): readonly Attribute[] {
+  if (expression.kind === "attribute") return expression.outer ? [] : [expression];
+  if (expression.references === undefined) {
+    const found = referencesOf(expression.children);
+    const inner = expression.kind === "subquery" ? idsOf(expression.plan.output) : undefined;
+    expression.references = inner ? found.filter(({ id }) => !inner.has(id)) : found;
+  }
+  return expression.references;
+}
+
+export function referencesOf(expressions: readonly Expression[]): Attribute[] {
+  const found = new Map<number, Attribute>();
+  for (const expression of expressions) {
+    for (const column of references(expression)) if (!found.has(column.id)) found.set(column.id, column);
+  }
+  return [...found.values()];
+}
+
+const idSets = new WeakMap<readonly Named[], ReadonlySet<number>>();
+
+export function idsOf(columns: readonly Named[]): ReadonlySet<number> {
+  let ids = idSets.get(columns);
+  if (ids === undefined) idSets.set(columns, (ids = new Set(columns.map(({ id }) => id))));
+  return ids;
+}
+
+/** Whether the expression reads only these columns. */
+export function readsOnly(expression: Expression, columns: readonly Named[]): boolean {
+  const read = references(expression);
+  if (columns.length <= 16) return read.every(({ id }) => columns.some((column) => column.id === id));
+  const ids = idsOf(columns);
+  return read.every(({ id }) => ids.has(id));
+}
+
+const COMMUTATIVE = new Set(["+", "*", "=", "<=>", "and", "or"]);
+const MIRRORED = new Map([
+  [">", "<"],
+  [">=", "<="],
+]);
+
+/** Equal for expressions that Spark takes for the same: names and the order of commuting operands do not count. */
+export function semanticKey(expression: Expression): string {
+  return (expression.key ??= keyWith(expression, semanticKey));
+}
+
+export function keyWith(expression: Expression, keyOf: (child: Expression) => string): string {
+  if (expression.kind === "attribute") return `#${expression.id}`;
+  const chained = expression.kind === "call" && (expression.name === "and" || expression.name === "or");
+  const parts = (chained ? split(expression, expression.name) : expression.children).map(keyOf);
+  switch (expression.kind) {
+    case "literal":
+      return `${typeText(expression.type)}'${JSON.stringify(String(expression.value))}${expression.value === null}`;
+    case "call": {
+      const mirrored = MIRRORED.get(expression.name);
+      if (mirrored) return `${mirrored}(${parts.reverse().join()})`;
+      return `${expression.name}(${(COMMUTATIVE.has(expression.name) ? parts.sort() : parts).join()})`;
+    }
+    case "cast":
+      return `cast ${typeText(expression.type)}${expression.lenient}(${parts.join()})`;
+    case "order":
+      return `order ${expression.descending}${expression.nullsFirst}(${parts.join()})`;
+    case "aggregate":
+      return `${expression.name} ${expression.distinct}${expression.filtered}(${parts.join()})`;
+    case "window":
+      return `over ${expression.partitionCount} ${Object.values(expression.frame ?? {}).join()}(${parts.join()})`;
+    case "udf":
+      return `udf ${expression.name}(${parts.join()})`;
+    case "subquery":
+      return `subquery ${expression.id}(${parts.join()})`;
+    case "opaque":
+      return `opaque ${expression.label}(${parts.join()})`;
+    case "column":
+      return `column ${expression.parts.join()}`;
+    default:
+      return `${expression.kind}(${parts.join()})`;
+  }
+}
+
+export function same(a: Expression, b: Expression): boolean {
+  return a === b || semanticKey(a) === semanticKey(b);
+}
+
+export function sameList(a: readonly Expression[], b: readonly Expression[]): boolean {
+  return a.length === b.length && a.every((item, i) => b[i] !== undefined && same(item, b[i]));
+}
+
+export function includes(list: readonly Expression[], expression: Expression): boolean {
+  return list.some((item) => same(item, expression));
+}
+
+export function unique<T extends Expression>(list: readonly T[]): T[] {
+  const seen = new Set<string>();
+  return list.filter((item) => seen.size < seen.add(semanticKey(item)).size);
+}
+
+function split(expression: Expression, operator: string): Expression[] {
+  return isCall(expression, operator) ? expression.children.flatMap((child) => split(child, operator)) : [expression];
+}
+
+export function conjuncts(condition: Expression | undefined): Expression[] {
+  return condition ? split(condition, "and") : [];
+}
+
+export function disjuncts(condition: Expression): Expression[] {
+  return split(condition, "or");
+}
+
+export function conjunction(conditions: readonly Expression[]): Expression | undefined {
+  return conditions.length === 0 ? undefined : conditions.reduce((all, next) => predicate("and", all, next));
+}
+
+export function disjunction(conditions: readonly Expression[]): Expression | undefined {
+  return conditions.length === 0 ? undefined : conditions.reduce((all, next) => predicate("or", all, next));
+}
+
+export function unaliased(expression: Expression): Expression {
+  return expression.kind === "alias" ? expression.children[0] : expression;
+}
+
+/** What each alias of a list stands for, by its id. */
+export function aliasMap(list: readonly Named[]): Map<number, Expression> {
+  const map = new Map<number, Expression>();
+  for (const item of list) if (item.kind === "alias") map.set(item.id, item.children[0]);
+  return map;
+}
+
+export function substitute(expression: Expression, values: ReadonlyMap<number, Expression>): Expression {
+  if (values.size === 0) return expression;
+  return replace(expression, (node) => (node.kind === "attribute" ? values.get(node.id) : undefined));
+}
+
+/** Splits a list into the items that pass and those that fail. */
+export function partition<T>(items: readonly T[], test: (item: T) => boolean): [T[], T[]] {
+  const halves: [T[], T[]] = [[], []];
+  for (const item of items) halves[test(item) ? 0 : 1].push(item);
+  return halves;
+}

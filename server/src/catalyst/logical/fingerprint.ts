@@ -1,0 +1,76 @@
+import type { Expression } from "../expressions/expression.ts";
+import { keyWith } from "../expressions/traversal.ts";
+import type { LogicalPlan } from "./plan.ts";
+import { expressionsOf } from "./traversal.ts";
+
+const fingerprints = new WeakMap<LogicalPlan, string>();
+const identities = new WeakMap<object, number>();
+let lastIdentity = 0;
+
+function identityOf(value: object): number {
+  if (!identities.has(value)) identities.set(value, ++lastIdentity);
+  return identities.get(value) ?? 0;
+}
+
+/** Keys for expressions in which a column counts by its position among the inputs, whatever its id. */
+export function positionalKeys(inputs: readonly { readonly id: number }[]): (expression: Expression) => string {
+  const positions = new Map(inputs.map(({ id }, i) => [id, i]));
+  const keyOf = (expression: Expression): string =>
+    expression.kind === "attribute"
+      ? `$${positions.get(expression.id) ?? expression.name}`
+      : keyWith(expression, keyOf);
+  return keyOf;
+}
+
+/** What sets a node apart, besides its expressions and inputs. */
+function details(node: LogicalPlan): unknown {
+  switch (node.kind) {
+    case "relation":
+      return [
+        node.source.table ?? node.source.label,
+        node.source.format,
+        node.source.bucket?.count,
+        node.source.sizeInBytes,
+      ];
+    case "range":
+      return [node.start, node.end, node.step, node.slices];
+    case "join":
+      return [node.type, node.hints.map((hint) => hint?.strategy)];
+    case "hint":
+      return node.strategy;
+    case "aggregate":
+      return node.keys.length;
+    case "sort":
+      return node.global;
+    case "limit":
+    case "offset":
+      return node.count;
+    case "repartition":
+      return [node.form, node.count];
+    case "setOperation":
+      return [node.operator, node.all];
+    case "generate":
+      return node.outer;
+    case "sample":
+      return [node.from, node.to, node.seed];
+    case "local":
+    case "cached":
+    case "opaque":
+    case "pythonMap":
+      return identityOf(node.origin ?? node);
+    default:
+      return undefined;
+  }
+}
+
+/** Equal for plans that give the same rows in the same way, whatever their column ids and names. */
+export function fingerprint(plan: LogicalPlan): string {
+  if (plan.kind === "alias") return fingerprint(plan.children[0]);
+  let result = fingerprints.get(plan);
+  if (result === undefined) {
+    const keyOf = positionalKeys(plan.children.flatMap(({ output }) => output));
+    result = `${plan.kind}${JSON.stringify(details(plan))}[${expressionsOf(plan).map(keyOf).join()}](${plan.children.map(fingerprint).join()})`;
+    fingerprints.set(plan, result);
+  }
+  return result;
+}

@@ -1,0 +1,107 @@
+import type { Attribute, Expression, Named } from "../expressions/expression.ts";
+import { toAttribute, withNullability } from "../expressions/properties.ts";
+import type { Filter, LogicalPlan, Project } from "./plan.ts";
+
+export type Kind = LogicalPlan["kind"];
+export type PlanOf<K extends Kind> = Extract<LogicalPlan, { kind: K }>;
+type Derived = "output" | "size" | "depth" | "kinds" | "inert";
+type DraftOf<Plan> = Plan extends LogicalPlan ? Omit<Plan, Derived> : never;
+export type Draft = DraftOf<LogicalPlan>;
+
+const KINDS: readonly Kind[] = [
+  "relation",
+  "range",
+  "local",
+  "cached",
+  "project",
+  "filter",
+  "alias",
+  "join",
+  "hint",
+  "aggregate",
+  "deduplicate",
+  "window",
+  "windowGroupLimit",
+  "sort",
+  "limit",
+  "offset",
+  "sample",
+  "repartition",
+  "union",
+  "setOperation",
+  "generate",
+  "expand",
+  "evalPython",
+  "pythonMap",
+  "opaque",
+  "write",
+];
+const BITS = new Map(KINDS.map((kind, i) => [kind, 1 << i]));
+
+export function kindBits(...kinds: Kind[]): number {
+  return kinds.reduce((bits, kind) => bits | (BITS.get(kind) ?? 0), 0);
+}
+
+export function hasKind(plan: LogicalPlan, kind: Kind): boolean {
+  return (plan.kinds & (BITS.get(kind) ?? 0)) !== 0;
+}
+
+const nullable = (columns: readonly Attribute[]): Attribute[] => columns.map((column) => withNullability(column, true));
+
+function outputOf(node: Draft): readonly Attribute[] {
+  switch (node.kind) {
+    case "project":
+    case "aggregate":
+      return node.list.map(toAttribute);
+    case "window":
+      return [...node.children[0].output, ...node.list.map(toAttribute)];
+    case "alias":
+      return node.children[0].output.map((column) => ({ ...column, qualifier: node.qualifier }));
+    case "join": {
+      const [{ output: left }, { output: right }] = node.children;
+      if (node.type === "LeftSemi" || node.type === "LeftAnti") return left;
+      if (node.exists) return [...left, node.exists];
+      const full = node.type === "FullOuter";
+      return [
+        ...(full || node.type === "RightOuter" ? nullable(left) : left),
+        ...(full || node.type === "LeftOuter" ? nullable(right) : right),
+      ];
+    }
+    case "union":
+      return (node.children[0]?.output ?? []).map((column, i) =>
+        withNullability(
+          column,
+          node.children.some(({ output }) => output[i]?.nullable ?? true),
+        ),
+      );
+    case "generate":
+      return [...node.children[0].output.filter(({ id }) => !node.dropped.has(id)), ...node.columns];
+    case "evalPython":
+      return [...node.children[0].output, ...node.columns];
+    case "write":
+      return [];
+    default:
+      return "columns" in node ? node.columns : node.children[0].output;
+  }
+}
+
+/** Completes a node. It takes over the object that it is given. */
+export function make<const T extends Draft>(draft: T): PlanOf<T["kind"]>;
+export function make(draft: Draft): LogicalPlan {
+  let [size, depth, kinds] = [1, 1, BITS.get(draft.kind) ?? 0];
+  for (const child of draft.children) {
+    size += child.size;
+    depth = Math.max(depth, child.depth + 1);
+    kinds |= child.kinds;
+  }
+  return Object.assign(draft, { output: outputOf(draft), size, depth, kinds, inert: 0 });
+}
+
+export function project(list: readonly Named[], child: LogicalPlan, origin?: Project["origin"]): Project {
+  return make({ kind: "project", children: [child], list, origin });
+}
+
+/** The child itself when there is no condition. */
+export function filter(condition: Expression | undefined, child: LogicalPlan, origin?: Filter["origin"]): LogicalPlan {
+  return condition ? make({ kind: "filter", children: [child], condition, origin }) : child;
+}

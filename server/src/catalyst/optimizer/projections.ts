@@ -1,0 +1,213 @@
+// Drops the columns that nothing reads, and merges or removes projections.
+import { alias } from "../expressions/build.ts";
+import type { Attribute, Expression, Named } from "../expressions/expression.ts";
+import { hasCorrelatedSubquery, isDeterministic, isFoldable } from "../expressions/properties.ts";
+import {
+  aliasMap,
+  idsOf,
+  isCall,
+  mapChildren,
+  mapSame,
+  referencesOf,
+  substitute,
+  walk,
+} from "../expressions/traversal.ts";
+import { hasKind, make, project } from "../logical/make.ts";
+import type { Generate, LogicalPlan, Project } from "../logical/plan.ts";
+import { inputsRead, mapInputs, withInputs } from "../logical/traversal.ts";
+import { down, once, rewriteRenaming, up, type Rule } from "./rule.ts";
+
+type Ids = ReadonlySet<number>;
+
+function pruned(plan: LogicalPlan, needed: Ids): LogicalPlan {
+  const kept = plan.output.filter(({ id }) => needed.has(id));
+  return kept.length === plan.output.length ? plan : project(kept, plan);
+}
+
+function pruneGenerate(node: Generate, read: readonly Attribute[]): LogicalPlan {
+  const inputs = inputsRead(node);
+  const wanted = idsOf(read);
+  const child = pruned(node.children[0], idsOf([...read, ...inputs]));
+  const dropped = new Set(inputs.filter(({ id }) => !wanted.has(id) && node.columns.length > 0).map(({ id }) => id));
+  return child === node.children[0] && dropped.size === node.dropped.size
+    ? node
+    : make({ ...node, children: [child], dropped });
+}
+
+/** The child of a projection, giving no more than the projection reads. */
+function pruneBelow(node: Project): LogicalPlan {
+  const [child] = node.children;
+  if (child.children.length === 0) return child;
+  const read = referencesOf(node.list);
+  const wanted = idsOf(read);
+  const isWanted = ({ id }: Named): boolean => wanted.has(id);
+  if (child.kind === "generate") return pruneGenerate(child, read);
+  if (!child.output.every(isWanted)) {
+    if (child.kind === "project" || child.kind === "aggregate")
+      return make({ ...child, list: child.list.filter(isWanted) });
+    const kept = child.output.map(isWanted);
+    if (child.kind === "union")
+      return mapInputs(child, (input) =>
+        project(
+          input.output.filter((_, i) => kept[i]),
+          input,
+        ),
+      );
+    if (child.kind === "expand")
+      return make({
+        ...child,
+        projections: child.projections.map((row) => row.filter((_, i) => kept[i])),
+        columns: child.columns.filter(isWanted),
+      });
+    if (child.kind === "window" && !child.list.every(isWanted))
+      return child.list.some(isWanted) ? make({ ...child, list: child.list.filter(isWanted) }) : child.children[0];
+  }
+  if (child.kind === "project" || child.kind === "union") return child;
+  const needed = idsOf([...read, ...inputsRead(child)]);
+  // A projection under a filter would only stand in the way of pushing the filter down.
+  return child.kind === "filter"
+    ? prunedThroughFilter(child, needed)
+    : mapInputs(child, (input) => pruned(input, needed));
+}
+
+function prunedThroughFilter(node: LogicalPlan, needed: Ids): LogicalPlan {
+  return mapInputs(node, (input) => {
+    const narrow = pruned(input, needed);
+    return narrow.kind === "project" && narrow !== input ? pruneBelow(narrow) : input;
+  });
+}
+
+const pruneColumns = down(
+  ["project", "aggregate", "expand", "join"],
+  (node) => {
+    if (node.kind === "project") {
+      const child = pruneBelow(node);
+      return child === node.children[0] ? undefined : withInputs(node, [child]);
+    }
+    const existence =
+      node.kind === "join" && (node.type === "LeftSemi" || node.type === "LeftAnti" || node.type === "Existence");
+    if (node.kind === "join" && !existence) return undefined;
+    const needed = idsOf(inputsRead(node));
+    return mapInputs(node, (input, i) => (existence && i === 0 ? input : pruned(input, needed)));
+  },
+  { remembers: true },
+);
+
+const removeProjectBeforeFilter = up(
+  ["project"],
+  (node) => {
+    const [child] = node.children;
+    const below = child.kind === "filter" ? child.children[0] : undefined;
+    return below?.kind === "project" && below.list.every(({ kind }) => kind === "attribute")
+      ? withInputs(node, [withInputs(child, below.children)])
+      : undefined;
+  },
+  { needs: ["filter"], remembers: true },
+);
+
+export const columnPruning: Rule = once(pruneColumns, removeProjectBeforeFilter);
+
+function isCheap(expression: Expression): boolean {
+  if (expression.kind === "attribute" || isFoldable(expression)) return true;
+  return (
+    (expression.kind === "udf" ||
+      isCall(expression, "getfield") ||
+      isCall(expression, "getitem") ||
+      isCall(expression, "named_struct")) &&
+    expression.children.every(isCheap)
+  );
+}
+
+/** Merging must not compute anything costly or random twice. */
+function canInline(upper: readonly Named[], values: ReadonlyMap<number, Expression>): boolean {
+  if (values.size === 0) return true;
+  const uses = new Map<number, number>();
+  for (const item of upper)
+    walk(
+      item,
+      (node) => node.kind === "attribute" && values.has(node.id) && uses.set(node.id, (uses.get(node.id) ?? 0) + 1),
+    );
+  return [...uses].every(([id, count]) => {
+    const value = values.get(id);
+    return value === undefined || (isDeterministic(value) && (count === 1 || isCheap(value)));
+  });
+}
+
+/** `upper`, computed from the input of `lower`. */
+export function inlined(upper: readonly Named[], lower: readonly Named[]): readonly Named[] {
+  const values = aliasMap(lower);
+  const items = new Map(lower.map((item) => [item.id, item]));
+  return mapSame(upper, (item) => {
+    if (item.kind === "alias") return mapChildren(item, (value) => substitute(value, values));
+    const value = values.get(item.id);
+    const source = items.get(item.id);
+    return value === undefined ? item : source?.name === item.name ? source : alias(value, item.name, item.id);
+  });
+}
+
+function onlyRenames(upper: readonly Named[], lower: readonly Named[]): boolean {
+  const renames = (item: Named, i: number): boolean =>
+    item.id === lower[i]?.id || (item.children[0]?.kind === "attribute" && item.children[0].name === lower[i]?.name);
+  return upper.length === lower.length && upper.every(renames);
+}
+
+export const collapseProject = up(
+  ["project"],
+  (node) => {
+    const [child] = node.children;
+    if (child.kind === "project" || child.kind === "aggregate") {
+      const blocked = child.kind === "aggregate" && node.list.some(hasCorrelatedSubquery);
+      return !blocked && canInline(node.list, aliasMap(child.list))
+        ? make({ ...child, list: inlined(node.list, child.list), origin: child.origin ?? node.origin })
+        : undefined;
+    }
+    const passes =
+      child.kind === "sample" ||
+      (child.kind === "repartition" && (child.form === "roundRobin" || child.form === "coalesce"));
+    const below = passes ? child.children[0] : undefined;
+    return below?.kind === "project" && onlyRenames(node.list, below.list)
+      ? withInputs(child, [make({ ...below, list: inlined(node.list, below.list) })])
+      : undefined;
+  },
+  { remembers: true },
+);
+
+export const removeNoopOperators = up(
+  ["project"],
+  ({ list, children: [child] }) => {
+    const same =
+      list.length === child.output.length &&
+      list.every((item, i) => item.kind === "attribute" && item.id === child.output[i]?.id);
+    return same ? child : undefined;
+  },
+  { remembers: true },
+);
+
+function sameNamedColumn(item: Named): Attribute | undefined {
+  const [value] = item.children;
+  return value?.kind === "attribute" && value.name === item.name ? value : undefined;
+}
+
+function hasRedundantAlias(plan: LogicalPlan): boolean {
+  return (
+    ((plan.kind === "project" || plan.kind === "aggregate") && plan.list.some(sameNamedColumn)) ||
+    plan.children.some(hasRedundantAlias)
+  );
+}
+
+/** `a AS a` is just `a`. */
+export const removeRedundantAliases: Rule = (plan) =>
+  !hasRedundantAlias(plan)
+    ? plan
+    : rewriteRenaming(plan, (node, renamed) => {
+        if (node.kind !== "project" && node.kind !== "aggregate") return node;
+        const list = mapSame(node.list, (item) => {
+          const column = sameNamedColumn(item);
+          // Two columns of one union must stay apart, as they may differ in its other inputs.
+          if (column === undefined || (hasKind(plan, "union") && node.list.some(({ id }) => id === column.id)))
+            return item;
+          renamed.set(item.id, column);
+          return column;
+        });
+        return list === node.list ? node : make({ ...node, list });
+      });

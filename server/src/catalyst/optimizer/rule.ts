@@ -1,0 +1,106 @@
+import type { Attribute, Expression } from "../expressions/expression.ts";
+import { substitute } from "../expressions/traversal.ts";
+import { kindBits, make, type Kind, type PlanOf } from "../logical/make.ts";
+import type { LogicalPlan } from "../logical/plan.ts";
+import { mapExpressions, mapInputs } from "../logical/traversal.ts";
+import type { Settings } from "../settings.ts";
+
+/** Gives the same object when it changes nothing. */
+export type Rule = (plan: LogicalPlan, settings: Settings) => LogicalPlan;
+
+interface Options {
+  /** The rule can match only in a tree that holds one of these. By default, the kinds that it is applied at. */
+  readonly needs?: readonly Kind[];
+  /** Worth remembering the trees that it leaves alone: it runs repeatedly and does not read settings. */
+  readonly remembers?: boolean;
+}
+
+/** Gives nothing to leave the node as it is. */
+type Rewrite<K extends Kind> = (node: PlanOf<K>, settings: Settings) => LogicalPlan | undefined;
+
+const INERT_BITS = 31;
+let rememberingRules = 0;
+
+function rule<K extends Kind>(
+  topDown: boolean,
+  kinds: readonly K[],
+  rewrite: Rewrite<K>,
+  { needs = kinds, remembers }: Options,
+): Rule {
+  const [at, needed] = [new Set<Kind>(kinds), kindBits(...needs)];
+  const bit = remembers && rememberingRules < INERT_BITS ? 1 << rememberingRules++ : 0;
+  return (root, settings) => {
+    const apply = (node: LogicalPlan): LogicalPlan =>
+      (at.has(node.kind) && rewrite(node as PlanOf<K>, settings)) || node;
+    const visit = (node: LogicalPlan): LogicalPlan => {
+      if ((node.kinds & needed) === 0 || (node.inert & bit) !== 0) return node;
+      const result = topDown ? mapInputs(apply(node), visit) : apply(mapInputs(node, visit));
+      if (result === node) node.inert |= bit;
+      return result;
+    };
+    return visit(root);
+  };
+}
+
+export function down<K extends Kind>(kinds: readonly K[], rewrite: Rewrite<K>, options: Options = {}): Rule {
+  return rule(true, kinds, rewrite, options);
+}
+
+export function up<K extends Kind>(kinds: readonly K[], rewrite: Rewrite<K>, options: Options = {}): Rule {
+  return rule(false, kinds, rewrite, options);
+}
+
+export function once(...rules: Rule[]): Rule {
+  return (plan, settings) => rules.reduce((current, next) => next(current, settings), plan);
+}
+
+/** Spark's own bound on a batch. */
+const MOST_ITERATIONS = 100;
+
+/** Two rules may undo each other in every round, so a round that rebuilds an equal tree is the last. */
+export function fixedPoint(...rules: Rule[]): Rule {
+  const round = once(...rules);
+  return (start, settings) => {
+    let plan = start;
+    for (let i = 0; i < MOST_ITERATIONS; i++) {
+      const next = round(plan, settings);
+      if (equalTrees(next, plan)) break;
+      plan = next;
+    }
+    return plan;
+  };
+}
+
+function equalTrees(a: LogicalPlan, b: LogicalPlan): boolean {
+  if (a === b) return true;
+  if (a.kind !== b.kind || a.size !== b.size || a.output.length !== b.output.length) return false;
+  const others = new Map(Object.entries(b));
+  const equal = (x: unknown, y: unknown): boolean =>
+    x === y || (Array.isArray(x) && Array.isArray(y) && x.length === y.length && x.every((item, i) => item === y[i]));
+  const sameFields = Object.entries(a).every(
+    ([field, value]) =>
+      field === "children" || field === "output" || field === "inert" || equal(value, others.get(field)),
+  );
+  return sameFields && a.children.every((child, i) => b.children[i] !== undefined && equalTrees(child, b.children[i]));
+}
+
+/** Rewrites bottom-up where a rewrite gives columns new ids: it notes them in `renamed`, and the nodes above follow. */
+export function rewriteRenaming(
+  root: LogicalPlan,
+  rewrite: (node: LogicalPlan, renamed: Map<number, Attribute>) => LogicalPlan,
+): LogicalPlan {
+  const renamed = new Map<number, Attribute>();
+  const follow = (expression: Expression): Expression => substitute(expression, renamed);
+  const visit = (original: LogicalPlan): LogicalPlan => {
+    let node = mapInputs(original, visit);
+    if (node !== original && renamed.size > 0) {
+      node = mapExpressions(node, follow);
+      if ("columns" in node)
+        node = make({ ...node, columns: node.columns.map((column) => renamed.get(column.id) ?? column) });
+      if (node.kind === "generate")
+        node = make({ ...node, dropped: new Set([...node.dropped].map((id) => renamed.get(id)?.id ?? id)) });
+    }
+    return rewrite(node, renamed);
+  };
+  return visit(root);
+}

@@ -1,0 +1,122 @@
+// An aggregate runs in steps: within each partition first, then once for each group.
+import { alias, attribute } from "../expressions/build.ts";
+import type { AggregateCall, Expression, Named } from "../expressions/expression.ts";
+import { expressionText } from "../expressions/print.ts";
+import { toAttribute } from "../expressions/properties.ts";
+import { collect, mapChildren, partition, replace, same, unaliased, unique } from "../expressions/traversal.ts";
+import type { Aggregate } from "../logical/plan.ts";
+import { aggregateCalls, varyingArguments } from "../optimizer/aggregates.ts";
+import { normalized } from "../optimizer/floating-keys.ts";
+import type { Settings } from "../settings.ts";
+import { isNested, UNKNOWN } from "../types.ts";
+import { operator } from "./operators.ts";
+import type { AggregateExec, PhysicalPlan } from "./plan.ts";
+
+/** Their state is a JVM object. */
+const KEEPS_OBJECT = new Set([
+  "collect_list",
+  "collect_set",
+  "percentile",
+  "percentile_approx",
+  "median",
+  "mode",
+  "listagg",
+  "histogram_numeric",
+  "count_min_sketch",
+  "hll_sketch_agg",
+  "hll_union_agg",
+]);
+/** Their state holds their arguments. */
+export const KEEPS_VALUE = new Set(["min", "max", "first", "last", "any_value", "max_by", "min_by"]);
+
+/** A hash aggregate updates its state in place, so the state must have a fixed width. Unnamed columns likely do not. */
+function hasVariableState({ name, children }: AggregateCall): boolean {
+  const variable = (value: Expression): boolean =>
+    value.type.name === "string" ||
+    value.type.name === "binary" ||
+    isNested(value.type) ||
+    (value.kind === "attribute" && value.rest !== undefined);
+  return KEEPS_VALUE.has(name) && children.slice(0, name.endsWith("_by") ? 2 : 1).some(variable);
+}
+
+function strategyFor(calls: readonly AggregateCall[], settings: Settings): AggregateExec["strategy"] {
+  if (calls.some(({ name }) => KEEPS_OBJECT.has(name)))
+    return settings.flag("execution.useObjectHashAggregateExec") ? "ObjectHashAggregate" : "SortAggregate";
+  return calls.some(hasVariableState) ? "SortAggregate" : "HashAggregate";
+}
+
+function namedKey(key: Expression): Named {
+  const value = normalized(key);
+  if (key.kind === "attribute") return value === key ? key : alias(value, key.name, key.id);
+  return alias(value, expressionText(key));
+}
+
+export function planAggregate(logical: Aggregate, input: PhysicalPlan, settings: Settings): PhysicalPlan {
+  const keys = logical.keys.map(namedKey);
+  const keyColumns = keys.map(toAttribute);
+  const asKey = (part: Expression): Expression | undefined =>
+    part.kind === "aggregate" ? part : keyColumns[logical.keys.findIndex((key) => same(key, part))];
+  const list = logical.list.map((item) => mapChildren(item, (value) => replace(value, asKey)));
+  const pandas = logical.list
+    .flatMap((item) => collect(item, (part) => part.kind === "udf"))
+    .filter(({ flavor }) => flavor === "aggregate");
+  if (pandas.length > 0) {
+    const strategy = settings.has("arrowAggregateNames") ? "ArrowAggregatePython" : "AggregateInPandas";
+    return operator({
+      kind: "aggregate",
+      children: [input],
+      logical,
+      strategy,
+      keys,
+      functions: pandas.map((call) => ({ call, prefix: "" })),
+      list,
+      merges: true,
+    });
+  }
+
+  type Functions = readonly {
+    readonly call: AggregateCall;
+    readonly prefix: AggregateExec["functions"][number]["prefix"];
+  }[];
+  const step = (
+    child: PhysicalPlan,
+    by: readonly Named[],
+    functions: Functions,
+    merges: boolean,
+    result?: readonly Named[],
+  ): PhysicalPlan => {
+    const strategy = strategyFor(
+      functions.map(({ call }) => call),
+      settings,
+    );
+    const state = functions.map(() => attribute("state", UNKNOWN));
+    return operator({
+      kind: "aggregate",
+      children: [child],
+      logical,
+      strategy,
+      keys: by,
+      functions,
+      list: result ?? [...by.map(toAttribute), ...state],
+      merges,
+    });
+  };
+  const as = (prefix: Functions[number]["prefix"], calls: readonly AggregateCall[]): Functions =>
+    calls.map((call) => ({ call, prefix }));
+  const [distinct, plain] = partition(aggregateCalls(logical), (call) => call.distinct);
+  if (distinct[0] === undefined)
+    return step(step(input, keys, as("partial_", plain), false), keyColumns, as("", plain), true, list);
+
+  // The distinct values become further keys, which removes the repeats before they are aggregated.
+  const values = unique(varyingArguments(distinct[0]));
+  const valueKeys = values.map(namedKey);
+  const onValues = distinct.map((call) =>
+    mapChildren(call, (argument) =>
+      unaliased(valueKeys.map(toAttribute)[values.findIndex((value) => same(value, argument))] ?? argument),
+    ),
+  );
+  const partial = step(input, [...keys, ...valueKeys], as("partial_", plain), false);
+  const merged = step(partial, [...keyColumns, ...valueKeys.map(toAttribute)], as("merge_", plain), true);
+  const counted = step(merged, keyColumns, [...as("merge_", plain), ...as("partial_", onValues)], false);
+  return step(counted, keyColumns, [...as("", plain), ...as("", onValues)], true, list);
+}

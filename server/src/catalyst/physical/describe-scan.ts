@@ -1,0 +1,80 @@
+import { display } from "../../base/symbolic.ts";
+import type { Expression } from "../expressions/expression.ts";
+import { expressionText } from "../expressions/print.ts";
+import { isCall } from "../expressions/traversal.ts";
+import { partitionColumnsOf } from "../optimizer/partition-pruning.ts";
+import { typeText } from "../types.ts";
+import type { FileScan } from "./plan.ts";
+
+const FORMAT_NAMES = new Map([
+  ["parquet", "Parquet"],
+  ["delta", "Parquet"],
+  ["text", "Text"],
+  ["avro", "Avro"],
+]);
+const COMPARISONS = new Map([
+  ["=", ["EqualTo", "EqualTo"]],
+  ["<=>", ["EqualNullSafe", "EqualNullSafe"]],
+  ["<", ["LessThan", "GreaterThan"]],
+  ["<=", ["LessThanOrEqual", "GreaterThanOrEqual"]],
+  [">", ["GreaterThan", "LessThan"]],
+  [">=", ["GreaterThanOrEqual", "LessThanOrEqual"]],
+  ["startswith", ["StringStartsWith"]],
+  ["endswith", ["StringEndsWith"]],
+  ["contains", ["StringContains"]],
+]);
+
+function isColumn(expression: Expression | undefined): expression is Expression {
+  return expression?.kind === "attribute" || (isCall(expression, "getfield") && isColumn(expression?.children[0]));
+}
+
+/** The filter as a data source takes it. Nothing unless it only compares columns with constants. */
+export function pushedFilter(condition: Expression): string | undefined {
+  if (condition.kind === "attribute") return `EqualTo(${expressionText(condition)},true)`;
+  if (condition.kind !== "call") return undefined;
+  const { name, children } = condition;
+  const [a, b] = children;
+  if (name === "and" || name === "or" || name === "not") {
+    const parts = children.map(pushedFilter);
+    return parts.includes(undefined)
+      ? undefined
+      : `${name === "and" ? "And" : name === "or" ? "Or" : "Not"}(${parts.join(",")})`;
+  }
+  const [straight, mirrored] = COMPARISONS.get(name) ?? [];
+  if (mirrored && a?.kind === "literal" && isColumn(b)) return `${mirrored}(${expressionText(b)},${expressionText(a)})`;
+  if (!isColumn(a) || !children.slice(1).every(({ kind }) => kind === "literal")) return undefined;
+  const [column, ...values] = children.map((child) => expressionText(child));
+  if (name === "isnull" || name === "isnotnull") return `${name === "isnull" ? "IsNull" : "IsNotNull"}(${column})`;
+  if (name === "in" || name === "inset") return `In(${column}, [${values.sort().join(",")}])`;
+  return straight && `${straight}(${column},${values.join()})`;
+}
+
+export function isBatched({ logical: { source } }: FileScan): boolean {
+  return ["parquet", "orc", "delta"].includes(source.format);
+}
+
+export function describeFileScan(scan: FileScan, text: (expression: Expression) => string): string {
+  const { source } = scan.logical;
+  const list = (expressions: readonly Expression[]): string => `[${expressions.map(text).join(", ")}]`;
+  const partitionColumns = partitionColumnsOf(scan.logical);
+  const read = scan.columns.filter((column) => !partitionColumns.includes(column));
+  const fields = read.map(({ name, type, rest }) =>
+    rest ? "..." : type.name === "unknown" ? display(name) : `${display(name)}:${typeText(type)}`,
+  );
+  const count = display(source.bucket?.count ?? "");
+  const coalesced = scan.coalescedTo === undefined ? "" : ` (Coalesced to ${scan.coalescedTo})`;
+  const details = [
+    `Batched: ${isBatched(scan)}`,
+    scan.bucketing && `Bucketed: ${scan.bucketing === "used" ? "true" : `false (${scan.bucketing})`}`,
+    `DataFilters: ${list(scan.dataFilters)}`,
+    `Format: ${FORMAT_NAMES.get(source.format) ?? display(source.format).toUpperCase()}`,
+    source.table === undefined && `Location: InMemoryFileIndex[${display(source.label)}]`,
+    `PartitionFilters: ${list(scan.partitionFilters)}`,
+    `PushedFilters: [${scan.dataFilters.flatMap((condition) => pushedFilter(condition) ?? []).join(", ")}]`,
+    `ReadSchema: struct<${fields.join(",")}>`,
+    scan.bucketing === "used" &&
+      `SelectedBucketsCount: ${display(scan.selectedBuckets ?? count)} out of ${count}${coalesced}`,
+  ];
+  const format = source.format === "delta" ? "parquet" : display(source.format);
+  return `FileScan ${format} ${display(source.table ?? "")}[${scan.columns.map(text).join(",")}] ${details.filter(Boolean).join(", ")}`;
+}
