@@ -47,7 +47,7 @@ export interface Thresholds {
 }
 
 export const DEFAULT_THRESHOLDS: Thresholds = {
-  maxPartitionValues: 10_000,
+  maxPartitionValues: 1_000,
   maxPartitionColumns: 3,
   targetFileBytes: 128 * 1024 ** 2,
   needlessFiles: 200,

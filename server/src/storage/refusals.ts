@@ -29,9 +29,20 @@ export function bucketsByPath({ api, layout }: Write): Bucketing | undefined {
   return api === "save" ? layout?.bucketing : undefined;
 }
 
-export function unsupportedBucketing({ api, layout, table }: Write): Bucketing | undefined {
-  const delta = table?.format === "delta" && !table.formatAssumed && (api === "saveAsTable" || api === "createTable");
-  return api === "stream" || delta ? layout?.bucketing : undefined;
+/** What refuses the buckets that the statement asks for. */
+export function unsupportedBucketing({
+  api,
+  layout,
+  table,
+}: Write): "stream" | "delta" | "iceberg" | "hive" | undefined {
+  const bucketing = layout?.bucketing;
+  if (!bucketing) return undefined;
+  if (api === "stream") return "stream";
+  if (!table || table.formatAssumed || (api !== "saveAsTable" && api !== "createTable")) return undefined;
+  if (table.format === "iceberg")
+    return bucketing.columns.length > 1 || bucketing.sortColumns.length > 0 ? "iceberg" : undefined;
+  if (table.format === "hive") return api === "saveAsTable" ? "hive" : undefined;
+  return table.format === "delta" ? "delta" : undefined;
 }
 
 export function hasLayoutOnInsert({ api, layout }: Write): boolean {

@@ -5,7 +5,7 @@ import type { ScanSource } from "../catalyst/logical/source.ts";
 import { upper } from "./bounds.ts";
 import { comparisonsOf, filteredValues } from "./conditions.ts";
 import { catalogOf, SESSION_CATALOG } from "./names.ts";
-import { findNamed, type Layout, shortName, type Table } from "./table.ts";
+import { findNamed, isSnapshotFormat, type Layout, shortName, type Table } from "./table.ts";
 
 /** A scan that remembers the table behind it. */
 export interface TableScan extends ScanSource {
@@ -25,7 +25,8 @@ export function tableOf(source: ScanSource): Table | undefined {
 
 export function scanOf(table: Table, paths: readonly string[] = [], streaming = false): TableScan {
   const { layout, size } = table;
-  const bucketing = layout?.bucketing;
+  // Spark never reads a Hive table by its buckets.
+  const bucketing = table.format === "hive" ? undefined : layout?.bucketing;
   const label = paths[0] ?? shortName(table);
   const inSession = catalogOf(table.name) === SESSION_CATALOG;
   return {
@@ -34,6 +35,7 @@ export function scanOf(table: Table, paths: readonly string[] = [], streaming = 
     table: table.kind === "path" ? undefined : inSession ? `${SESSION_CATALOG}.${table.name}` : table.name,
     label,
     format: table.format,
+    storedAs: table.storedAs,
     partitionColumns: names(layout?.partitionColumns),
     transforms: layout && table.format === "iceberg" ? partitionFields(layout) : undefined,
     bucket: bucketing && {
@@ -47,7 +49,7 @@ export function scanOf(table: Table, paths: readonly string[] = [], streaming = 
     layoutKnown: layout !== undefined || table.kind === "path",
     sizeInBytes: size?.bytes,
     shareSelected: (filters) => shareSelected(table, filters),
-    analyzed: size?.analyzed,
+    analyzed: size?.analyzed || isSnapshotFormat(table.format),
     streaming,
     assumptions: table.formatAssumed
       ? [`\`${display(label)}\` is assumed to be stored as ${table.format}.`]

@@ -2,7 +2,7 @@ import type { CallSite } from "../base/call-site.ts";
 import type { Located, Origin, Span } from "../base/span.ts";
 import type { Cache, LogicalPlan } from "../catalyst/logical/plan.ts";
 import type { Settings } from "../catalyst/settings.ts";
-import type { Layout, Scalar, Table, TableColumn } from "./table.ts";
+import type { Layout, LayoutColumn, Scalar, Table, TableColumn } from "./table.ts";
 
 /** What a statement names as its source or target. */
 export interface Place {
@@ -63,7 +63,7 @@ export interface WriteRequest {
   /** There may be more options than `options`, as after `**unknown`. */
   readonly openOptions?: boolean;
   /** `sortBy` or `SORTED BY`, when there is no bucketing to go with it. */
-  readonly straySort?: Span;
+  readonly straySort?: Located<readonly LayoutColumn[]>;
   /** The Python type of a bucket count that is certainly not an int. */
   readonly countType?: Located<string>;
   /** The column list of `CREATE TABLE`, with any typed partition columns after it. */
@@ -107,6 +107,8 @@ export interface Read {
   readonly table: Table;
   /** What the path has below the dataset's folder: `*`, `day=3`. */
   readonly below: readonly string[];
+  /** The read names other paths besides `source`. */
+  readonly several: boolean;
   /** The reader was given a schema. */
   readonly schemaGiven: boolean;
   readonly streaming: boolean;

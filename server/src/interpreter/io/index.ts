@@ -9,6 +9,7 @@ export {
   alterTable,
   createDatabase,
   defineView,
+  dropDatabase,
   dropTable,
   dropView,
   findTable,
@@ -18,4 +19,4 @@ export {
 } from "./tables.ts";
 export { performWrite } from "./write.ts";
 export { WriterV2 } from "./writer-v2.ts";
-export { Writer } from "./writer.ts";
+export { WRITE_PARAMETERS, Writer } from "./writer.ts";

@@ -36,6 +36,7 @@ function scan(
     calls,
     readAttribute,
     schemaGiven,
+    several: paths.length > 1,
     settings: context.settings,
   });
   const table = streaming ? withUnknownContents(read.table) : read.table;

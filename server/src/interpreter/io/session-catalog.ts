@@ -42,6 +42,10 @@ class CellMap<T> {
     return this.#cells.get(key)?.get();
   }
 
+  values(): T[] {
+    return [...this.#cells.values()].flatMap((cell) => cell.get() ?? []);
+  }
+
   set(key: string, value: T | undefined): void {
     let cell = this.#cells.get(key);
     if (!cell) this.#cells.set(key, (cell = this.context.cell<T | undefined>(undefined, this.merge)));
@@ -132,6 +136,11 @@ export class SessionCatalog {
       else if (!table.external || key.startsWith("table:")) this.#entries.set(key, { table: undefined, certain: true });
       else this.#entries.set(key, { table: filesOf(table), certain: true });
     }
+  }
+
+  /** The tables that this run has made or changed. */
+  tables(): Table[] {
+    return [...new Set(this.#entries.values().flatMap(({ table }) => (table?.kind === "table" ? table : [])))];
   }
 
   /** Stops the run from knowing anything about a key. */

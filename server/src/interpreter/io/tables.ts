@@ -60,6 +60,12 @@ export function dropTable(context: Context, name: string): void {
   catalog.put(findTable(context, name) ?? unseenTable(context, catalog.qualify(name)), "drops");
 }
 
+export function dropDatabase(context: Context, name: string): void {
+  const catalog = context.service(SessionCatalog);
+  const prefix = catalog.qualify(`${name}.t`).slice(0, -1);
+  for (const table of catalog.tables()) if (table.name.startsWith(prefix)) catalog.put(table, "drops");
+}
+
 export function renameTable(context: Context, from: string, to: string): void {
   const catalog = context.service(SessionCatalog);
   const view = findView(context, from);

@@ -107,7 +107,7 @@ export function finishWrite(context: Context, api: WriteApi, state: WriterState,
     clusterColumns,
     bucketing: bucketing && { ...bucketing, sortColumns: sort?.columns ?? [] },
   };
-  const straySort = bucketing || state.partlyKnown ? undefined : sort?.span;
+  const straySort = bucketing || state.partlyKnown ? undefined : sort && { value: sort.columns, span: sort.span };
   performWrite(context, { ...stated, api, origin: call.origin, target, layout, straySort }, frame);
 }
 

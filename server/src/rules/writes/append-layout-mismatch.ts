@@ -1,0 +1,78 @@
+import { isSymbolic } from "../../base/symbolic.ts";
+import { appendDifference } from "../../storage/refusals.ts";
+import { type Layout, sameBucketing, sameNames } from "../../storage/table.ts";
+import { layoutText, targetName } from "../../storage/wording.ts";
+import type { Write } from "../../storage/write.ts";
+import { insertLinks, pythonStrings, removeLink } from "../python-edits.ts";
+import type { Fix, Rule, RuleContext } from "../rule.ts";
+import { callsNamed, definitionNote, fixOf, removePartitioning } from "./sites.ts";
+
+export const appendLayoutMismatch: Rule = {
+  name: "append-layout-mismatch",
+  severity: "warning",
+  docs: {
+    what: "An append's partitioning or bucketing differs from that of the data already there.",
+    why: `\`saveAsTable\` compares the two and raises, so an append must repeat the table's \`partitionBy\`, \`bucketBy\` and \`sortBy\`.
+A write to a path checks nothing. Rows appended to a partitioned folder without \`partitionBy\` are invisible to every
+read, and other partition columns make the next read raise.`,
+    wrong: `spark.read.parquet("/data/history").write.partitionBy("day").parquet("/data/sales")
+spark.read.parquet("/data/latest").write.mode("append").parquet("/data/sales")`,
+    right: `spark.read.parquet("/data/history").write.partitionBy("day").parquet("/data/sales")
+spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parquet("/data/sales")`,
+    ignore: "When something that ShuffleLens cannot see clears the folder between the two writes.",
+  },
+  *check(context) {
+    for (const write of context.facts.writes) {
+      const { existing, layout, origin } = write;
+      const difference = appendDifference(write);
+      if (!difference || !existing?.layout || !layout) continue;
+      const there = existing.layout;
+      const refused = write.api === "saveAsTable" || existing.format === "delta";
+      // Two functions of one file may each be meant for a run of their own.
+      const certain = write.existsForCertain || existing.origin?.span.file !== origin.span.file;
+      const outcome = refused ? "Spark raises here" : silentOutcome(layout, there, difference);
+      yield {
+        span: origin.span,
+        calls: origin.calls,
+        severity: refused && certain ? "error" : "warning",
+        message: `${outcome}: ${targetName(write)} is ${stateOf(there)}, and this append is ${stateOf(layout)}. ${write.api === "save" && there.bucketing ? "Append with `insertInto`" : "Repeat its layout"}.`,
+        related: definitionNote(existing, "gets its layout here"),
+        fixes: () => repeatLayout(context, write, layout, there),
+      };
+    }
+  },
+};
+
+function stateOf(layout: Layout): string {
+  return layoutText(layout).replace(/^(?=\d)/, "in ");
+}
+
+function silentOutcome(layout: Layout, there: Layout, difference: "partitioning" | "bucketing"): string {
+  if (difference === "bucketing")
+    return "These files have no bucket number, so a bucketed read of the table will raise";
+  if (layout.partitionColumns.length === 0) return "No read will see these rows";
+  return there.partitionColumns.length === 0
+    ? "Reads will no longer see the older rows"
+    : "This succeeds, and the next read raises";
+}
+
+function repeatLayout(context: RuleContext, write: Write, layout: Layout, there: Layout): Fix[] {
+  const near = write.writeAttribute ?? write.origin.span;
+  const { partitionColumns, bucketing } = there;
+  if (bucketing && (write.api === "save" || isSymbolic(bucketing.count))) return [];
+  const links: string[] = [];
+  const edits = [];
+  if (!sameNames(layout.partitionColumns, partitionColumns)) {
+    edits.push(...removePartitioning(context, write));
+    if (partitionColumns.length > 0) links.push(`partitionBy(${pythonStrings(context, partitionColumns, near)})`);
+  }
+  if (!sameBucketing(layout.bucketing, bucketing)) {
+    edits.push(...callsNamed(write, "bucketBy", "sortBy").map((call) => removeLink(context, call)));
+    if (bucketing) links.push(`bucketBy(${bucketing.count}, ${pythonStrings(context, bucketing.columns, near)})`);
+    if (bucketing?.sortColumns.length) links.push(`sortBy(${pythonStrings(context, bucketing.sortColumns, near)})`);
+  }
+  return fixOf(`Use the layout that is there: ${layoutText(there)}`, "unsafe", [
+    ...edits,
+    insertLinks(context, write.origin.span, ...links),
+  ]);
+}

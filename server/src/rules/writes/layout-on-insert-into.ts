@@ -1,0 +1,48 @@
+import { hasLayoutOnInsert } from "../../storage/refusals.ts";
+import { sameName } from "../../storage/table.ts";
+import { layoutText, targetName } from "../../storage/wording.ts";
+import { positionalMatches } from "../../storage/write-plan.ts";
+import type { Write } from "../../storage/write.ts";
+import { removeLink } from "../python-edits.ts";
+import type { Rule } from "../rule.ts";
+import { callsNamed, definitionNote, fixOf, placed } from "./sites.ts";
+
+export const layoutOnInsertInto: Rule = {
+  name: "layout-on-insert-into",
+  severity: "error",
+  docs: {
+    what: "`insertInto` follows `bucketBy` or `partitionBy`.",
+    why: `\`insertInto\` takes the layout from the table, and Spark raises \`AnalysisException\` if the writer states one too. Without
+the call, the rows are still partitioned and bucketed as the table says.`,
+    wrong: `trips = spark.read.parquet("/data/raw")
+trips.write.partitionBy("year").insertInto("trips")`,
+    right: `trips = spark.read.parquet("/data/raw")
+trips.write.insertInto("trips")`,
+    ignore: "In a test that expects the exception.",
+  },
+  *check(context) {
+    for (const write of context.facts.writes) {
+      if (!hasLayoutOnInsert(write)) continue;
+      const { existing } = write;
+      const calls = callsNamed(write, "partitionBy", "bucketBy", "sortBy");
+      const names = [...new Set(calls.map(({ name }) => name))];
+      const site = placed(write, calls[0]?.origin.span);
+      yield {
+        ...site,
+        message: `Spark raises here: \`insertInto\` takes its layout from ${targetName(write)}${existing?.layout ? ` (${layoutText(existing.layout)})` : ""}. Remove ${names.map((name) => `\`${name}\``).join(" and ")}.`,
+        related: [...(site.related ?? []), ...(existing ? definitionNote(existing, "gets its layout here") : [])],
+        // Columns go in by position, so the insert is safe to let run only if they are known to line up.
+        fixes: () =>
+          fixOf(
+            `Remove ${names.join(" and ")}`,
+            linesUp(write) ? "safe" : "unsafe",
+            calls.map((call) => removeLink(context, call)),
+          ),
+      };
+    }
+  },
+};
+
+function linesUp(write: Write): boolean {
+  return positionalMatches(write)?.every(({ source, target }) => source && sameName(source.name, target.name)) ?? false;
+}

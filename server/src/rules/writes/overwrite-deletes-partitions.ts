@@ -1,0 +1,142 @@
+import type { TextEdit } from "../../base/span.ts";
+import { isSymbolic } from "../../base/symbolic.ts";
+import { lostPartitions } from "../../storage/lost-partitions.ts";
+import { isRefused } from "../../storage/refusals.ts";
+import { isInsert, OVERWRITE_MODE_KEY, requestedOverwriteMode } from "../../storage/replacement.ts";
+import { findNamed, sameLayout, sameNames } from "../../storage/table.ts";
+import { targetName } from "../../storage/wording.ts";
+import type { Write } from "../../storage/write.ts";
+import { insertLineBefore, insertLinks, pythonString, pythonStrings, removeLink, textOf } from "../python-edits.ts";
+import type { Fix, Rule, RuleContext } from "../rule.ts";
+import { addStep, callsNamed, definitionNote, finalCall, fixOf, holds, noteAt, placed } from "./sites.ts";
+
+export const overwriteDeletesPartitions: Rule = {
+  name: "overwrite-deletes-partitions",
+  severity: "warning",
+  docs: {
+    what: "A frame that holds only some partitions replaces the whole dataset.",
+    why: `By default, overwrite deletes every partition before it writes, so a daily job leaves one day. No error says so.
+
+Dynamic partition overwrite replaces only the partitions that get rows, but it is easy to ask for in a form that Spark
+ignores. \`saveAsTable\` ignores it. A write to a path needs \`partitionBy\` too. \`insertInto\` heeds the session's setting,
+and not the writer's option.`,
+    wrong: `def load(day):
+    sales = spark.read.parquet("/data/raw").where(F.col("day") == day)
+    sales.write.mode("overwrite").partitionBy("day").parquet("/data/sales")`,
+    right: `def load(day):
+    sales = spark.read.parquet("/data/raw").where(F.col("day") == day)
+    sales.write.mode("overwrite").option("partitionOverwriteMode", "dynamic").partitionBy("day").parquet("/data/sales")`,
+    ignore: `When only the latest partitions are meant to be kept. If the cluster sets \`${OVERWRITE_MODE_KEY}\`, put
+that setting in the config.`,
+  },
+  *check(context) {
+    for (const write of context.facts.writes) {
+      const slice = lostPartitions(write);
+      if (!slice || isRefused(write)) continue;
+      const site = placed(write, write.modeSpan, "The mode is set here");
+      const { existing } = write;
+      yield {
+        ...site,
+        message: `This deletes all of ${targetName(write)}, and the frame holds only ${slice.text}: every other partition is lost. ${remedy(write)}`,
+        related: [
+          ...(site.related ?? []),
+          ...noteAt(slice.origin, `Limited to ${slice.text} here`),
+          ...(existing?.origin?.span === write.origin.span || !existing ? [] : definitionNote(existing)),
+        ],
+        fixes: () => overwriteDynamically(context, write),
+      };
+    }
+  },
+};
+
+/** The option reaches a write to a path, and any write to Delta. */
+function heedsOption({ api, table }: Write): boolean {
+  return api === "save" || (api === "saveAsTable" && table?.format === "delta");
+}
+
+function remedy(write: Write): string {
+  const asked = requestedOverwriteMode(write) === "dynamic";
+  if (write.api === "writeTo") return "Use `overwritePartitions`.";
+  if (write.api === "createTable") return `Use \`INSERT OVERWRITE\` with ${OVERWRITE_MODE_KEY}=dynamic.`;
+  if (heedsOption(write)) {
+    return asked
+      ? "Dynamic overwrite works only with `partitionBy`."
+      : 'Add `option("partitionOverwriteMode", "dynamic")`.';
+  }
+  if (isInsert(write))
+    return `${asked ? "`insertInto` ignores the writer's option. " : ""}Set ${OVERWRITE_MODE_KEY} to dynamic on the session.`;
+  return `\`saveAsTable\` replaces the table${asked ? " even in dynamic mode" : ""}. Use \`insertInto\` with ${OVERWRITE_MODE_KEY}=dynamic.`;
+}
+
+function overwriteDynamically(context: RuleContext, write: Write): Fix[] {
+  const call = finalCall(write);
+  if (!call) return [];
+  if (heedsOption(write)) return fixOf("Overwrite only the partitions written", "unsafe", withOption(context, write));
+  const alreadySet = requestedOverwriteMode(write, false) === "dynamic";
+  const setting = alreadySet ? [] : [settingLine(context, write)];
+  const scope = alreadySet ? "" : ", for the rest of the session";
+  if (write.api === "insertInto") return fixOf(`Turn on dynamic partition overwrite${scope}`, "unsafe", setting);
+  const insert = write.api === "saveAsTable" ? asInsert(context, write) : undefined;
+  return fixOf(`Use insertInto with dynamic partition overwrite${scope}`, "unsafe", insert && [...setting, ...insert]);
+}
+
+function withOption(context: RuleContext, write: Write): TextEdit[] | undefined {
+  const { span } = write.origin;
+  const text = (value: string) => pythonString(context, value, write.writeAttribute ?? span);
+  const partitions = write.table?.layout?.partitionColumns.length
+    ? []
+    : (write.existing?.layout?.partitionColumns ?? []);
+  if (partitions.some(({ name }) => isSymbolic(name))) return undefined;
+  const option = write.options?.get("partitionoverwritemode");
+  const dynamic = requestedOverwriteMode(write) === "dynamic";
+  const links = [
+    ...(dynamic || option ? [] : [`option(${text("partitionOverwriteMode")}, ${text("dynamic")})`]),
+    ...(partitions.length > 0
+      ? [`partitionBy(${pythonStrings(context, partitions, write.writeAttribute ?? span)})`]
+      : []),
+  ];
+  return [
+    ...(option && !dynamic ? [{ span: option.span, text: text("dynamic") }] : []),
+    insertLinks(context, span, ...links),
+  ];
+}
+
+/** The session is `spark` where the file has that name, and else is reached through the frame. */
+function settingLine(context: RuleContext, write: Write): TextEdit | undefined {
+  const statement = finalCall(write)?.statement;
+  if (!statement) return undefined;
+  const frame = /^\(?\s*([\w.]+?)[\s\\]*\.\s*write\b/.exec(textOf(context, statement))?.[1];
+  const before = context.source(statement.file)?.slice(0, statement.start) ?? "";
+  const session = /^spark\s*[=.]/m.test(before) ? "spark" : frame && `${frame}.sparkSession`;
+  const text = (value: string) => pythonString(context, value, statement);
+  return session
+    ? insertLineBefore(context, statement, `${session}.conf.set(${text(OVERWRITE_MODE_KEY)}, ${text("dynamic")})`)
+    : undefined;
+}
+
+/** `insertInto` needs the table to exist, matches columns by position and takes no layout. */
+function asInsert(context: RuleContext, write: Write): (TextEdit | undefined)[] | undefined {
+  const { existing, plan, layout } = write;
+  const call = finalCall(write);
+  const [name, ...others] = call?.args ?? [];
+  if (!call || !name || name.keyword || others.length > 0 || !plan || existing?.kind !== "table" || !existing.layout)
+    return undefined;
+  const madeElsewhere = existing.origin && !holds(existing.origin.span, write.origin.span);
+  const keepsLayout = !layout?.partitionColumns.length || sameLayout(layout, existing.layout);
+  const { columns } = existing;
+  const open = plan.output.some(({ rest }) => rest);
+  const complete =
+    open || (plan.output.length === columns.length && columns.every((column) => findNamed(plan.output, column.name)));
+  if (!madeElsewhere || !keepsLayout || existing.open || !complete || columns.some((column) => isSymbolic(column.name)))
+    return undefined;
+  const select = `select(${pythonStrings(context, columns, write.writeAttribute ?? call.span)})`;
+  const path = write.options?.get("path");
+  const pathSetters = callsNamed(write, "option").filter(({ parentheses }) => path && holds(parentheses, path.span));
+  return [
+    ...(sameNames(plan.output, columns) ? [] : [addStep(context, write, select)]),
+    ...[...callsNamed(write, "partitionBy", "bucketBy", "sortBy"), ...pathSetters].map((link) =>
+      removeLink(context, link),
+    ),
+    { span: call.origin.span, text: "insertInto" },
+  ];
+}

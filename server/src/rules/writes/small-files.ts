@@ -1,0 +1,115 @@
+import { isSymbolic } from "../../base/symbolic.ts";
+import { exactValue, formatBounds, formatBytes, formatNumber, upper } from "../../storage/bounds.ts";
+import { type FilePrediction, predictFiles } from "../../storage/files.ts";
+import { nameList, plural, targetName } from "../../storage/wording.ts";
+import type { Write } from "../../storage/write.ts";
+import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
+import { addStep, columnArguments, fixOf, noteAt } from "./sites.ts";
+
+export const smallFiles: Rule = {
+  name: "small-files",
+  severity: "info",
+  docs: {
+    what: "A write makes many more files than its data needs.",
+    why: `Each task writes one file for every partition value and bucket that it holds, so 2,000 tasks and 512 buckets make a
+million files. Every later read must list and open them. Repartitioning by the bucket or partition columns first gives
+each file's rows to one task. Files of 128 to 256 MB are a good aim.
+
+This is advice, and a warning once the needless files run into hundreds.`,
+    wrong: `events = spark.read.parquet("/data/raw")
+events.repartition(2000).write.bucketBy(512, "rider_id").saveAsTable("events")`,
+    right: `events = spark.read.parquet("/data/raw")
+events.repartition(512, "rider_id").write.bucketBy(512, "rider_id").saveAsTable("events")`,
+    ignore:
+      "When the data is so large that the files are still big. Declaring the input's size in the config lets the rule see that.",
+  },
+  *check(context) {
+    for (const write of context.facts.writes) {
+      if (!write.command || write.api === "stream" || !write.table) continue;
+      const files = predictFiles(write, context.plan({ ...write, plan: write.command }));
+      const finding = files && (multiplied(context, write, files) ?? tiny(context, write, files));
+      if (!finding) continue;
+      yield {
+        span: write.origin.span,
+        calls: write.origin.calls,
+        related: noteAt(files.tasksOrigin, `${formatBounds(files.tasks)} tasks from here`),
+        ...finding,
+      };
+    }
+  },
+};
+
+type Verdict = Pick<Finding, "message" | "severity" | "fixes">;
+
+/** Fewer extra files than this are not worth a word. */
+const WORTH_SAYING = 8;
+/** A file below this share of the target size is far too small. */
+const FAR_BELOW = 1 / 16;
+
+function severityOf({ thresholds }: RuleContext, needless: number): Verdict["severity"] {
+  return needless >= thresholds.needlessFiles ? "warning" : "info";
+}
+
+/** Several tasks each write a file for the same folder or bucket. */
+function multiplied(context: RuleContext, write: Write, files: FilePrediction): Verdict | undefined {
+  const { buckets, copies, folders, bytes, count } = files;
+  const tasks = exactValue(files.tasks);
+  const spreads = upper(folders) > 1 || buckets !== undefined;
+  if (!spreads || tasks === undefined || upper(copies) < 3 || (buckets !== undefined && isSymbolic(buckets)))
+    return undefined;
+  const places = Number(buckets ?? 1) * (files.likelyFolders ?? (upper(folders) > 1 ? 2 : 1));
+  const total = Math.min(places * upper(copies), upper(count));
+  const needless = total - Math.max(places, (bytes ?? 0) / context.thresholds.targetFileBytes);
+  if (needless < WORTH_SAYING || (bytes !== undefined && bytes / total > context.thresholds.targetFileBytes / 4))
+    return undefined;
+
+  const layout = write.table?.layout;
+  const keys = layout?.bucketing?.columns ?? layout?.partitionColumns ?? [];
+  const needed =
+    buckets === undefined
+      ? "one per folder"
+      : `${formatNumber(Number(buckets))}${upper(folders) > 1 ? " per folder" : ""}`;
+  return {
+    severity: severityOf(context, needless),
+    message: `Each task writes a file for every ${buckets === undefined ? "folder" : "bucket"} that it has rows for: ${files.formula}${count.high === undefined ? "" : `, so ${formatBounds(count)} files`}. Repartition by ${nameList(keys)} before the write to get ${needed}.`,
+    fixes: () => {
+      const columns = columnArguments(context, write, keys);
+      const args = buckets === undefined ? columns : `${buckets}, ${columns}`;
+      return columns && args
+        ? repartition(context, write, args, `Repartition by ${nameList(keys)} before the write`)
+        : [];
+    },
+  };
+}
+
+/** The data is known to be too small for its number of files. */
+function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdict | undefined {
+  const { bytes, likely, count, buckets } = files;
+  const { targetFileBytes, maxPartitionValues } = context.thresholds;
+  if (
+    bytes === undefined ||
+    likely === undefined ||
+    likely < 4 * WORTH_SAYING ||
+    bytes / likely > targetFileBytes * FAR_BELOW
+  )
+    return undefined;
+  if (upper(files.folders) > maxPartitionValues) return undefined;
+  const enough = Math.ceil(bytes / targetFileBytes);
+  const flat = buckets === undefined && upper(files.folders) <= 1;
+  const remedy = flat ? "Use fewer partitions" : buckets === undefined ? "Partition by less" : "Use fewer buckets";
+  return {
+    // A folder per day is a choice of layout, which this much data may grow into.
+    severity: flat || buckets !== undefined ? severityOf(context, likely - enough) : "info",
+    message: `${targetName(write)} gets ${formatBounds(count)} files of about ${formatBytes(bytes / likely)}, where ${plural(enough, "file")} would hold the data. ${remedy}.`,
+    fixes: () => (flat ? repartition(context, write, String(enough), `Write ${plural(enough, "file")}`) : []),
+  };
+}
+
+/** Changes the repartition that the frame ends in, or adds one. */
+function repartition(context: RuleContext, write: Write, args: string, title: string): Fix[] {
+  const call = context.facts.steps.find(
+    (step) => step.plan === write.plan && (step.kind === "repartition" || step.kind === "coalesce"),
+  )?.call;
+  const change = call && { span: { ...call.origin.span, end: call.parentheses.end }, text: `repartition(${args})` };
+  return fixOf(title, "unsafe", [change ?? addStep(context, write, `repartition(${args})`)]);
+}

@@ -1,0 +1,46 @@
+import { missingLayoutColumns, suppliedColumns } from "../../storage/refusals.ts";
+import { nameList, quoted } from "../../storage/wording.ts";
+import { nearestName } from "../nearest.ts";
+import { pythonString, textOf } from "../python-edits.ts";
+import type { Rule } from "../rule.ts";
+import { fixOf, isSpelledOut, placed } from "./sites.ts";
+
+const COLUMNS_LISTED = 12;
+
+export const unknownLayoutColumn: Rule = {
+  name: "unknown-layout-column",
+  severity: "error",
+  docs: {
+    what: "A partition, bucket or sort column is not among the columns written.",
+    why: `Spark raises \`AnalysisException\`. The name is misspelt, or an earlier \`select\`, \`drop\` or rename took the column away.
+The rule speaks only when every column of the frame is known.`,
+    wrong: `trips = spark.read.parquet("/data/raw").select("fare", "year")
+trips.write.partitionBy("yaer").parquet("/data/trips")`,
+    right: `trips = spark.read.parquet("/data/raw").select("fare", "year")
+trips.write.partitionBy("year").parquet("/data/trips")`,
+    ignore: "In a test that expects the exception.",
+  },
+  *check(context) {
+    for (const write of context.facts.writes) {
+      for (const column of missingLayoutColumns(write)) {
+        const supplied = suppliedColumns(write) ?? [];
+        const meant = nearestName(
+          column.name,
+          supplied.map(({ name }) => name),
+        );
+        const listed = nameList(supplied.slice(0, COLUMNS_LISTED)) + (supplied.length > COLUMNS_LISTED ? ", ..." : "");
+        const { span } = column;
+        yield {
+          ...placed(write, span),
+          message: `Spark raises here: the ${column.role} column ${quoted(column.name)} is not among the columns (${listed}).${meant ? ` Did you mean ${quoted(meant)}?` : ""}`,
+          fixes: () => {
+            if (!meant || !span) return [];
+            const bare = textOf(context, span) === column.name && /^\w+$/.test(meant) && !write.calls;
+            const text = bare ? meant : isSpelledOut(context, column) ? pythonString(context, meant, span) : undefined;
+            return fixOf(`Use the column ${meant}`, "unsafe", text === undefined ? [] : [{ span, text }]);
+          },
+        };
+      }
+    }
+  },
+};
