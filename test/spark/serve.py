@@ -1,0 +1,18 @@
+"""Record case folders on request, in one JVM: each line of input names a folder, each line of output is its recording."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+
+from record import Recorder  # noqa: E402
+
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    recorder = Recorder(Path(scratch), {})
+    for line in sys.stdin:
+        print(json.dumps(recorder.record(Path(line.strip()))), flush=True)
+    recorder.root.stop()
