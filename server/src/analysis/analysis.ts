@@ -1,0 +1,159 @@
+import { type Span, spanKey } from "../base/span.ts";
+import { literalText } from "../base/symbolic.ts";
+import type { Fix as RuleFix } from "../rules/rule.ts";
+import { tableKey } from "../storage/catalog.ts";
+import type { Table } from "../storage/table.ts";
+import type { Severity } from "./api.ts";
+import {
+  type Checked,
+  checkRun,
+  checkTogether,
+  type FixSources,
+  limitMishap,
+  type Mishap,
+  type RuleFinding,
+  withSources,
+} from "./checks.ts";
+import { groupBy, remember, uniqueBy } from "./collections.ts";
+import type { Document } from "./document.ts";
+import { type Index, Indexer } from "./indexer.ts";
+import { Inputs } from "./inputs.ts";
+import { faultMessage } from "./problems.ts";
+import type { Run } from "./run.ts";
+import { isSuppressed } from "./suppression.ts";
+
+/** The findings of one rule at one place, one for each call that leads there. The first is the one to show. */
+export type Report = readonly [RuleFinding, ...RuleFinding[]];
+
+export const SEVERITIES: readonly Severity[] = ["error", "warning", "info", "hint"];
+
+/** While indexing goes on, this many callers of a file are run again at once. The others wait for their turn. */
+const CALLERS_IN_A_DRAFT = 4;
+
+const together = new WeakMap<Index, Checked>();
+
+export function severityOf(finding: RuleFinding): Severity {
+  return finding.severity ?? finding.rule.severity;
+}
+
+/** The findings on one version of the workspace. Answers are drafts until its indexer has finished. */
+export class Analysis implements FixSources {
+  readonly indexer: Indexer;
+  readonly #reports = new Map<string, Report[]>();
+  readonly #faults = new Map<string, Mishap>();
+
+  constructor(
+    readonly inputs: Inputs,
+    previous?: Analysis,
+  ) {
+    this.indexer = new Indexer(inputs, previous?.indexer);
+  }
+
+  /** What the workspace would be with other versions of some files. Only what depends on them is run again. */
+  withDocuments(changed: Iterable<Document>): Analysis {
+    const next = new Analysis(this.inputs.withDocuments(changed), this);
+    next.indexer.finish();
+    return next;
+  }
+
+  /** What the workspace would be if config also declared these tables. What they state wins over the code. */
+  withTables(tables: readonly Table[]): Analysis {
+    const { config, documents, datasets } = this.inputs;
+    const next = new Analysis(
+      new Inputs({ ...config, tables: [...config.tables, ...tables] }, documents, datasets),
+      this,
+    );
+    next.indexer.finish();
+    return next;
+  }
+
+  /** The file's own run, then those that call into it. */
+  runsReaching(file: string): readonly Run[] {
+    const { indexer } = this;
+    if (indexer.index) return indexer.index.reaching.get(file) ?? [];
+    const callers = indexer.latest?.reaching.get(file)?.slice(1, 1 + CALLERS_IN_A_DRAFT) ?? [];
+    return [file, ...callers.map((run) => run.file)].flatMap((caller) => indexer.runOf(caller) ?? []);
+  }
+
+  /** The final runs of the files that are not tests. */
+  productionRuns(): Run[] {
+    return [...this.indexer.finish().runs.values()].filter(({ file }) => !this.inputs.isTest(file));
+  }
+
+  reports(file: string): Report[] {
+    return this.indexer.index ? remember(this.#reports, file, () => this.#collect(file)) : this.#collect(file);
+  }
+
+  mishaps(file: string): Mishap[] {
+    const all = [...this.#checks(file).flatMap(({ mishaps }) => mishaps), ...this.#faults.values()];
+    if (this.indexer.index?.unsettled.some((run) => run.file === file)) {
+      all.push(limitMishap("catalogRounds", { file, start: 0, end: 0 }));
+    }
+    // What was skipped in a helper for this file's sake concerns this file too, unless the helper is just broken.
+    const own = this.indexer.runOf(file);
+    const elsewhere = own ? this.#check(own).mishaps.filter(({ kind }) => kind === "fault") : [];
+    const relevant = [...all.filter(({ span }) => span.file === file), ...elsewhere];
+    return uniqueBy(relevant, ({ span, message }) => spanKey(span) + message);
+  }
+
+  /** Does some planning. If that fails, there is no answer, and the failure is among the file's mishaps. */
+  guarded<T>(span: Span, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#faults.set(spanKey(span), { kind: "fault", span, message: faultMessage("this call", error) });
+      return undefined;
+    }
+  }
+
+  /** Best first, and not yet verified. */
+  proposedFixes(finding: RuleFinding): readonly RuleFix[] {
+    return this.guarded(finding.span, () => withSources(this, () => finding.fixes?.())) ?? [];
+  }
+
+  source(file: string): string | undefined {
+    return this.inputs.documents.get(file)?.source.text;
+  }
+
+  isTableNameTaken(name: string): boolean {
+    const { catalog, runs } = this.indexer.finish();
+    const key = tableKey(literalText(name));
+    return catalog.keys().includes(key) || [...runs.values()].some(({ lookups }) => lookups.has(key));
+  }
+
+  #check(run: Run): Checked {
+    return withSources(this, () => checkRun(run, this.inputs.config));
+  }
+
+  #checks(file: string): Checked[] {
+    const checks = this.runsReaching(file).map((run) => this.#check(run));
+    const { index } = this.indexer;
+    if (!index) return checks;
+    const check = (): Checked => withSources(this, () => checkTogether(this.productionRuns(), this.inputs.config));
+    return [...checks, remember(together, index, check)];
+  }
+
+  #collect(file: string): Report[] {
+    const findings = this.#checks(file)
+      .flatMap((checked) => checked.findings)
+      .filter((finding) => finding.span.file === file && !this.#isSuppressed(finding))
+      .sort(byImportance);
+    return [...groupBy(findings, ({ rule, span }) => rule.name + spanKey(span)).values()].sort(
+      ([a], [b]) => a.span.start - b.span.start || (a.rule.name < b.rule.name ? -1 : 1),
+    );
+  }
+
+  /** A comment on the call that makes a finding true suppresses it for that call. */
+  #isSuppressed({ rule, span, calls = [] }: RuleFinding): boolean {
+    return [span, ...calls].some(({ file, start }: Span) => {
+      const document = this.inputs.documents.get(file);
+      return document !== undefined && isSuppressed(document, start, rule.name);
+    });
+  }
+}
+
+/** The most severe first. A finding that holds whoever calls comes before those that need a call. */
+function byImportance(a: RuleFinding, b: RuleFinding): number {
+  const rank = (finding: RuleFinding): number => SEVERITIES.indexOf(severityOf(finding));
+  return rank(a) - rank(b) || Math.sign(a.calls?.length ?? 0) - Math.sign(b.calls?.length ?? 0);
+}

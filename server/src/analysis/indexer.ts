@@ -1,0 +1,153 @@
+import { LIMITS } from "../base/limits.ts";
+import type { TableKey, TableLookup } from "../storage/catalog.ts";
+import type { Source } from "../syntax/source.ts";
+import type { Progress } from "./api.ts";
+import { remember } from "./collections.ts";
+import { differsOnlyInTables } from "./config.ts";
+import type { Inputs } from "./inputs.ts";
+import { Run } from "./run.ts";
+import { sameTable, WorkspaceCatalog } from "./workspace-catalog.ts";
+
+/** Every file's final run, and the tables that they define. */
+export interface Index {
+  readonly runs: ReadonlyMap<string, Run>;
+  /** For each file, the runs that reach into it. A test's run says nothing about production code. */
+  readonly reaching: ReadonlyMap<string, readonly Run[]>;
+  readonly catalog: WorkspaceCatalog;
+  /** The runs whose tables were still changing after the last round. */
+  readonly unsettled: readonly Run[];
+}
+
+const RUNS_KEPT = LIMITS.catalogRounds + 2;
+const NO_KEYS: ReadonlySet<TableKey> = new Set();
+
+/**
+ * Runs the files in rounds. Round 0 sees only declared tables, and each later round sees what the one before defined.
+ * Earlier runs are only ever a cache, so the result depends on the inputs alone.
+ */
+export class Indexer {
+  #index: Index | undefined;
+  #done = 0;
+  readonly #steps = this.#rounds();
+  /** By file, the most recently used first. The lists are never changed, so indexers can share them. */
+  readonly #cache: Map<string, readonly Run[]>;
+  /** The files whose cached runs are known to have seen the present sources. */
+  readonly #pruned = new Set<string>();
+  readonly #drafts = new Map<string, Run>();
+  /** The last finished index, which may be of older inputs. */
+  #latest: Index | undefined;
+
+  constructor(
+    readonly inputs: Inputs,
+    previous?: Indexer,
+  ) {
+    const reusable = previous && differsOnlyInTables(previous.inputs.config, inputs.config) ? previous : undefined;
+    this.#cache = new Map(reusable && reusable.#cache);
+    this.#latest = reusable && reusable.#latest;
+  }
+
+  /** Nothing until the last step. */
+  get index(): Index | undefined {
+    return this.#index;
+  }
+
+  get latest(): Index | undefined {
+    return this.#latest;
+  }
+
+  get progress(): Progress {
+    const total = this.inputs.documents.size;
+    return { done: this.#index ? total : Math.min(this.#done, total), total };
+  }
+
+  /** Does at most one file's work. False when there is none left. */
+  step(): boolean {
+    return this.#steps.next().done !== true;
+  }
+
+  finish(): Index {
+    while (!this.#index) if (!this.step() && !this.#index) throw new Error("indexing has failed");
+    return this.#index;
+  }
+
+  /** A file's final run or, while indexing goes on, its run against what the other files defined last time. */
+  runOf(file: string): Run | undefined {
+    if (this.#index) return this.#index.runs.get(file);
+    const source = this.inputs.documents.get(file)?.source;
+    return source && remember(this.#drafts, file, () => this.#draft(source));
+  }
+
+  /** Frees what only the earlier rounds and versions needed. */
+  releaseUnused(): void {
+    for (const [file, runs] of this.#cache) {
+      const final = this.#index?.runs.get(file);
+      if (!final) this.#cache.delete(file);
+      for (const run of runs) if (run !== final) run.release();
+    }
+  }
+
+  #draft(source: Source): Run {
+    const { file } = source;
+    const known = this.#latest?.catalog.definitions ?? new Map();
+    const others = new WorkspaceCatalog(this.inputs, known);
+    const run = this.#run(source, viewOf(others, file, NO_KEYS));
+    if (run.needsOwn.size === 0) return run;
+    const withOwn = new WorkspaceCatalog(this.inputs, new Map(known).set(file, run.definitions));
+    return this.#run(source, viewOf(withOwn, file, run.needsOwn));
+  }
+
+  *#rounds(): Generator<void, void> {
+    const { inputs } = this;
+    const sources = [...inputs.documents.keys()].sort().flatMap((file) => inputs.documents.get(file)?.source ?? []);
+    const runs = new Map<string, Run>();
+    const ownKeys = new Map<string, ReadonlySet<TableKey>>();
+    const growing = new Set<TableKey>();
+    let catalog = new WorkspaceCatalog(inputs);
+    const view = (file: string): TableLookup => viewOf(catalog, file, ownKeys.get(file) ?? NO_KEYS);
+    let pending = sources;
+    for (let round = 0; pending.length > 0 && round <= LIMITS.catalogRounds; round++) {
+      for (const source of pending) {
+        const run = this.#run(source, view(source.file));
+        runs.set(source.file, run);
+        if (run.needsOwn.size > 0)
+          ownKeys.set(source.file, new Set([...(ownKeys.get(source.file) ?? []), ...run.needsOwn]));
+        this.#done++;
+        yield;
+      }
+      const definitions = new Map(Array.from(runs, ([file, run]) => [file, run.definitions]));
+      if (round >= LIMITS.catalogRounds / 2) {
+        const next = new WorkspaceCatalog(inputs, definitions, growing);
+        for (const key of next.keys()) if (!sameTable(next.production(key), catalog.production(key))) growing.add(key);
+      }
+      catalog = new WorkspaceCatalog(inputs, definitions, new Set(growing));
+      pending = sources.filter(({ file }) => !runs.get(file)?.sawTables(view(file)));
+    }
+    const unsettled = pending.flatMap(({ file }) => runs.get(file) ?? []);
+    this.#latest = this.#index = { runs, reaching: reachOf(runs, inputs), catalog, unsettled };
+  }
+
+  #run(source: Source, lookup: TableLookup): Run {
+    const { file } = source;
+    let cached = this.#cache.get(file) ?? [];
+    if (!this.#pruned.has(file)) cached = cached.filter((run) => run.sawSources(this.inputs));
+    this.#pruned.add(file);
+    const run = cached.find((candidate) => candidate.sawTables(lookup)) ?? new Run(source, this.inputs, lookup);
+    this.#cache.set(file, [run, ...cached.filter((other) => other !== run)].slice(0, RUNS_KEPT));
+    return run;
+  }
+}
+
+function viewOf(catalog: WorkspaceCatalog, file: string, ownKeys: ReadonlySet<TableKey>): TableLookup {
+  return (key) => catalog.lookup(key, file, ownKeys.has(key));
+}
+
+function reachOf(runs: ReadonlyMap<string, Run>, inputs: Inputs): Map<string, Run[]> {
+  const reaching = new Map(Array.from(runs, ([file, run]) => [file, [run]]));
+  for (const run of runs.values()) {
+    const isTest = inputs.isTest(run.file);
+    for (const file of run.files) {
+      if (file !== run.file && (!isTest || inputs.isTest(file))) reaching.get(file)?.push(run);
+    }
+  }
+  return reaching;
+}

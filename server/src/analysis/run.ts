@@ -1,0 +1,111 @@
+import type { LogicalPlan } from "../catalyst/logical/plan.ts";
+import { type PlannedQuery, planQuery } from "../catalyst/query.ts";
+import type { Host } from "../interpreter/context.ts";
+import { emptyFacts, type Facts } from "../interpreter/facts.ts";
+import { runFile } from "../interpreter/run.ts";
+import type { Plannable } from "../rules/rule.ts";
+import { type Definition, keysOf, lastingDefinitions, type TableKey, type TableLookup } from "../storage/catalog.ts";
+import { pathHolds } from "../storage/names.ts";
+import type { Table } from "../storage/table.ts";
+import type { Source } from "../syntax/source.ts";
+import { remember } from "./collections.ts";
+import type { Inputs } from "./inputs.ts";
+import { sameTable } from "./workspace-catalog.ts";
+
+/**
+ * One run of one file, with every answer that the workspace gave it. It stands for as long as the answers do, which
+ * is what makes an edited workspace agree with a fresh one.
+ */
+export class Run {
+  readonly file: string;
+  readonly definitions: readonly Definition[];
+  /** The keys that it defines and also looks for where its own write is not in sight, as in another function. */
+  readonly needsOwn: ReadonlySet<TableKey>;
+  /** The files that it ran code in. */
+  readonly files: readonly string[];
+  readonly lookups = new Map<TableKey, Table | undefined>();
+
+  readonly #sources = new Map<string, Source | undefined>();
+  readonly #importRoots = new Map<string, readonly string[]>();
+  readonly #source: Source;
+  readonly #host: Host;
+  /** Set only during the first run, so that the host does not keep a whole version of the workspace alive. */
+  #workspace: { readonly inputs: Inputs; readonly lookup: TableLookup } | undefined;
+  #facts: Facts | undefined;
+  #plans = new Map<LogicalPlan, (Plannable & { readonly planned: PlannedQuery })[]>();
+
+  constructor(source: Source, inputs: Inputs, lookup: TableLookup) {
+    this.file = source.file;
+    this.#source = source;
+    this.#sources.set(source.file, source);
+    this.#host = {
+      settings: inputs.settings,
+      root: inputs.config.root,
+      source: (file) => remember(this.#sources, file, () => this.#workspace?.inputs.documents.get(file)?.source),
+      lookup: (key) => remember(this.lookups, key, () => this.#workspace?.lookup(key)),
+      importRoots: (name) => remember(this.#importRoots, name, () => this.#workspace?.inputs.importRoots(name) ?? []),
+    };
+    this.#workspace = { inputs, lookup };
+    this.#facts = this.#interpret();
+    this.#workspace = undefined;
+    this.definitions = lastingDefinitions(this.#facts.definitions);
+    this.needsOwn = ownKeysNeeded(this.#facts, this.definitions);
+    this.files = [...this.#sources].flatMap(([file, found]) => (found ? [file] : []));
+  }
+
+  get facts(): Facts {
+    return (this.#facts ??= this.#interpret());
+  }
+
+  /** Frees the facts and plans. Running again brings them back. */
+  release(): void {
+    this.#facts = undefined;
+    this.releasePlans();
+  }
+
+  releasePlans(): void {
+    if (this.#plans.size > 0) this.#plans = new Map();
+  }
+
+  sawSources(inputs: Inputs): boolean {
+    for (const [file, source] of this.#sources) if (inputs.documents.get(file)?.source !== source) return false;
+    for (const [name, roots] of this.#importRoots) if (inputs.importRoots(name).join() !== roots.join()) return false;
+    return true;
+  }
+
+  sawTables(lookup: TableLookup): boolean {
+    for (const [key, table] of this.lookups) if (!sameTable(table, lookup(key))) return false;
+    return true;
+  }
+
+  plan({ plan, settings, caches }: Plannable): PlannedQuery {
+    const made = remember(this.#plans, plan, () => []);
+    const known = made.find((entry) => entry.settings === settings && entry.caches === caches);
+    if (known) return known.planned;
+    const planned = planQuery(plan, settings, caches);
+    made.push({ plan, settings, caches, planned });
+    return planned;
+  }
+
+  #interpret(): Facts {
+    try {
+      return runFile(this.#source, this.#host);
+    } catch (error) {
+      const span = { file: this.file, start: 0, end: 0 };
+      return { ...emptyFacts(this.file), skipped: [{ cause: "fault", error, span }] };
+    }
+  }
+}
+
+/** A write looks up its own target, which alone is no reason to run the file again once the target is known. */
+function ownKeysNeeded({ reads, writes }: Facts, definitions: readonly Definition[]): Set<TableKey> {
+  const blindReads = reads.filter(({ found }) => found?.source !== "code").map(({ table }) => table);
+  const blindWrites = writes.flatMap(({ existing, table }) => (existing?.source === "code" ? [] : (table ?? [])));
+  const needed = definitions.filter(({ table }) => {
+    const folder = table.location ?? table.name;
+    const meets = (other: Table): boolean =>
+      other.name === table.name || pathHolds(folder, other.location ?? other.name);
+    return blindReads.some(meets) || blindWrites.filter(meets).length > 1;
+  });
+  return new Set(needed.flatMap(({ table }) => keysOf(table)));
+}

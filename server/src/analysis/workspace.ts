@@ -1,0 +1,280 @@
+import { LIMITS } from "../base/limits.ts";
+import type { Fix as RuleFix } from "../rules/rule.ts";
+import { formatNumber } from "../storage/bounds.ts";
+import type { Table } from "../storage/table.ts";
+import { loadPythonParser } from "../syntax/python/parser.ts";
+import { adviseLayouts } from "./advise/index.ts";
+import { Analysis, type Report } from "./analysis.ts";
+import type * as api from "./api.ts";
+import { remember } from "./collections.ts";
+import type { Config } from "./config.ts";
+import { diagnosticOf } from "./diagnostics.ts";
+import { Document } from "./document.ts";
+import { editAtOffsets, locateEdit } from "./edits.ts";
+import { fixAll, verifyFix } from "./fixes.ts";
+import { hoverAt, inlayHints } from "./hover.ts";
+import { Inputs } from "./inputs.ts";
+import { planChanges } from "./plan-changes.ts";
+import { planAfter, planAt, plansIn, plansOnLine, reportsOnPlan } from "./plans.ts";
+import { lineLocation } from "./problems.ts";
+import type { Run } from "./run.ts";
+import { suppressionEdit } from "./suppression.ts";
+import { definitionsAt, tableSummaries } from "./tables.ts";
+
+/**
+ * The files of one project, and every question about them. An answer is given at once, from the tables known so far,
+ * and is final when `step` has returned false. Fixes, tables and advice finish the indexing first.
+ */
+export class Workspace {
+  #config: Config;
+  readonly #documents = new Map<string, Document>();
+  readonly #unusable = new Map<string, api.Problem>();
+  readonly #datasets = new Map<string, Table | undefined>();
+  readonly #unusableData = new Map<string, api.Problem>();
+  #latest: Analysis | undefined;
+  #isStale = true;
+  #released: Analysis | undefined;
+  readonly #published = new Map<string, readonly api.Diagnostic[]>();
+  readonly #advice = new WeakMap<Analysis, api.Advice[]>();
+
+  private constructor(config: Config) {
+    this.#config = config;
+  }
+
+  static async create(config: Config): Promise<Workspace> {
+    await loadPythonParser();
+    return new Workspace(config);
+  }
+
+  get config(): Config {
+    return this.#config;
+  }
+
+  configure(config: Config): void {
+    this.#config = config;
+    this.#isStale = true;
+  }
+
+  setFile(file: string, content: api.Content): void {
+    if (this.#documents.get(file)?.holds(content)) return;
+    const document = new Document(file, content);
+    if (document.source.text.length > LIMITS.fileBytes) {
+      const message = `Skipped: it has more than ${formatNumber(LIMITS.fileBytes)} characters of code.`;
+      return this.setUnusable({ kind: "limit", location: lineLocation(file), message });
+    }
+    this.#unusable.delete(file);
+    this.#documents.set(file, document);
+    this.#isStale = true;
+  }
+
+  removeFile(file: string): void {
+    this.#unusable.delete(file);
+    this.#published.delete(file);
+    if (this.#documents.delete(file)) this.#isStale = true;
+  }
+
+  /** Records a file that is part of the workspace but cannot be analysed. */
+  setUnusable(problem: api.Problem): void {
+    this.removeFile(problem.location.file);
+    this.#unusable.set(problem.location.file, problem);
+  }
+
+  /** The paths inside the workspace that the code names, and that nobody has looked at yet. */
+  wantedDatasets(): string[] {
+    return this.#dataPaths().filter((path) => !this.#datasets.has(path));
+  }
+
+  setDataset(path: string, table: Table | undefined, problem?: api.Problem): void {
+    this.#datasets.set(path, table);
+    if (problem) this.#unusableData.set(path, problem);
+    if (table) this.#isStale = true;
+  }
+
+  forgetDataset(path: string): void {
+    if (this.#datasets.get(path)) this.#isStale = true;
+    this.#datasets.delete(path);
+    this.#unusableData.delete(path);
+  }
+
+  /** Does at most one file's work. False when there is none left. */
+  step(): boolean {
+    const analysis = this.#analysis;
+    if (analysis.indexer.step()) return true;
+    if (this.#released !== analysis) analysis.indexer.releaseUnused();
+    this.#released = analysis;
+    return false;
+  }
+
+  progress(): api.Progress {
+    return this.#analysis.indexer.progress;
+  }
+
+  files(): string[] {
+    return [...this.#documents.keys(), ...this.#unusable.keys()].sort();
+  }
+
+  content(file: string): api.Content | undefined {
+    return this.#documents.get(file)?.content;
+  }
+
+  sparkVersion(): api.SparkVersionInfo {
+    return this.#config.spark;
+  }
+
+  /** The same array for as long as its contents stay the same. */
+  diagnostics(file: string): readonly api.Diagnostic[] {
+    const analysis = this.#analysis;
+    const found = analysis.reports(file).map((report) => diagnosticOf(report, analysis.inputs));
+    const before = this.#published.get(file);
+    if (before && JSON.stringify(before) === JSON.stringify(found)) return before;
+    this.#published.set(file, found);
+    return found;
+  }
+
+  /** What kept a file, or a folder, from being checked in full. The root stands for the workspace as a whole. */
+  problems(file: string): api.Problem[] {
+    const analysis = this.#analysis;
+    const { index } = analysis.indexer;
+    const run = index?.runs.get(file);
+    const data = run && this.#unusableData.size > 0 ? this.#dataPaths([run]) : [];
+    return [
+      ...this.configProblems().filter(({ location }) => location.file === file),
+      ...data
+        .flatMap((path) => this.#unusableData.get(path) ?? [])
+        .map((problem) => ({ ...problem, location: lineLocation(file) })),
+      ...analysis
+        .mishaps(file)
+        .map(({ kind, span, message }) => ({ kind, location: analysis.inputs.locate(span), message })),
+    ];
+  }
+
+  /** The problems that are known without analysing anything: of config, and of what cannot be read. */
+  configProblems(): api.Problem[] {
+    return [...this.#config.problems, ...this.#unusable.values()];
+  }
+
+  /** The kinds of fix that a diagnostic's rule proposes. Cheap, since none is verified. */
+  fixKinds(diagnostic: api.Diagnostic): RuleFix["kind"][] {
+    const report = this.#reportOf(diagnostic);
+    return report ? this.#analysis.proposedFixes(report[0]).map(({ kind }) => kind) : [];
+  }
+
+  /** The verified fixes, best first, then the comments that suppress it. */
+  fixes(diagnostic: api.Diagnostic): api.Fix[] {
+    const analysis = this.#settled;
+    const [finding] = this.#reportOf(diagnostic) ?? [];
+    const document = this.#documents.get(diagnostic.location.file);
+    if (!finding || !document) return [];
+    const { rule } = diagnostic;
+    const verified = analysis.proposedFixes(finding).filter((fix) => verifyFix(analysis, finding, fix));
+    const comments = (["ignore", "ignore-file"] as const).flatMap((directive) => {
+      const edit = suppressionEdit(document, finding.span.start, rule, directive);
+      const title = `Ignore ${rule} in this ${directive === "ignore" ? "statement" : "file"}`;
+      return edit ? [{ title, kind: "suppress" as const, edits: [edit] }] : [];
+    });
+    return [...verified, ...comments].map(({ title, kind, edits }) => ({
+      title,
+      kind,
+      edits: edits.map((edit) => locateEdit(edit, analysis.inputs)),
+      diagnostic,
+    }));
+  }
+
+  /** Changes nothing in the workspace. A fix for one of `files` may edit another file. */
+  fixAll(files: readonly string[], { unsafe }: { unsafe: boolean }): api.FixOutcome {
+    return fixAll(this.#settled, files, unsafe);
+  }
+
+  hover(place: api.Place): api.Hover | undefined {
+    return this.#at(place, hoverAt);
+  }
+
+  plans(file: string): api.Plan[] {
+    return plansIn(this.#analysis, file);
+  }
+
+  /** The plans of the calls on a line or, if it has none, of the statement that it is part of. */
+  plansOnLine(place: api.Place): api.Plan[] {
+    return this.#at(place, plansOnLine) ?? [];
+  }
+
+  planAt(place: api.Place): api.Plan | undefined {
+    return this.#at(place, planAt);
+  }
+
+  /** The plan at a place as it would be after some edits. */
+  planAfter(place: api.Place, edits: readonly api.Edit[]): api.Plan | undefined {
+    const inOffsets = edits.map((edit) => editAtOffsets(edit, this.#settled.inputs));
+    return this.#at(place, (analysis, file, offset) => planAfter(analysis, file, offset, inOffsets));
+  }
+
+  /** The fixes that change the plan at a place, of the findings in the statements that the plan comes from. */
+  fixesForPlan(place: api.Place): api.Fix[] {
+    const analysis = this.#settled;
+    const plan = this.planAt(place);
+    if (!plan) return [];
+    const shape = ({ text }: api.Plan): string => text.replace(/#\d+|plan_id=\d+/g, "");
+    return reportsOnPlan(analysis, plan)
+      .flatMap((report) => this.fixes(diagnosticOf(report, analysis.inputs)))
+      .filter(({ kind, edits }) => kind !== "suppress" && shape(this.planAfter(place, edits) ?? plan) !== shape(plan));
+  }
+
+  inlayHints(file: string): api.InlayHint[] {
+    return inlayHints(this.#analysis, file);
+  }
+
+  definitions(place: api.Place): api.Location[] {
+    return this.#at(place, definitionsAt) ?? [];
+  }
+
+  tables(): api.TableSummary[] {
+    return tableSummaries(this.#settled);
+  }
+
+  advice(): api.Advice[] {
+    const analysis = this.#settled;
+    return remember(this.#advice, analysis, () => adviseLayouts(analysis));
+  }
+
+  /** How the plans differ from those of an older copy of the workspace, which may lie in another folder. */
+  changesSince(older: Workspace): api.PlanChange[] {
+    return planChanges(older.#settled, this.#settled);
+  }
+
+  get #analysis(): Analysis {
+    if (this.#isStale || !this.#latest) {
+      const inputs = new Inputs(this.#config, new Map(this.#documents), new Map(this.#datasets));
+      this.#latest = new Analysis(inputs, this.#latest);
+      this.#isStale = false;
+    }
+    return this.#latest;
+  }
+
+  get #settled(): Analysis {
+    while (this.step());
+    return this.#analysis;
+  }
+
+  #at<T>(place: api.Place, answer: (analysis: Analysis, file: string, offset: number) => T): T | undefined {
+    const offset = this.#documents.get(place.file)?.offsetOf(place);
+    return offset === undefined ? undefined : answer(this.#analysis, place.file, offset);
+  }
+
+  #reportOf({ rule, location }: api.Diagnostic): Report | undefined {
+    const analysis = this.#analysis;
+    const { span } = editAtOffsets({ location, text: "" }, analysis.inputs);
+    return analysis
+      .reports(location.file)
+      .find(
+        ([finding]) => finding.rule.name === rule && finding.span.start === span.start && finding.span.end === span.end,
+      );
+  }
+
+  #dataPaths(runs: Iterable<Run> = this.#settled.indexer.finish().runs.values()): string[] {
+    const { inputs } = this.#analysis;
+    const paths = [...runs].flatMap(({ file, lookups }) =>
+      [...lookups.keys()].flatMap((key) => inputs.dataPaths(key, file)),
+    );
+    return [...new Set(paths)];
+  }
+}

@@ -1,0 +1,128 @@
+import type { Diagnostic, Problem, Severity } from "../analysis/api.ts";
+import { isFailure } from "../analysis/problems.ts";
+import { githubAnnotations } from "./formats/github.ts";
+import { diagnosticJson, problemJson } from "./formats/json.ts";
+import { sarifLog } from "./formats/sarif.ts";
+import { diagnosticText } from "./formats/text.ts";
+import { index, openTargets, problemsOf, type ReportOptions, type Target, tellProblems } from "./targets.ts";
+import { counted, EXIT, paint, print, printJson, shownPath, tell } from "./terminal.ts";
+
+export interface CheckOptions extends ReportOptions {
+  readonly fix?: boolean;
+  readonly unsafeFixes?: boolean;
+  readonly diff?: boolean;
+}
+
+interface Checked extends Target {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly problems: readonly Problem[];
+  readonly fixed: number;
+  readonly rewritten: readonly string[];
+}
+
+export async function check(paths: readonly string[], options: CheckOptions): Promise<number> {
+  const targets = await openTargets(paths.length > 0 ? paths : ["."], options);
+  if (options.diff) return preview(targets, options);
+  const results: Checked[] = [];
+  for (const target of targets) results.push(await checkTarget(target, options));
+  const diagnostics = results.flatMap((result) => result.diagnostics);
+  const problems = results.flatMap((result) => result.problems);
+
+  if (options.format === "json") {
+    const fixed = results.reduce((sum, result) => sum + result.fixed, 0);
+    const spark = targets[0]?.project.workspace.sparkVersion();
+    printJson({ diagnostics: diagnostics.map(diagnosticJson), problems: problems.map(problemJson), fixed, spark });
+  } else if (options.format === "sarif") printJson(sarifLog(diagnostics, problems));
+  else if (options.format === "github") for (const line of githubAnnotations(diagnostics, problems)) print(line);
+  else {
+    for (const { project, diagnostics: found } of results) {
+      for (const item of found) print(diagnosticText(item, project.workspace.content(item.location.file)));
+    }
+  }
+  tellProblems(problems);
+  if (options.format === "text") print(...summary(results, options));
+
+  if (problems.some(isFailure)) return EXIT.failed;
+  return diagnostics.some(({ severity }) => severity === "error" || severity === "warning")
+    ? EXIT.findings
+    : EXIT.clean;
+}
+
+async function checkTarget(target: Target, options: CheckOptions): Promise<Checked> {
+  const { project, files } = target;
+  const outcome = options.fix ? project.workspace.fixAll(files, { unsafe: options.unsafeFixes === true }) : undefined;
+  const unwritten = outcome ? project.save(outcome.contents) : [];
+  await index(project);
+  const saved = unwritten.length === 0 ? outcome : undefined;
+  return {
+    ...target,
+    diagnostics: files.flatMap((file) => project.workspace.diagnostics(file)),
+    problems: [...problemsOf(target), ...unwritten],
+    fixed: saved?.fixed ?? 0,
+    rewritten: [...(saved?.contents.keys() ?? [])],
+  };
+}
+
+/** As with `diff`, the exit code is 1 when there is something to change. */
+async function preview(targets: readonly Target[], { unsafeFixes = false }: CheckOptions): Promise<number> {
+  const { patchText } = await import("./formats/patch.ts");
+  let fixed = 0;
+  for (const { project, files } of targets) {
+    const outcome = project.workspace.fixAll(files, { unsafe: unsafeFixes });
+    for (const [file, content] of outcome.contents) {
+      process.stdout.write(patchText(file, project.workspace.content(file) ?? "", content));
+    }
+    fixed += outcome.fixed;
+  }
+  const problems = targets.flatMap(problemsOf);
+  tellProblems(problems);
+  const more = unsafeFixes ? "" : " --unsafe-fixes adds the fixes that change what is stored.";
+  tell("note", fixed > 0 ? `Would fix ${counted(fixed, "finding")}.` : `Nothing to fix.${more}`);
+  if (problems.some(isFailure)) return EXIT.failed;
+  return fixed > 0 ? EXIT.findings : EXIT.clean;
+}
+
+const SEVERITY_NOUNS: readonly [Severity, string][] = [
+  ["error", "error"],
+  ["warning", "warning"],
+  ["info", "note"],
+  ["hint", "hint"],
+];
+
+function summary(results: readonly Checked[], options: CheckOptions): string[] {
+  const diagnostics = results.flatMap((result) => result.diagnostics);
+  const problems = results.flatMap((result) => result.problems);
+  const files = results.reduce((sum, result) => sum + result.files.length, 0);
+  const fixed = results.reduce((sum, result) => sum + result.fixed, 0);
+  const versions = new Set(results.map(({ project }) => project.workspace.sparkVersion().version));
+  const tallies = SEVERITY_NOUNS.flatMap(([severity, noun]) => {
+    const count = diagnostics.filter((diagnostic) => diagnostic.severity === severity).length;
+    return count > 0 ? [counted(count, noun)] : [];
+  });
+  const incomplete = new Set(problems.map(({ location }) => location.file)).size;
+  const found = tallies.length > 0 ? `Found ${tallies.join(", ")}` : "No findings";
+  const scope = `in ${counted(files, "file")}, for Spark ${[...versions].join(" and ")}`;
+  const verdict = `${found} ${scope}${incomplete > 0 ? `; ${incomplete} not checked in full` : ""}.`;
+  const rewritten = results.flatMap((result) => result.rewritten).map(shownPath);
+  return [
+    ...(fixed > 0 ? [paint("green", `Fixed ${counted(fixed, "finding")} in ${rewritten.join(", ")}.`)] : []),
+    paint(tallies.length + incomplete === 0 ? "green" : "bold", verdict),
+    ...fixAdvice(results, options),
+  ];
+}
+
+/** Fixes are verified only when they are applied, so these counts are upper bounds. */
+function fixAdvice(results: readonly Checked[], { fix, unsafeFixes }: CheckOptions): string[] {
+  const kinds = results.flatMap(({ project, diagnostics }) =>
+    diagnostics.map((item) => project.workspace.fixKinds(item)),
+  );
+  const safe = fix ? 0 : kinds.filter((offered) => offered.includes("safe")).length;
+  const unsafe =
+    fix && unsafeFixes ? 0 : kinds.filter((offered) => !offered.includes("safe") && offered.includes("unsafe")).length;
+  return [
+    ...(safe > 0 ? [`${safe} may be fixed with --fix.`] : []),
+    ...(unsafe > 0
+      ? [`${unsafe} may be fixed with --fix --unsafe-fixes, which changes what is stored; --diff previews.`]
+      : []),
+  ];
+}

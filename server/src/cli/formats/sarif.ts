@@ -1,0 +1,57 @@
+import { pathToFileURL } from "node:url";
+import { version } from "../../../../package.json";
+import type { Diagnostic, Location, Problem, Severity } from "../../analysis/api.ts";
+import { isFailure } from "../../analysis/problems.ts";
+import { allRuleHelp } from "../../analysis/rule-help.ts";
+import { jsonPlace } from "../terminal.ts";
+
+const LEVELS: Record<Severity, string> = { error: "error", warning: "warning", info: "note", hint: "note" };
+const BASE = "SRCROOT";
+
+export function sarifLog(diagnostics: readonly Diagnostic[], problems: readonly Problem[]): unknown {
+  const rules = allRuleHelp().map(({ name, severity, summary, markdown }) => ({
+    id: name,
+    shortDescription: { text: summary },
+    help: { text: summary, markdown },
+    defaultConfiguration: { level: LEVELS[severity] },
+  }));
+  const results = diagnostics.map(({ location, rule, severity, message, related }) => ({
+    ruleId: rule,
+    ruleIndex: rules.findIndex(({ id }) => id === rule),
+    level: LEVELS[severity],
+    message: sarifMessage(message, location),
+    locations: [sarifLocation(location)],
+    relatedLocations: related.map((note, id) => ({
+      id,
+      ...sarifLocation(note.location),
+      message: sarifMessage(note.message, note.location),
+    })),
+  }));
+  const notifications = problems.map((problem) => ({
+    level: isFailure(problem) ? "error" : "warning",
+    message: sarifMessage(problem.message, problem.location),
+    locations: [sarifLocation(problem.location)],
+  }));
+  const run = {
+    tool: { driver: { name: "ShuffleLens", version, rules } },
+    invocations: [{ executionSuccessful: !problems.some(isFailure), toolExecutionNotifications: notifications }],
+    originalUriBaseIds: { [BASE]: { uri: pathToFileURL(`${process.cwd()}/`).href } },
+    columnKind: "utf16CodeUnits",
+    results,
+  };
+  return { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+}
+
+/** In a SARIF message, square brackets make links and braces make placeholders. */
+function sarifMessage(message: string, { cell, range }: Location): { text: string } {
+  const text = message.replace(/[\\[\]]/g, "\\$&").replace(/[{}]/g, "$&$&");
+  return { text: cell === undefined ? text : `Cell ${cell + 1}, line ${range.start.line + 1}: ${text}` };
+}
+
+function sarifLocation(location: Location): object {
+  const { file, cell, line, column, endLine, endColumn } = jsonPlace(location);
+  const artifactLocation = { uri: file.split("/").map(encodeURIComponent).join("/"), uriBaseId: BASE };
+  // A line of a cell is no line of the notebook's JSON, so the message names it.
+  const region = cell === undefined ? { startLine: line, startColumn: column, endLine, endColumn } : { startLine: 1 };
+  return { physicalLocation: { artifactLocation, region } };
+}

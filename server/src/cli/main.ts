@@ -1,0 +1,100 @@
+// Each command loads its own code, so that none pays for the others at start-up.
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../../package.json";
+import { causeOf } from "../analysis/problems.ts";
+import type { CatalogOptions } from "./catalog.ts";
+import type { CheckOptions } from "./check.ts";
+import type { ReportOptions } from "./targets.ts";
+import { CommandError, EXIT, tell } from "./terminal.ts";
+
+const program = new Command("shufflelens")
+  .description("Predicts Spark's plans, and finds bucketing and partitioning mistakes, without running your code.")
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (message) => tell("error", message.replace(/^error: /, "").trim()) })
+  .addHelpText("after", "\nExit codes: 0 clean, 1 errors, warnings or regressions found, 2 could not do the job.");
+
+function reporting(usage: string, description: string, formats: readonly string[]): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .addOption(new Option("--format <format>", "how to print the result").choices(formats).default("text"))
+    .option("--spark-version <X.Y>", "the Spark to plan for (default: from config, a pinned pyspark, or the newest)");
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+reporting("check [paths...]", "report mistakes in files or folders", ["text", "json", "sarif", "github"])
+  .option("--fix", "apply the safe fixes")
+  .option("--unsafe-fixes", "with --fix or --diff, include the fixes that change what is stored")
+  .addOption(new Option("--diff", "print the fixes as a patch and change nothing").conflicts("format"))
+  .action(async (paths: string[], options: CheckOptions) => {
+    process.exitCode = await (await import("./check.ts")).check(paths, options);
+  });
+
+reporting("explain <path[:line]...>", "print the plan of each join, write and explain() call", ["text", "json"]).action(
+  async (paths: string[], options: ReportOptions) => {
+    process.exitCode = await (await import("./explain.ts")).explain(paths, options);
+  },
+);
+
+reporting("advise [path]", "propose a layout for each table in the workspace", ["text", "json"]).action(
+  async (path: string | undefined, options: ReportOptions) => {
+    process.exitCode = await (await import("./advise.ts")).advise(path ?? ".", options);
+  },
+);
+
+reporting("diff <git-ref>", "report shuffles added and pruning lost since a commit", [
+  "text",
+  "json",
+  "markdown",
+]).action(async (ref: string, options: ReportOptions) => {
+  process.exitCode = await (await import("./diff.ts")).diff(ref, options);
+});
+
+program
+  .command("rule [name]")
+  .description("explain a rule, or list them all")
+  .option("--all", "print the whole rule reference as Markdown")
+  .action(async (name: string | undefined, { all = false }: { all?: boolean }) => {
+    (await import("./rule.ts")).rule(name, all);
+  });
+
+program
+  .command("catalog")
+  .description("work with the metadata of tables that the code does not define")
+  .command("pull")
+  .description("save table metadata and statistics, read with your own PySpark")
+  .option("--python <path>", "a Python that has PySpark (default: $PYSPARK_PYTHON, else python3)")
+  .option("--database <name>", "a database to read; may be repeated (default: all)", collect)
+  .option("--conf <key=value>", "a Spark setting; may be repeated", collect)
+  .option("--verbose", "show Spark's own log")
+  .action(async (options: CatalogOptions) => {
+    await (await import("./catalog.ts")).pull(options);
+  });
+
+program
+  .command("server")
+  .description("run the language server")
+  .requiredOption("--stdio", "speak LSP on standard input and output")
+  .addOption(new Option("--clientProcessId <id>").hideHelp())
+  .action(async () => {
+    (await import("../lsp/server.ts")).serve();
+  });
+
+// A reader such as `head` may stop listening early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  tell("error", `cannot write the output: ${error.message}`);
+  process.exitCode = EXIT.failed;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.failed;
+  if (error instanceof CommandError) tell("error", error.message);
+  else if (!(error instanceof CommanderError)) tell("error", `ShuffleLens failed: ${causeOf(error)}`);
+}

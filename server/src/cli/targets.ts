@@ -1,0 +1,109 @@
+import { statSync } from "node:fs";
+import { dirname, extname } from "node:path";
+import type { Problem } from "../analysis/api.ts";
+import { causeOf, isFailure } from "../analysis/problems.ts";
+import { resolveVersion } from "../io/config/spark-version.ts";
+import type { Overrides } from "../io/config/load.ts";
+import { SOURCE_NAME } from "../io/listing.ts";
+import { isWithin, markedRoot, normalizePath } from "../io/paths.ts";
+import { Project } from "../io/project.ts";
+import { isMissing } from "../io/text-files.ts";
+import { CommandError, shownLine, shownPath, tell, withProgress } from "./terminal.ts";
+
+export interface ReportOptions {
+  readonly format: string;
+  readonly sparkVersion?: string;
+}
+
+/** A workspace, analysed, and the files in it that the user asked about. */
+export interface Target {
+  readonly project: Project;
+  readonly files: readonly string[];
+}
+
+interface NamedPath {
+  readonly path: string;
+  readonly isFolder: boolean;
+}
+
+export function overridesOf({ sparkVersion }: ReportOptions): Overrides {
+  if (sparkVersion === undefined) return {};
+  const wanted = { value: sparkVersion, source: "--spark-version" };
+  if (!resolveVersion(wanted))
+    throw new CommandError(`--spark-version takes a version such as 4.1, not "${sparkVersion}"`);
+  return { sparkVersion: wanted };
+}
+
+export function workspaceRoot(folder: string): string {
+  const current = normalizePath(".");
+  return markedRoot(folder) ?? (isWithin(current, folder) ? current : folder);
+}
+
+/** One target for each workspace that the paths lie in. */
+export async function openTargets(paths: readonly string[], options: ReportOptions): Promise<Target[]> {
+  const overrides = overridesOf(options);
+  const byRoot = new Map<string, NamedPath[]>();
+  for (const named of paths.map(inspect)) {
+    const root = workspaceRoot(named.isFolder ? named.path : normalizePath(dirname(named.path)));
+    byRoot.set(root, [...(byRoot.get(root) ?? []), named]);
+  }
+  const targets: Target[] = [];
+  for (const [root, named] of byRoot) {
+    const project = await openProject(root, overrides);
+    const { note } = project.workspace.sparkVersion();
+    if (note !== undefined) tell("note", note);
+    const files = [...new Set(named.flatMap(({ path, isFolder }) => project.include(path, isFolder)))];
+    await index(project);
+    targets.push({ project, files });
+  }
+  return targets;
+}
+
+/** With its files read. A bad config stops the command, since every result could be wrong. */
+export async function openProject(root: string, overrides: Overrides): Promise<Project> {
+  const project = await Project.open(root, overrides);
+  stopOnProblem(project.workspace.config.problems);
+  await project.loadFiles();
+  return project;
+}
+
+export function stopOnProblem([problem]: readonly Problem[]): void {
+  if (problem) throw new CommandError(problemText(problem));
+}
+
+export function index(project: Project): Promise<void> {
+  return withProgress("Analysing", (report) => project.index(report));
+}
+
+function inspect(given: string): NamedPath {
+  const path = normalizePath(given);
+  let stats;
+  try {
+    stats = statSync(path);
+  } catch (error) {
+    throw new CommandError(`${given}: ${isMissing(error) ? "no such file or folder" : causeOf(error)}`);
+  }
+  const isSource = stats.isFile() && (extname(path) === "" || SOURCE_NAME.test(path));
+  if (!isSource && !stats.isDirectory()) throw new CommandError(`${given}: not a Python, notebook or SQL file`);
+  return { path, isFolder: !isSource };
+}
+
+/** The problems of the files asked about, and those elsewhere that may have hidden a table from them. */
+export function problemsOf({ project, files }: Target): Problem[] {
+  const { workspace, root } = project;
+  const folders = workspace
+    .configProblems()
+    .map(({ location }) => location.file)
+    .filter((path) => !SOURCE_NAME.test(path));
+  return [...new Set([...files, ...folders, root])].flatMap((path) => workspace.problems(path));
+}
+
+export function tellProblems(problems: readonly Problem[]): void {
+  for (const problem of problems) tell(isFailure(problem) ? "error" : "warning", problemText(problem));
+}
+
+function problemText({ kind, location, message }: Problem): string {
+  const { end } = location.range;
+  const wholeFile = kind !== "config" && location.cell === undefined && end.line + end.character === 0;
+  return `${wholeFile ? shownPath(location.file) : shownLine(location)}: ${message}`;
+}

@@ -1,0 +1,20 @@
+import { posix } from "node:path";
+import { exportFiles } from "./git.ts";
+import { isPinFile } from "./config/spark-version.ts";
+import { SOURCE_NAME } from "./listing.ts";
+import { type Overrides, Project } from "./project.ts";
+
+/** Besides sources: what config is, or may name, and what marks files as ignored. */
+const SUPPORTING_NAME = /\.(?:toml|conf|properties|template|json)$|^(?:\.gitignore|pyvenv\.cfg)$/;
+
+/** The workspace at `root` as it was at a commit, copied into the empty folder `copy`. It uses today's data files. */
+export async function openAtCommit(root: string, commit: string, copy: string, overrides: Overrides): Promise<Project> {
+  exportFiles(root, commit, copy, (path) => {
+    const name = posix.basename(path);
+    return SOURCE_NAME.test(name) || SUPPORTING_NAME.test(name) || isPinFile(path);
+  });
+  const project = await Project.open(copy, overrides);
+  project.dataRoot = root;
+  await project.loadFiles();
+  return project;
+}

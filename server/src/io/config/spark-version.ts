@@ -1,0 +1,83 @@
+import { readdirSync } from "node:fs";
+import type { Config } from "../../analysis/config.ts";
+import { nearestVersion, SPARK_VERSIONS } from "../../catalyst/versions.ts";
+import { childOf } from "../paths.ts";
+import { FileError, readText } from "../text-files.ts";
+
+export interface WantedVersion {
+  readonly value: string;
+  /** Where it came from, in words for the user. */
+  readonly source: string;
+}
+
+/** The files that may pin PySpark, the most exact first. */
+const PIN_FILES = [
+  /^(?:uv|poetry|pdm)\.lock$/,
+  /^pyproject\.toml$/,
+  /^requirements\.(?:txt|in)$/,
+  /^[\w.-]*requirements[\w.-]*\.(?:txt|in)$/,
+  /^(?:Pipfile|setup\.py|setup\.cfg|environment\.ya?ml)$/,
+];
+
+const LOCKED = /^name = "pyspark"\r?\nversion = "([^"]+)"/m;
+/** `pyspark[sql]==4.1.2`, conda's `pyspark=3.5`, and Poetry's `pyspark = "^3.5"` or `{ version = "3.5.1" }`. */
+const REQUIRED =
+  /(?<![\w.-])pyspark(?:\[[^\]\n]*\])?(?:\s*=\s*(?:\{[^}\n]*version\s*=\s*)?["']|[ (]*(?=[=~<>!]))((?:[ ,]*[=~^<>!]* *\d[\w.*]*)+)/i;
+
+export function isPinFile(name: string): boolean {
+  return PIN_FILES.some((pattern) => pattern.test(name));
+}
+
+/** Nothing if the text is no version. */
+export function resolveVersion({ value, source }: WantedVersion): Config["spark"] | undefined {
+  const version = nearestVersion(value);
+  if (version === undefined) return undefined;
+  if (`${value.trim()}.`.startsWith(`${version}.`)) return { version, source };
+  return { version, source, note: `Spark ${value} is not modelled; plans are made for ${version}, the nearest.` };
+}
+
+/** The PySpark version that the project's dependency files ask for. A lower bound alone pins nothing. */
+export function pinnedVersion(root: string): WantedVersion | undefined {
+  const names = listNames(root);
+  for (const name of PIN_FILES.flatMap((pattern) => names.filter((candidate) => pattern.test(candidate)))) {
+    const text = readPins(childOf(root, name)).replace(/#.*/g, "");
+    const specifier = (name.endsWith(".lock") ? LOCKED : REQUIRED).exec(text)?.[1]?.trim();
+    const value = specifier === undefined ? undefined : versionFor(specifier);
+    if (value !== undefined) return { value, source: `pyspark ${specifier} in ${name}` };
+  }
+  return undefined;
+}
+
+function versionFor(specifier: string): string | undefined {
+  for (const [, operator, major = "", minor, patch] of specifier.matchAll(
+    /([=~^<>!]*) *(\d+)(?:\.(\d+))?(\.\d+)?[\w.*]*/g,
+  )) {
+    const named = `${major}.${minor ?? 0}${patch ?? ""}`;
+    if (operator === ">" || operator === ">=" || operator === "!=") continue;
+    if (operator !== "<") return named;
+    const allowed = SPARK_VERSIONS.findLast(
+      (version) => `${version}.0`.localeCompare(patch ? named : `${named}.0`, "en", { numeric: true }) < 0,
+    );
+    return allowed ?? SPARK_VERSIONS[0];
+  }
+  return undefined;
+}
+
+function listNames(root: string): string[] {
+  try {
+    return readdirSync(root).sort();
+  } catch {
+    // Listing the sources reports a root that cannot be read.
+    return [];
+  }
+}
+
+/** Another tool's file that we cannot read pins nothing, and the source of the version then says so. */
+function readPins(file: string): string {
+  try {
+    return readText(file) ?? "";
+  } catch (error) {
+    if (error instanceof FileError) return "";
+    throw error;
+  }
+}
