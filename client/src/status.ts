@@ -41,7 +41,7 @@ export class VersionStatus implements vscode.Disposable {
     const report =
       document &&
       isAnalyzed(document) &&
-      (await this.server.request("shufflelens/sparkVersion", { uri: document.uri.toString() }));
+      (await this.server.request("shufflelens/sparkVersion", { textDocument: { uri: document.uri.toString() } }));
     if (document !== vscode.window.activeTextEditor?.document) return;
     if (!report) return this.item.hide();
     this.item.text = `${report.note ? "$(warning)" : "$(git-compare)"} Spark ${report.version}`;

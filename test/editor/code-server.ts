@@ -51,7 +51,7 @@ export async function startCodeServer({
 
   const flags = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"];
   if (!installed) flags.push("--disable-workspace-trust");
-  const server = spawn(CODE_SERVER, [...own, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(CODE_SERVER, [...own, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(server, "exit");
   const host = await listeningHost(server);
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });

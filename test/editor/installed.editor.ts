@@ -10,11 +10,8 @@ let server;
 
 async function openWindow(files, first) {
   const folder = writeFiles(scratchFolder(), files);
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   const window = await Workbench.open(server, folder);
-  onTestFinished(async () => {
-    await window.page.context().close();
-    rmSync(folder, { recursive: true, force: true });
-  });
   await window.openFile(first);
   return window;
 }
@@ -133,7 +130,10 @@ describe.skipIf(!hasCodeServer)("the installed .vsix", () => {
   });
 
   test("underlines a notebook's cell", async () => {
-    const window = await openWindow({ "fares.ipynb": notebook(CELLS) }, "fares.ipynb");
+    const window = await openWindow({ "fares.ipynb": notebook(CELLS), "plain.py": "" }, "plain.py");
+    // Until its built-in extensions have loaded, VS Code opens a notebook as JSON.
+    await window.page.locator('[id="status.editor.mode"]', { hasText: "Python" }).waitFor();
+    await window.openFile("fares.ipynb");
     await window.page.locator(".notebookOverlay .squiggly-error").first().waitFor();
     expect(await window.hoverOn('parquet("/lake', "bucket-by-path-write")).toContain("saveAsTable");
   });

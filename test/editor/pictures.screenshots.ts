@@ -22,7 +22,7 @@ test("the manual's pictures", async () => {
       "workbench.colorTheme": THEMES[process.env.SCREENSHOT_THEME ?? "dark"],
       "security.workspace.trust.enabled": false,
       "editor.fontSize": 13,
-      "editor.fontFamily": "DejaVu Sans Mono, monospace",
+      "editor.fontFamily": "JetBrains Mono, monospace",
       "editor.occurrencesHighlight": "off",
       "breadcrumbs.enabled": false,
     },

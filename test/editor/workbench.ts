@@ -1,6 +1,8 @@
 // What a user does in VS Code's window, with the mouse and the keyboard.
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 
 export const eventually = (check, timeout = 60_000) => vi.waitFor(check, { timeout, interval: 200 });
 
@@ -12,6 +14,14 @@ export class Workbench {
 
   static async open(server, folder: string, pageOptions?) {
     const page = await server.newPage(pageOptions);
+    onTestFinished(async ({ task }) => {
+      if (task.result.state === "fail") {
+        const path = join(tmpdir(), `shufflelens-${task.name.replace(/\W+/g, "-").slice(0, 40)}.png`);
+        await page.screenshot({ path });
+        console.log(`The window at the failure: ${path}`);
+      }
+      await page.context().close();
+    });
     await page.goto(`http://${server.host}/?folder=${encodeURIComponent(folder)}`);
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
     return new Workbench(page);
@@ -66,7 +76,7 @@ export class Workbench {
   /** The middle of the first character of `needle`, in the first visible line of code that has it. */
   pointAt(needle: string) {
     const find = (wanted) => {
-      for (const line of document.querySelectorAll(".editor-group-container .view-line")) {
+      for (const line of document.querySelectorAll(".view-line")) {
         let offset = line.textContent.replaceAll("\u00a0", " ").indexOf(wanted);
         const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
         for (let node; offset >= 0 && (node = walker.nextNode()); offset -= node.length) {

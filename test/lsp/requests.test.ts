@@ -145,7 +145,7 @@ describe("settings apply with no restart", () => {
 
   test("the Spark version, over the project's pin", async () => {
     const editor = await openReport({}, { ...MISMATCHED, "requirements.txt": "pyspark==3.5.5\n" });
-    const version = () => editor.request("shufflelens/sparkVersion", { uri: editor.uri("report.py") });
+    const version = () => editor.request("shufflelens/sparkVersion", editor.at("report.py", "join"));
     expect(await version()).toEqual({ version: "3.5", source: expect.stringContaining("requirements.txt") });
     await editor.configure({ sparkVersion: "4.0" });
     await eventually(async () => expect(await version()).toEqual({ version: "4.0", source: "the editor's settings" }));

@@ -20,9 +20,13 @@ export function diagram(root: PlanOperator, reveal: (location: Location) => void
       event.preventDefault();
       cards.get(next)?.focus();
     });
-    const edgeUp = element("div", cell.parent ? `edge up ${siblingPosition(cell)}` : "gap");
-    const edgeDown = element("div", cell.children.length > 0 ? "edge down" : "gap");
-    grid.append(placed(element("div", `cell ${stagePosition(cell)}`, edgeUp, box, edgeDown), cell));
+    const fromParent = element("div", cell.parent ? `edge up ${siblingPosition(cell)}` : "gap");
+    const isLowered = cell.lastRow > cell.firstRow;
+    if (isLowered) grid.append(placed(fromParent, { ...cell, lastRow: cell.lastRow - 1 }));
+    const edgeUp = isLowered ? element("div", "edge") : fromParent;
+    const edgeDown = element("div", cell.children.length > 0 ? "edge" : "gap");
+    const content = element("div", `cell ${stagePosition(cell)}`, edgeUp, box, edgeDown);
+    grid.append(placed(content, { ...cell, firstRow: cell.lastRow }));
   }
   return grid;
 }

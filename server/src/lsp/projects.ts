@@ -1,38 +1,10 @@
 import { posix } from "node:path";
 import type { Content } from "../analysis/api.ts";
 import { findRoot, isWithin } from "../io/paths.ts";
-import { type Overrides, Project } from "../io/project.ts";
+import type { Overrides } from "../io/project.ts";
 import type { Documents } from "./documents.ts";
+import { OpenProject } from "./open-project.ts";
 import { UNSAVED_FOLDER } from "./uris.ts";
-
-/** A project, with its disk operations run one after another. */
-export class OpenProject {
-  readonly project: Promise<Project>;
-  private queue: Promise<unknown>;
-
-  constructor(
-    readonly root: string,
-    overrides: Overrides,
-    private readonly onFault: (error: unknown) => void,
-  ) {
-    this.queue = this.project = Project.open(root, overrides);
-  }
-
-  /** Does not wait for the disk, so that an open file is answered while the others load. */
-  edit(file: string, content: Content): void {
-    this.project.then((project) => project.edit(file, content)).catch(this.onFault);
-  }
-
-  enqueue(operation: (project: Project) => Promise<unknown>): void {
-    this.queue = this.queue.then(async () => operation(await this.project)).catch(this.onFault);
-  }
-
-  /** The project, once the operations asked for so far are done. */
-  async idle(): Promise<Project> {
-    await this.queue;
-    return this.project;
-  }
-}
 
 /**
  * One project for each workspace folder, as `shufflelens check` would see it from that folder. A file outside them all
@@ -74,7 +46,7 @@ export class Projects {
   setOverrides(overrides: Overrides): void {
     if (overrides.sparkVersion?.value === this.overrides.sparkVersion?.value) return;
     this.overrides = overrides;
-    for (const open of this.all()) open.enqueue((project) => project.setOverrides(overrides));
+    for (const open of this.all()) open.defer((project) => project.setOverrides(overrides));
   }
 
   /** Takes an open file's content, or none when it was closed. */
@@ -89,14 +61,13 @@ export class Projects {
 
   changedOnDisk(paths: readonly string[]): void {
     for (const open of this.indexed) {
-      const inside = paths.filter((path) => isWithin(open.root, path));
-      if (inside.length > 0) open.enqueue((project) => project.changedOnDisk(inside));
+      for (const path of paths) if (isWithin(open.root, path)) open.changedOnDisk(path);
     }
   }
 
   private close(file: string): void {
     for (const open of this.holding(file)) {
-      open.enqueue(async (project) => this.documents.content(file) ?? project.close(file));
+      open.defer(async (project) => this.documents.content(file) ?? project.close(file));
     }
     const folder = posix.dirname(file);
     if (!this.documents.files().some((other) => posix.dirname(other) === folder)) this.loose.delete(folder);
@@ -113,7 +84,7 @@ export class Projects {
 
   private index(root: string): OpenProject {
     const open = this.open(root);
-    open.enqueue((project) => project.loadFiles());
+    open.defer((project) => project.loadFiles());
     return open;
   }
 }

@@ -5,7 +5,7 @@ export interface Requests {
   /** The plan of the join, write or `explain` at a position. */
   "shufflelens/plan": { params: TextDocumentPositionParams; result: PlanReport | null };
   "shufflelens/tables": { params: object; result: TableReport[] };
-  "shufflelens/sparkVersion": { params: TextDocumentIdentifier; result: VersionReport | null };
+  "shufflelens/sparkVersion": { params: { textDocument: TextDocumentIdentifier }; result: VersionReport | null };
   /** A rule's documentation, in Markdown. */
   "shufflelens/ruleHelp": { params: { rule: string }; result: string | null };
 }

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { TextDocumentPositionParams } from "vscode-languageserver/node";
 import type { Location, Plan, PlanNode } from "../analysis/api.ts";
+import type { Workspace } from "../analysis/workspace.ts";
 import type { Documents } from "./documents.ts";
 import type { PlanOperator, PlanPicture, PlanReport, TableReport } from "./protocol.ts";
 import type { Services, Target } from "./services.ts";
@@ -22,11 +23,10 @@ export function planReport(
   return { location: documents.locate(plan.location), current: picture(documents, plan), fixes };
 }
 
-export async function tableReports({ documents, projects }: Services): Promise<TableReport[]> {
-  const opened = await Promise.all(projects.all().map(({ project }) => project));
+export function tableReports({ documents }: Services, workspaces: readonly Workspace[]): TableReport[] {
   const locate = (location: Location) => documents.locate(location);
-  return opened
-    .flatMap(({ workspace }) => workspace.tables())
+  return workspaces
+    .flatMap((workspace) => workspace.tables())
     .map((table) => ({ ...table, writers: table.writers.map(locate), readers: table.readers.map(locate) }));
 }
 
@@ -43,7 +43,9 @@ function picture(documents: Documents, plan: Plan): PlanPicture {
   const { verdict, text, tree, assumptions } = plan;
   const callers = plan.calls.map((call) => placeName(call, plan.location)).join(", then ");
   const notes = callers ? [`As called from ${callers}.`, ...plan.notes] : plan.notes;
-  return { verdict, text, notes, assumptions, root: operator(tree) };
+  // This wrapper does no work, so the diagram starts below it.
+  const root = (tree.name === "AdaptiveSparkPlan" && tree.children[0]) || tree;
+  return { verdict, text, notes, assumptions, root: operator(root) };
 }
 
 function placeName({ file, cell, range }: Location, seenFrom: Location): string {

@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver/node";
 import { ruleHelp } from "../analysis/rule-help.ts";
+import type { Workspace } from "../analysis/workspace.ts";
 import { definitions, hover, inlayHints } from "./annotations.ts";
 import { codeActions } from "./code-actions.ts";
+import type { OpenProject } from "./open-project.ts";
 import type { Requests } from "./protocol.ts";
 import { planReport, tableReports } from "./reports.ts";
 import type { Services, Target } from "./services.ts";
@@ -13,42 +15,56 @@ type Handler<Method extends keyof Requests> = lsp.RequestHandler<
   void
 >;
 
-/** Every request is answered at once from what is known so far, and never waits for the workspace's index. */
+/** How a request gets at its workspace: `asItIs` or `whenIndexed`. */
+type Access = (open: OpenProject, token: lsp.CancellationToken) => Promise<Workspace>;
+
 export function answerRequests(connection: lsp.Connection, services: Services): void {
+  const { documents, projects } = services;
   const on = <Method extends keyof Requests>(method: Method, handler: Handler<Method>) =>
     connection.onRequest(method, handler);
 
   function aboutDocument<Params extends { textDocument: lsp.TextDocumentIdentifier }, Result>(
+    access: Access,
     answer: (services: Services, target: Target, params: Params) => Result,
   ) {
     return async (params: Params, token: lsp.CancellationToken) => {
-      const target = await targetOf(services, params.textDocument.uri, token);
-      return target ? answer(services, target, params) : null;
+      const found = documents.find(params.textDocument.uri);
+      const open = found && projects.ownerOf(found.file);
+      return open ? answer(services, { ...found, workspace: await access(open, token) }, params) : null;
     };
   }
 
-  connection.onHover(aboutDocument(hover));
-  connection.onDefinition(aboutDocument(definitions));
-  connection.onCodeAction(aboutDocument(codeActions));
-  connection.languages.inlayHint.on(aboutDocument(inlayHints));
-  on("shufflelens/plan", aboutDocument(planReport));
-  on("shufflelens/tables", () => tableReports(services));
+  connection.onHover(aboutDocument(asItIs, hover));
+  connection.languages.inlayHint.on(aboutDocument(asItIs, inlayHints));
+  connection.onDefinition(aboutDocument(whenIndexed, definitions));
+  connection.onCodeAction(aboutDocument(whenIndexed, codeActions));
+  on("shufflelens/plan", aboutDocument(whenIndexed, planReport));
+  on(
+    "shufflelens/sparkVersion",
+    aboutDocument(asItIs, (_services, { workspace }) => workspace.sparkVersion()),
+  );
   on("shufflelens/ruleHelp", ({ rule }) => ruleHelp(rule)?.markdown ?? null);
-  on("shufflelens/sparkVersion", async ({ uri }, token) => {
-    const target = await targetOf(services, uri, token);
-    return target?.workspace.sparkVersion() ?? null;
+  on("shufflelens/tables", async (_params, token) => {
+    const workspaces = await Promise.all(projects.all().map((open) => whenIndexed(open, token)));
+    return tableReports(services, workspaces);
   });
 }
 
-async function targetOf(
-  { documents, projects }: Services,
-  uri: string,
-  token: lsp.CancellationToken,
-): Promise<Target | undefined> {
-  // Lets a cancellation that is already on its way arrive before any work is done.
+async function asItIs(open: OpenProject, token: lsp.CancellationToken): Promise<Workspace> {
+  const { workspace } = await open.project;
+  await letMessagesIn(token);
+  return workspace;
+}
+
+/** For answers that need every file. Other requests are served meanwhile. */
+async function whenIndexed(open: OpenProject, token: lsp.CancellationToken): Promise<Workspace> {
+  const { workspace } = await open.caughtUp();
+  do await letMessagesIn(token);
+  while (workspace.step());
+  return workspace;
+}
+
+async function letMessagesIn(token: lsp.CancellationToken): Promise<void> {
   await nextTurn();
-  const found = documents.find(uri);
-  const project = found && (await projects.ownerOf(found.file)?.project);
   if (token.isCancellationRequested) throw new lsp.ResponseError(lsp.LSPErrorCodes.RequestCancelled, "Cancelled");
-  return found && project && { ...found, workspace: project.workspace };
 }

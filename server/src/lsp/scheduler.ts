@@ -3,8 +3,9 @@ import type { Workspace } from "../analysis/workspace.ts";
 import type { Client } from "./client.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Documents } from "./documents.ts";
+import type { OpenProject } from "./open-project.ts";
 import { IndexingProgress } from "./progress.ts";
-import type { OpenProject, Projects } from "./projects.ts";
+import type { Projects } from "./projects.ts";
 
 /** Long enough to gather the edits that queued up behind the last analysis, and no longer. */
 const DEBOUNCE_MS = 2;
@@ -62,7 +63,7 @@ export class Scheduler {
   }
 
   private async settle(open: OpenProject, pass: number, progress: IndexingProgress, published: Set<string>) {
-    const project = await open.idle();
+    const project = await open.caughtUp();
     const { workspace } = project;
     do {
       if (await this.isStale(pass)) return;
@@ -78,7 +79,7 @@ export class Scheduler {
     }
   }
 
-  /** Open files first. A broken config is always reported, since it changes every other result. */
+  /** Open files first. A broken config or an unreadable file is always reported, since it changes other results. */
   private filesToReport(open: OpenProject, workspace: Workspace): string[] {
     const owned = (file: string) => this.projects.ownerOf(file) === open;
     const everywhere = this.client.settings.diagnostics.scope === "workspace";
