@@ -18,6 +18,8 @@ export interface Host {
   readonly root: string;
   /** The file at an absolute path, if there is one. Imports probe many paths, so a miss must be cheap. */
   source(file: string): Source | undefined;
+  /** Further folders in which a top-level module or package may lie. */
+  importRoots?(topLevelName: string): readonly string[];
   readonly lookup: TableLookup;
 }
 
@@ -30,19 +32,23 @@ export class Context implements Session {
   calls: readonly Span[] = [];
   /** Above 0 in code that may or may not run. */
   uncertainty = 0;
+  /** The function that is running with unknown arguments because its file never calls it. */
+  entryPoint: Span | undefined;
 
   readonly #settings: Cell<Settings>;
   readonly #caches = this.cell<readonly Cache[]>([], (a, b) => a.filter(({ plan }) => b.some((c) => c.plan === plan)));
   readonly #services = new Map<unknown, unknown>();
   readonly #result: Facts;
   readonly #limitsHit = new Set<string>();
+  readonly #noted = new Set<LogicalPlan>();
   readonly #made: (Query & { readonly facts: Facts })[] = [];
 
   constructor(
-    file: string,
+    source: Source,
     readonly host: Host,
   ) {
-    this.facts = this.#result = emptyFacts(file);
+    this.facts = this.#result = emptyFacts(source.file);
+    this.facts.sources.set(source.file, source);
     this.#settings = this.cell(host.settings, agreedSettings);
   }
 
@@ -125,6 +131,8 @@ export class Context implements Session {
   /** Notes a frame that the code now holds. If no query comes to contain it, it becomes one itself. */
   made(frame: Frame, origin: Origin): Frame {
     const { plan } = frame;
+    if (this.#noted.has(plan)) return frame;
+    this.#noted.add(plan);
     this.#made.push({
       kind: "unconsumed",
       origin,
@@ -192,7 +200,7 @@ function addNodes(nodes: Set<LogicalPlan>, root: LogicalPlan): Set<LogicalPlan> 
 }
 
 /** A key that two branches leave different has an unknown value. */
-function agreedSettings(a: Settings, b: Settings, at: Span): Settings {
+export function agreedSettings(a: Settings, b: Settings, at: Span): Settings {
   const entries = new Map([...a.entries, ...b.entries]);
   for (const [key, { span }] of entries) {
     if (a.entry(key)?.value !== b.entry(key)?.value) entries.set(key, { value: placeholder(key, spanKey(at)), span });

@@ -38,7 +38,7 @@ export class Cell<T> {
 /** Lets the interpreter run each side of a condition that it cannot decide, and keep what they agree on. */
 export class Journal {
   epoch = 0;
-  private readonly open: { epoch: number; before: Map<Cell<unknown>, unknown> }[] = [];
+  private open: { epoch: number; before: Map<Cell<unknown>, unknown> }[] = [];
 
   cell<T>(value: T, merge: Merge<T>): Cell<T> {
     return new Cell(this, value, { merge });
@@ -62,6 +62,31 @@ export class Journal {
         changes.set(cell, cell.get());
         cell.restore(value);
       }
+    }
+  }
+
+  /**
+   * Runs `body`, which may be left from several branches, as a function is by `return`. `snapshot` gives all that has
+   * changed since the start; `body` returns the snapshots of its exits, and their merge is the state afterwards.
+   */
+  gather(at: Span, body: (snapshot: () => Changes) => readonly Changes[]): void {
+    const level = this.open.length;
+    const snapshot = (): Changes => {
+      const changes = new Map<Cell<unknown>, unknown>();
+      for (const { before } of this.open.slice(level)) for (const cell of before.keys()) changes.set(cell, cell.get());
+      return changes;
+    };
+    this.commit(this.attempt(() => body(snapshot)).result, at);
+  }
+
+  /** Runs `body` so that no branch in progress undoes it, as befits an import, which happens only once. */
+  lasting(body: () => void): void {
+    const { open } = this;
+    this.open = [];
+    try {
+      body();
+    } finally {
+      this.open = open;
     }
   }
 

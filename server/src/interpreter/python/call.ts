@@ -1,35 +1,8 @@
-import type { Origin, Span } from "../../base/span.ts";
+import type { ArgumentSite, CallSite } from "../../base/call-site.ts";
+import type { Origin } from "../../base/span.ts";
 import { isSequence, type Value } from "./values.ts";
 
-/** Where an argument is written. */
-export interface ArgumentSite {
-  readonly keyword?: string;
-  /** The expression, without `keyword=`. */
-  readonly span: Span;
-  /** With `keyword=`, `*` or `**`. */
-  readonly whole: Span;
-  /** One of the items of a `*` or `**` argument, all of which share its spans. */
-  readonly spread?: boolean;
-}
-
-/** Where a call is written: all that a fix needs. In `a.b.name(x)`: */
-export interface CallSite {
-  /** Empty when what is called is not a name or an attribute. */
-  readonly name: string;
-  /** Its span is `name`. */
-  readonly origin: Origin;
-  /** `a.b.name(x)` */
-  readonly span: Span;
-  /** `a.b`; absent for a plain function. */
-  readonly receiver?: Span;
-  /** `.name(x)`, from the dot. Deleting it takes the call out of its chain. */
-  readonly link: Span;
-  /** `(x)` */
-  readonly parentheses: Span;
-  /** The whole simple statement, or the header of a compound one. */
-  readonly statement: Span;
-  readonly args: readonly ArgumentSite[];
-}
+export type { ArgumentSite, CallSite };
 
 export interface Argument extends ArgumentSite {
   readonly value: Value;
@@ -79,4 +52,27 @@ export function flatten(args: readonly Argument[]): Argument[] {
 export function siteOf({ name, origin, span, receiver, link, parentheses, statement, args }: Call): CallSite {
   const sites = args.map(({ keyword, span: value, whole, spread }) => ({ keyword, span: value, whole, spread }));
   return { name, origin, span, receiver, link, parentheses, statement, args: sites };
+}
+
+/** A call that a built-in makes on the program's behalf, at the place of the built-in's own call. */
+export function callWith(call: Call, values: readonly Value[]): Call {
+  const args = values.map((value) => ({ value, span: call.span, whole: call.span, spread: true }));
+  return { ...call, args, morePositional: false, moreKeywords: false };
+}
+
+/** The call that an attribute access or an operator makes: a property, `__getitem__`. */
+export function implicitCall(origin: Origin, values: readonly Value[]): Call {
+  const { span } = origin;
+  const args = values.map((value) => ({ value, span, whole: span, spread: true }));
+  const site = { name: "", origin, span, link: span, parentheses: span, statement: span };
+  return { ...site, args, morePositional: false, moreKeywords: false };
+}
+
+/** The value of `argument(call, ...)`. */
+export function valueAt(call: Call, position: number, ...names: string[]): Value | undefined {
+  return argument(call, position, ...names)?.value;
+}
+
+export function positionalValues(call: Call, from = 0): Value[] {
+  return positional(call, from).map(({ value }) => value);
 }

@@ -32,6 +32,8 @@ export interface Str {
   readonly span?: Span;
   /** Where its characters come from, in order; there may be gaps. Read it through `spanInString`. */
   readonly pieces?: readonly StringPiece[];
+  /** Its name in an enumeration of strings. */
+  readonly member?: string;
 }
 
 /** `length` characters from `offset`. They map one to one onto `span` if it is as long, else to all of it. */
@@ -51,12 +53,24 @@ export interface Unknown {
   readonly nature?: "plain" | "foreign";
   /** The frame that this is, should it turn out to be one: `x.join(y)` for an unknown `x`. */
   readonly derive?: () => Frame | undefined;
+  /** The column that this is, if its operands have since proved to be frames: `x.id == y.id`. */
+  readonly revisit?: () => Value | undefined;
+  /** How many operations `derive` and `revisit` would replay. */
+  readonly weight?: number;
+  /** For the rest of a list: what one of those items looks like. */
+  readonly sample?: Value;
+  /** Known to be one string. */
+  readonly isText?: boolean;
+  /** It has no name yet, and takes that of the first variable to hold it. */
+  readonly anonymous?: boolean;
 }
 
 export interface Items {
   readonly values: readonly Value[];
   /** Stands for any number of further items, after `values`. */
   readonly rest?: Unknown;
+  /** The further items may come before `values` too. */
+  readonly unordered?: boolean;
 }
 
 export interface Sequence {
@@ -108,6 +122,25 @@ export abstract class PyObject {
   iterate?(context: Context): Items | undefined;
   /** What a variable holds when one branch left this in it and another left `other`. */
   mergeWith?(other: PyObject, at: Span, context: Context): Value | undefined;
+}
+
+/** A function of Python or of a library. */
+export class Builtin extends PyObject {
+  constructor(
+    readonly name: string,
+    private readonly body: (call: Call, context: Context) => Value | undefined,
+  ) {
+    super();
+  }
+
+  override call(call: Call, context: Context): Value | undefined {
+    return this.body(call, context);
+  }
+}
+
+/** Entries by name; a key may list several, with spaces. A map, so that a name in the user's code never finds a member of `Object.prototype`. */
+export function table<T>(entries: Readonly<Record<string, T>>): ReadonlyMap<string, T> {
+  return new Map(Object.entries(entries).flatMap(([names, entry]) => names.split(" ").map((name) => [name, entry])));
 }
 
 export const NONE: None = { kind: "none" };

@@ -1,0 +1,202 @@
+import { LIMITS } from "../../base/limits.ts";
+import type { Span } from "../../base/span.ts";
+import {
+  alias,
+  call,
+  cast,
+  literal,
+  multiAlias,
+  opaque,
+  sortOrder,
+  windowCall,
+} from "../../catalyst/expressions/build.ts";
+import type { Expression } from "../../catalyst/expressions/expression.ts";
+import type { Context } from "../context.ts";
+import { type Call, callWith, valueAt } from "../python/call.ts";
+import { callValue } from "../python/members.ts";
+import { NONE, PyObject, stringOf, table, type Value } from "../python/values.ts";
+import { listed, literalOf, valueOf } from "./arguments.ts";
+import { typeOf } from "./types.ts";
+import { WindowSpec } from "./window.ts";
+
+/** The nodes that an expression may have when its shared parts are written out. */
+const LARGEST = LIMITS.planNodes * 10;
+
+/** `pyspark.sql.Column`: an unresolved expression. */
+export class Column extends PyObject {
+  /** The `over` of each window in it. */
+  readonly windows: readonly Span[];
+  private readonly depth: number;
+  private readonly size: number;
+  /** An operand may yet prove to be a frame's column, so the expression is built only when it is needed. */
+  private readonly pending: boolean;
+  #expression: Expression | (() => Expression);
+
+  private constructor(build: () => Expression, operands: readonly Value[], window?: Span) {
+    super();
+    const columns = operands.filter((operand) => operand instanceof Column);
+    this.depth = 1 + columns.reduce((most, { depth }) => Math.max(most, depth), 0);
+    this.size = 1 + columns.reduce((sum, { size }) => sum + size, 0);
+    this.windows = [...new Set(columns.flatMap(({ windows }) => windows).concat(window ?? []))];
+    this.pending = operands.some((operand) =>
+      operand instanceof Column ? operand.pending : operand.kind === "unknown" && operand.revisit,
+    );
+    this.#expression = this.pending ? build : build();
+  }
+
+  static of(expression: Expression): Column {
+    return new Column(() => expression, []);
+  }
+
+  /** A column computed from `operands`. */
+  static from(
+    operands: readonly Value[],
+    span: Span,
+    context: Context,
+    build: () => Expression,
+    window?: Span,
+  ): Column {
+    const column = new Column(build, operands, window);
+    if (column.depth <= LIMITS.nesting && column.size <= LARGEST) return column;
+    context.limit("nesting", span);
+    return Column.of(opaque("an expression too large to follow"));
+  }
+
+  get expression(): Expression {
+    if (typeof this.#expression === "function") this.#expression = this.#expression();
+    return this.#expression;
+  }
+
+  override operate(
+    operator: string,
+    other: Value | undefined,
+    reflected: boolean,
+    span: Span,
+    context: Context,
+  ): Value | undefined {
+    if (!other)
+      return Column.from([this], span, context, () =>
+        operator === "+" ? this.expression : call(operator === "~" ? "not" : "negative", [this.expression]),
+      );
+    const name = OPERATORS.get(operator);
+    if (name === undefined) return undefined;
+    return Column.from([this, other], span, context, () => {
+      const operand = name === "and" || name === "or" ? valueOf(other) : literalOf(other);
+      if (reflected && ORDERED.has(name)) return call(name, [operand, this.expression]);
+      return call(reflected ? (MIRRORED.get(name) ?? name) : name, [this.expression, operand]);
+    });
+  }
+
+  override attribute(name: string, span: Span, context: Context): Value {
+    return this.item({ kind: "str", value: name }, span, context);
+  }
+
+  override item(key: Value, span: Span, context: Context): Value {
+    return Column.from([this, key], span, context, () => call("extract_value", [this.expression, literalOf(key)]));
+  }
+
+  override mergeWith(other: PyObject, at: Span, context: Context): Value | undefined {
+    if (!(other instanceof Column)) return undefined;
+    return Column.from([this, other], at, context, () => agreed(this.expression, other.expression));
+  }
+
+  override method(site: Call, context: Context): Value {
+    if (site.name === "transform") return callValue(valueAt(site, 0, "f") ?? NONE, callWith(site, [this]), context);
+    const values = (site.name === "isin" ? listed(site) : site.args).map(({ value }) => value);
+    const window = site.name === "over" ? site.origin.span : undefined;
+    return Column.from(
+      [this, ...values],
+      site.span,
+      context,
+      () => applyMethod(site.name, this.expression, values),
+      window,
+    );
+  }
+}
+
+const OPERATORS = table({
+  "+": "+",
+  "-": "-",
+  "*": "*",
+  "/": "/",
+  "%": "%",
+  "**": "pow",
+  "&": "and",
+  "|": "or",
+  "==": "=",
+  "!=": "!=",
+  "<": "<",
+  "<=": "<=",
+  ">": ">",
+  ">=": ">=",
+});
+/** PySpark puts the column first in the other operators, whichever side it is written on. */
+const ORDERED = new Set(["-", "/", "%", "pow"]);
+const MIRRORED = table({ "<": ">", "<=": ">=", ">": "<", ">=": "<=" });
+
+/** The methods that are a function of the column and their arguments. */
+const FUNCTIONS = table({
+  eqNullSafe: "<=>",
+  isNull: "isnull",
+  isNotNull: "isnotnull",
+  isNaN: "isnan",
+  isin: "in",
+  between: "between",
+  like: "like",
+  ilike: "ilike",
+  rlike: "rlike",
+  contains: "contains",
+  startswith: "startswith",
+  endswith: "endswith",
+  substr: "substring",
+  bitwiseAND: "&",
+  bitwiseOR: "|",
+  bitwiseXOR: "^",
+  "getItem getField": "extract_value",
+});
+
+function applyMethod(name: string, self: Expression, values: readonly Value[]): Expression {
+  const known = FUNCTIONS.get(name);
+  if (known === "in" && values.length === 0) return literal(false);
+  if (known) return call(known, [self, ...values.map((value) => literalOf(value))]);
+  const [first = NONE] = values;
+  const order = /^(asc|desc)(?:_nulls_(first|last))?$/.exec(name);
+  if (order) return sortOrder(self, order[1] === "desc", order[2] ? order[2] === "first" : undefined);
+  switch (name) {
+    case "alias":
+    case "name": {
+      const names = values.flatMap((value) => stringOf(value) ?? []);
+      return names.length > 1 ? multiAlias(self, names) : alias(self, names[0] ?? "col");
+    }
+    case "cast":
+    case "astype":
+    case "try_cast":
+      return cast(self, typeOf(first), name === "try_cast");
+    case "when":
+    case "otherwise": {
+      const earlier = self.kind === "call" && self.name === "casewhen" ? self.children : undefined;
+      return earlier
+        ? call("casewhen", [...earlier, ...values.map(valueOf)])
+        : opaque(name, [self, ...values.map(valueOf)]);
+    }
+    case "over":
+      if (first instanceof WindowSpec) return windowCall(self, first.partitionBy, first.orderBy, first.frame);
+      return windowCall(self, [opaque(first.kind === "unknown" ? first.label : "window")], []);
+    case "outer":
+      return self;
+    default:
+      return opaque(name, [self, ...values.flatMap((value) => (value instanceof Column ? value.expression : []))]);
+  }
+}
+
+/** An expression that is `a` or `b`. It keeps the name, and the conditions that both have. */
+function agreed(a: Expression, b: Expression): Expression {
+  if (a === b) return a;
+  if (a.kind === "alias" && b.kind === "alias" && a.name === b.name)
+    return alias(agreed(a.children[0], b.children[0]), a.name);
+  for (const [shorter, longer] of [[a, b] as const, [b, a] as const]) {
+    if (longer.kind === "call" && longer.name === "and" && longer.children[0] === shorter)
+      return call("and", [shorter, opaque("a condition that depends on a branch")]);
+  }
+  return opaque("a value that depends on a branch");
+}

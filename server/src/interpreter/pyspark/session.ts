@@ -1,0 +1,173 @@
+import type { Span } from "../../base/span.ts";
+import { Frame } from "../../catalyst/analyzer/frame.ts";
+import type { Expression } from "../../catalyst/expressions/expression.ts";
+import type { Context } from "../context.ts";
+import { Catalog, Reader, readTable } from "../io/index.ts";
+import type { Cell } from "../journal.ts";
+import { argument, type Call, keywords, valueAt } from "../python/call.ts";
+import { textOf } from "../python/strings.ts";
+import { fresh } from "../python/unknowns.ts";
+import { Builtin, countOf, frameValue, isSequence, NONE, PyObject, stringOf, type Value } from "../python/values.ts";
+import { runSql } from "../sql/index.ts";
+import { literalOf, textArgument } from "./arguments.ts";
+import { Builder, RuntimeConfig, SparkConf } from "./configuration.ts";
+import { frameMethod } from "./dataframe.ts";
+import { frameOf } from "./evidence.ts";
+import { localFrame } from "./local-data.ts";
+import { Rdd } from "./rdd.ts";
+import { sqlText } from "./sql-text.ts";
+import { Udf } from "./udf.ts";
+
+/** The run's one session, by whichever name the code reaches it. It also serves as `SQLContext`. */
+export class SparkSession extends PyObject {
+  private readonly stopped: Cell<boolean>;
+
+  constructor(context: Context) {
+    super();
+    this.stopped = context.cell(false, (a, b) => a && b);
+  }
+
+  /** A session that is made after `stop()` has none of the old one's settings. */
+  start(context: Context): void {
+    if (!this.stopped.get()) return;
+    this.stopped.set(false);
+    context.settings = context.host.settings;
+    context.uncache();
+  }
+
+  override attribute(name: string, span: Span, context: Context): Value | undefined {
+    switch (name) {
+      case "read":
+      case "readStream":
+        return new Reader(span, name === "readStream", context);
+      case "conf":
+        return new RuntimeConfig();
+      case "catalog":
+        return new Catalog();
+      case "builder":
+        return new Builder(context);
+      case "sparkContext":
+      case "_sc":
+        return new SparkContext();
+      case "sparkSession":
+        return this;
+      case "udf":
+        return new UdfRegistry();
+      case "sql":
+      case "table":
+      case "createDataFrame":
+        return new Builtin(name, (call) => this.method({ ...call, name }, context));
+      default:
+        return undefined;
+    }
+  }
+
+  override method(call: Call, context: Context): Value | undefined {
+    switch (call.name) {
+      case "table": {
+        const name = argument(call, 0, "tableName");
+        return (
+          name &&
+          frameValue(
+            readTable(context, { value: textOf(name.value, name.span, context).value, span: name.span }, call.origin),
+          )
+        );
+      }
+      case "sql":
+        return sql(call, context);
+      case "range":
+        return frameValue(range(call, context));
+      case "createDataFrame": {
+        const data = valueAt(call, 0, "data");
+        return frameValue(
+          localFrame(data instanceof Rdd ? data.data : data, valueAt(call, 1, "schema"), call, context),
+        );
+      }
+      case "setConf":
+      case "getConf":
+        return new RuntimeConfig().method(call, context);
+      case "cacheTable":
+      case "uncacheTable":
+      case "clearCache":
+      case "dropTempTable":
+        return new Catalog().method(call, context);
+      case "registerDataFrameAsTable": {
+        const frame = frameOf(valueAt(call, 0, "df") ?? NONE, call.origin, context);
+        return frame && frameMethod(frame, { ...call, name: "createTempView", args: call.args.slice(1) }, context);
+      }
+      case "stop":
+        this.stopped.set(true);
+        return NONE;
+      case "newSession":
+      case "getActiveSession":
+      case "active":
+        return this;
+      default:
+        return undefined;
+    }
+  }
+}
+
+function sql(call: Call, context: Context): Value | undefined {
+  const query = argument(call, 0, "sqlQuery");
+  if (!query) return undefined;
+  const given = valueAt(call, 1, "args");
+  const args = new Map<string | number, Expression>();
+  if (isSequence(given)) given.items.get().values.forEach((value, i) => args.set(i, literalOf(value)));
+  if (given?.kind === "dict")
+    for (const [key, value] of given.entries.get().pairs.values()) args.set(stringOf(key) ?? "", literalOf(value));
+  const named = keywords(call).filter(({ keyword }) => keyword !== "args" && keyword !== "sqlQuery");
+  const text = textOf(query.value, query.span, context);
+  const isRelation = (name: string) =>
+    new RegExp(String.raw`\b(?:from|join)\s+\{${name.replace(/\W/g, "")}\}`, "i").test(text.value);
+  const fields = new Map(
+    named.map(({ keyword, value }) => [
+      keyword,
+      ((value.kind === "frame" || isRelation(keyword)) && frameOf(value, call.origin, context)) || literalOf(value),
+    ]),
+  );
+  return frameValue(
+    runSql(context, sqlText(text, query.span), { args, fields: named.length > 0 ? fields : undefined }),
+  );
+}
+
+function range(call: Call, context: Context): Frame {
+  const [first, second] = [countOf(valueAt(call, 0, "start")), countOf(valueAt(call, 1, "end"))];
+  const whole = (value: Value | undefined) =>
+    value?.kind === "float" ? Math.trunc(value.value) : stringOf(fresh("end", call.span, context))!;
+  const end = second ?? first ?? whole(valueAt(call, 0, "start"));
+  const bounds = { start: second === undefined ? 0 : (first ?? 0), end, step: countOf(valueAt(call, 2, "step")) || 1 };
+  return Frame.range(context, bounds, countOf(valueAt(call, 3, "numPartitions")), call.origin);
+}
+
+/** `spark.udf` */
+class UdfRegistry extends PyObject {
+  override method(call: Call): Value | undefined {
+    if (call.name !== "register") return undefined;
+    const fn = valueAt(call, 1, "f");
+    return fn instanceof Udf
+      ? fn
+      : new Udf(textArgument(call, 0, "name") ?? "udf", valueAt(call, 2, "returnType"), "default");
+  }
+}
+
+/** The class and its instance alike: calling it, or its `getOrCreate`, applies a `SparkConf`. */
+export class SparkContext extends PyObject {
+  override call(call: Call, context: Context): Value {
+    for (const { value } of call.args) if (value instanceof SparkConf) value.apply(context);
+    return this;
+  }
+
+  override method(call: Call, context: Context): Value {
+    if (call.name === "getOrCreate") return this.call(call, context);
+    if (call.name === "getConf") return new SparkConf(context);
+    if (call.name === "parallelize") return new Rdd(valueAt(call, 0, "c"));
+    return /Files?$|RDD$|^union$|^range$/.test(call.name)
+      ? new Rdd()
+      : fresh(`${call.name}()`, call.span, context, "foreign");
+  }
+
+  override attribute(name: string, span: Span, context: Context): Value {
+    return { ...fresh(name, span, context, "foreign"), identity: `SparkContext.${name}` };
+  }
+}

@@ -1,0 +1,277 @@
+import { type Span, spanKey } from "../../base/span.ts";
+import type { Clause, PythonStatement } from "../../syntax/python/module.ts";
+import type { Context } from "../context.ts";
+import { refine } from "./annotations.ts";
+import { type Call, implicitCall, keywords, positionalValues } from "./call.ts";
+import { equals } from "./comparisons.ts";
+import { itemsOf } from "./containers.ts";
+import { evaluate } from "./expressions.ts";
+import { decorate, Partial, PyFunction } from "./functions.ts";
+import { callValue } from "./members.ts";
+import { mergeValues } from "./merge.ts";
+import type { Activation } from "./runtime.ts";
+import { Scope } from "./scope.ts";
+import { envAt, isBroken, runStatement } from "./statements.ts";
+import { type Printable, textOf } from "./strings.ts";
+import { dependent, fresh, named } from "./unknowns.ts";
+import { Builtin, type Items, NONE, PyObject, type Str, str, table, type Value } from "./values.ts";
+
+/** `dataclasses.field(...)`: gives the default of a field. */
+export class FieldDefault extends PyObject {
+  constructor(readonly make: () => Value | undefined) {
+    super();
+  }
+}
+
+export class PyClass extends PyObject {
+  /** This class, then its known ancestors in the order that Python searches them. */
+  readonly lineage: readonly PyClass[];
+  readonly annotations = new Map<string, string>();
+  /** A dataclass, a named tuple or a model: its annotations are the parameters of its constructor. */
+  isRecord: boolean;
+  /** The names of the library classes that it extends. */
+  readonly foreignBases: readonly string[];
+  /** The members of an enumeration. */
+  members: Value[] | undefined;
+
+  constructor(
+    readonly name: string,
+    readonly scope: Scope,
+    bases: readonly Value[],
+    readonly definition?: { readonly header: Clause; readonly activation: Activation },
+  ) {
+    super();
+    const parents = bases.filter((base) => base instanceof PyClass);
+    const ancestors = parents.flatMap(({ lineage }) => lineage);
+    this.lineage = [this, ...ancestors.filter((ancestor, i) => ancestors.lastIndexOf(ancestor) === i)];
+    const names = bases.flatMap((base) =>
+      base.kind === "unknown" ? base.label : base instanceof Builtin ? base.name : [],
+    );
+    this.foreignBases = [...new Set([...names, ...parents.flatMap(({ foreignBases }) => foreignBases)])];
+    this.isRecord = parents.some(({ isRecord }) => isRecord) || this.extends(/(?:NamedTuple|BaseModel|BaseSettings)$/);
+  }
+
+  extends(pattern: RegExp): boolean {
+    return this.foreignBases.some((name) => pattern.test(name));
+  }
+
+  /** A member of this class or an ancestor, or of those after `past`. */
+  find(name: string, past?: PyClass): Value | undefined {
+    const from = past ? this.lineage.indexOf(past) + 1 : 0;
+    return this.lineage.find(({ scope }, i) => i >= from && scope.has(name))?.scope.own(name);
+  }
+
+  /** The fields of a record, inherited ones first. */
+  get fieldNames(): string[] {
+    const all = new Map(this.lineage.toReversed().flatMap(({ annotations }) => [...annotations]));
+    return [...all].filter(([, annotation]) => !annotation.includes("ClassVar")).map(([name]) => name);
+  }
+
+  /** An unknown value for an attribute, as its annotation describes it. */
+  describe(name: string, value: Value, span: Span): Value {
+    const holder = this.lineage.find(({ annotations }) => annotations.has(name));
+    return holder?.definition ? refine(value, holder.annotations.get(name), span, holder.definition.activation) : value;
+  }
+
+  override attribute(name: string, span: Span, context: Context): Value {
+    if (name === "__name__") return str(this.name);
+    const member = this.find(name);
+    if (member instanceof FieldDefault) return member.make() ?? fresh(name, span, context);
+    if (member instanceof PyFunction && member.binding === "class") return new Partial(member, this);
+    return (
+      member ??
+      dependent(`${this.name}.${name}`, `${this.definition?.activation.module.source.file}:${this.name}.${name}`)
+    );
+  }
+
+  override item(key: Value): Value | undefined {
+    return !this.members ? this : key.kind === "str" ? this.scope.own(key.value) : undefined;
+  }
+
+  override iterate(): Items | undefined {
+    return this.members && { values: this.members };
+  }
+
+  override call(call: Call, context: Context): Value | undefined {
+    if (this.members) {
+      const [wanted = NONE] = positionalValues(call);
+      return this.members.find((member) =>
+        equals((member instanceof Instance && member.fields.own("value")) || member, wanted),
+      );
+    }
+    const instance = new Instance(this, fresh(this.name, call.span, context).identity, context);
+    const init = this.lineage.find(({ scope, isRecord }) => isRecord || scope.has("__init__"))?.scope.own("__init__");
+    if (init) callValue(new Partial(init, instance), call, context);
+    else if (this.isRecord) this.fill(instance, call, context);
+    return instance;
+  }
+
+  private fill(instance: Instance, call: Call, context: Context): void {
+    const given = call.morePositional ? [] : positionalValues(call);
+    const byName = new Map(keywords(call).map(({ keyword, value }) => [keyword, value]));
+    const takesDefaults = !call.morePositional && !call.moreKeywords && !this.extends(/BaseSettings$/);
+    this.fieldNames.forEach((name, i) => {
+      const fallback = takesDefaults ? this.find(name) : undefined;
+      const value = given[i] ?? byName.get(name) ?? (fallback instanceof FieldDefault ? fallback.make() : fallback);
+      instance.fields.set(
+        name,
+        this.describe(name, named(value ?? instance.unknownField(name), `self.${name}`), call.span),
+      );
+    });
+    const finish = this.find("__post_init__");
+    if (finish) callValue(finish, implicitCall(call.origin, [instance]), context);
+  }
+}
+
+const OPERATOR_METHODS = table({
+  "+": "add",
+  "-": "sub",
+  "*": "mul",
+  "/": "truediv",
+  "|": "or",
+  "&": "and",
+  ">>": "rshift",
+});
+
+export class Instance extends PyObject implements Printable {
+  readonly class: PyClass;
+  readonly fields: Scope;
+  isEnumMember = false;
+
+  constructor(
+    type: PyClass,
+    readonly identity: string,
+    context: Context,
+    /** How the code refers to it. */
+    private readonly label = "self",
+  ) {
+    super();
+    this.class = type;
+    this.fields = new Scope(context);
+  }
+
+  unknownField(name: string): Value {
+    return dependent(`${this.label}.${name}`, `${this.identity}.${name}`);
+  }
+
+  override attribute(name: string, span: Span, context: Context): Value {
+    if (name === "__class__") return this.class;
+    const own = this.fields.own(name);
+    if (own) return own.kind === "unknown" ? this.class.describe(name, own, span) : own;
+    const member = this.class.find(name);
+    if (member && !(member instanceof FieldDefault)) return bindMember(member, this, span, context);
+    return (
+      this.send("__getattr__", [str(name)], span, context) ?? this.class.describe(name, this.unknownField(name), span)
+    );
+  }
+
+  private send(name: string, values: readonly Value[], span: Span, context: Context): Value | undefined {
+    const method = this.class.find(name);
+    return method && callValue(method, implicitCall(context.origin(span), [this, ...values]), context);
+  }
+
+  override call(call: Call, context: Context): Value | undefined {
+    const method = this.class.find("__call__");
+    return method && callValue(new Partial(method, this), call, context);
+  }
+
+  override item(key: Value, span: Span, context: Context): Value | undefined {
+    return (
+      this.send("__getitem__", [key], span, context) ??
+      (key.kind === "int" ? this.iterate(context)?.values.at(key.value) : undefined)
+    );
+  }
+
+  override operate(
+    operator: string,
+    other: Value | undefined,
+    reflected: boolean,
+    span: Span,
+    context: Context,
+  ): Value | undefined {
+    const name = OPERATOR_METHODS.get(operator);
+    return name && other ? this.send(`__${reflected ? "r" : ""}${name}__`, [other], span, context) : undefined;
+  }
+
+  override iterate(context: Context): Items | undefined {
+    const iterator = this.class.find("__iter__");
+    if (iterator instanceof PyFunction) {
+      const result = this.send("__iter__", [], iterator.span, context);
+      return result && result.kind !== "object" ? itemsOf(result, iterator.span, context) : undefined;
+    }
+    if (!this.class.extends(/NamedTuple$/)) return undefined;
+    return { values: this.class.fieldNames.map((name) => this.fields.own(name) ?? this.unknownField(name)) };
+  }
+
+  text(span: Span, context: Context): Str | undefined {
+    const text = this.send("__str__", [], span, context);
+    return text && text.kind !== "object" ? textOf(text, span, context) : undefined;
+  }
+
+  override mergeWith(other: PyObject, at: Span, context: Context): Value | undefined {
+    if (!(other instanceof Instance) || other.class !== this.class) return undefined;
+    const merged = new Instance(this.class, spanKey(at), context, this.label);
+    for (const name of new Set([...this.fields.names(), ...other.fields.names()])) {
+      const [a, b] = [this.fields.own(name), other.fields.own(name)];
+      const site = { label: `${this.label}.${name}`, identity: `${merged.identity}.${name}`, at };
+      merged.fields.set(name, a && b ? mergeValues(a, b, site, context) : (a ?? b));
+    }
+    return merged;
+  }
+}
+
+function bindMember(member: Value, self: Value, span: Span, context: Context): Value {
+  if (member instanceof Builtin && member.name === "contextmanager") return new Partial(member, self);
+  if (!(member instanceof PyFunction) || member.binding === "static") return member;
+  if (member.binding === "property") return callValue(member, implicitCall(context.origin(span), [self]), context);
+  return new Partial(member, member.binding === "class" && self instanceof Instance ? self.class : self);
+}
+
+export class Super extends PyObject {
+  constructor(
+    private readonly owner: PyClass,
+    private readonly self: Value,
+  ) {
+    super();
+  }
+
+  override attribute(name: string, span: Span, context: Context): Value | undefined {
+    const type =
+      this.self instanceof Instance ? this.self.class : this.self instanceof PyClass ? this.self : this.owner;
+    const member = (type.lineage.includes(this.owner) ? type : this.owner).find(name, this.owner);
+    return member && bindMember(member, this.self, span, context);
+  }
+}
+
+export function defineClass({ clauses: [header], decorators }: PythonStatement, activation: Activation): void {
+  const env = envAt(header, activation);
+  const { line } = header;
+  const bases =
+    !isBroken(header, activation) && line.kind === "class" ? line.bases.map((base) => evaluate(base, env)) : [];
+  const { context, runtime, module } = activation;
+  const scope = new Scope(context, activation.scope);
+  const type = new PyClass(header.name, scope, bases, { header, activation });
+  for (const statement of header.body) runStatement(statement, { context, runtime, module, scope, class: type });
+  if (type.extends(/(?:Enum|Flag)$/)) enumerate(type, env.statement, context);
+  activation.scope.set(type.name, decorate(type, decorators, activation));
+}
+
+/** Turns the constants of a class into members. Those of a string or integer enumeration act as their values. */
+function enumerate(type: PyClass, span: Span, context: Context): void {
+  type.members = [];
+  const actsAsValue = type.extends(/^(?:str|int)$|(?:Str|Int)Enum$/);
+  for (const name of type.scope.names()) {
+    const value = type.scope.own(name);
+    if (!value || name.startsWith("_") || value instanceof PyFunction) continue;
+    const instance = new Instance(type, `${spanKey(span)}.${name}`, context, `${type.name}.${name}`);
+    instance.isEnumMember = true;
+    instance.fields.set("name", str(name));
+    instance.fields.set("value", value);
+    const init = type.find("__init__");
+    const values = value.kind === "tuple" ? value.items.get().values : [value];
+    if (init) callValue(init, implicitCall(context.origin(span), [instance, ...values]), context);
+    const member = !actsAsValue ? instance : value.kind === "str" ? { ...value, member: name } : value;
+    type.scope.set(name, member);
+    type.members.push(member);
+  }
+}

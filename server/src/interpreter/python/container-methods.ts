@@ -1,0 +1,160 @@
+import { isSymbolic } from "../../base/symbolic.ts";
+import type { Context } from "../context.ts";
+import { type Call, keywords, positionalValues } from "./call.ts";
+import {
+  concatItems,
+  dictOf,
+  entriesOf,
+  hashKey,
+  itemsOf,
+  NO_ENTRIES,
+  sequenceOf,
+  someOf,
+  tupleOf,
+  withEntries,
+  withoutRepeats,
+} from "./containers.ts";
+import { contains, equals } from "./comparisons.ts";
+import { fresh } from "./unknowns.ts";
+import { type Dict, type Entries, int, type Items, NONE, type Sequence, str, type Value } from "./values.ts";
+
+export function sequenceMethod(self: Sequence, call: Call, context: Context): Value | undefined {
+  const items = self.items.get();
+  const { values } = items;
+  const [first, second] = positionalValues(call);
+  const vague = () => someOf(items, call.span, context);
+  const given = () => itemsOf(first ?? NONE, call.span, context);
+  const become = (next: Items): Value => {
+    const fits = context.allows(next.values.length, call.span);
+    self.items.set(!fits ? vague() : self.kind === "set" ? withoutRepeats(next) : next);
+    return NONE;
+  };
+  const position = () => {
+    const index = first ? values.findIndex((value) => equals(value, first) !== false) : -1;
+    return first && index >= 0 && equals(values[index]!, first) ? index : undefined;
+  };
+  switch (call.name) {
+    case "append":
+    case "add":
+      return first && become(concatItems(items, { values: [first] }));
+    case "extend":
+    case "update":
+      return become(concatItems(items, given()));
+    case "insert":
+      if (first?.kind !== "int" || !second) return become(vague());
+      return become({ ...items, values: values.toSpliced(first.value, 0, second) });
+    case "remove":
+    case "discard": {
+      const index = position();
+      if (index !== undefined) return become({ ...items, values: values.toSpliced(index, 1) });
+      return first && contains(self, first) === false ? NONE : become(vague());
+    }
+    case "pop": {
+      const index = !first ? -1 : first.kind === "int" ? first.value : undefined;
+      const known = index !== undefined && !items.rest;
+      become(known ? { values: values.toSpliced(index, 1) } : vague());
+      return known ? values.at(index) : undefined;
+    }
+    case "index": {
+      const index = items.unordered ? undefined : position();
+      return index === undefined ? undefined : int(index);
+    }
+    case "clear":
+      return become({ values: [] });
+    case "reverse":
+      return become(reversedItems(items));
+    case "sort":
+      return become(sortedItems(items, call, context));
+    case "copy":
+      return sequenceOf(self.kind, items, context);
+    case "union":
+      return sequenceOf("set", concatItems(items, given()), context);
+    case "difference":
+    case "intersection":
+      return first && sequenceOf("set", keptItems(items, first, call.name === "intersection") ?? vague(), context);
+    default:
+      return undefined;
+  }
+}
+
+/** The items that are in `other`, or those that are not; nothing if that is not known of each. */
+export function keptItems({ values, rest }: Items, other: Value, inside: boolean): Items | undefined {
+  const found = values.map((value) => contains(other, value));
+  return rest || found.includes(undefined) ? undefined : { values: values.filter((_, i) => found[i] === inside) };
+}
+
+export function reversedItems(items: Items): Items {
+  return { ...items, values: items.values.toReversed(), unordered: items.rest !== undefined };
+}
+
+export function sortedItems(items: Items, call: Call, context: Context): Items {
+  const keys = items.values.flatMap((value) =>
+    (value.kind === "str" && !isSymbolic(value.value)) || value.kind === "int" ? [{ value, key: value.value }] : [],
+  );
+  const options = keywords(call);
+  const reverse = options.find(({ keyword, value }) => keyword === "reverse" && value.kind === "bool")?.value;
+  if (items.rest || keys.length < items.values.length || options.length > (reverse ? 1 : 0)) {
+    return someOf(items, call.span, context);
+  }
+  const values = keys.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ value }) => value);
+  return { values: reverse?.kind === "bool" && reverse.value ? values.reverse() : values };
+}
+
+/** The value of a key; `null` if it is certainly absent. */
+export function lookUpKey({ pairs, open }: Entries, key: Value): Value | null | undefined {
+  const hash = hashKey(key);
+  if (hash === undefined) return undefined;
+  return pairs.get(hash)?.[1] ?? (open || (isSymbolic(hash) && pairs.size > 0) ? undefined : null);
+}
+
+export function withoutKey(entries: Entries, key: Value): Entries {
+  if (lookUpKey(entries, key) === undefined) return { ...entries, open: true };
+  return { ...entries, pairs: new Map([...entries.pairs].filter(([hash]) => hash !== hashKey(key))) };
+}
+
+/** `entries` updated as `dict(...)` and `update(...)` do it. */
+export function updatedEntries(entries: Entries, call: Call, context: Context): Entries {
+  const [first] = positionalValues(call);
+  const given = first ? entriesOf(first, call.span, context) : NO_ENTRIES;
+  const named = keywords(call).map(({ keyword, value }) => [str(keyword), value] as const);
+  return withEntries(entries, [...given.pairs.values(), ...named], given.open || call.moreKeywords);
+}
+
+export function dictMethod(self: Dict, call: Call, context: Context): Value | undefined {
+  const entries = self.entries.get();
+  const [key = NONE, fallback = NONE] = positionalValues(call);
+  const view = (pick: (pair: readonly [Value, Value]) => Value) => {
+    const rest = entries.open ? fresh(call.name, call.span, context) : undefined;
+    return sequenceOf("list", { values: [...entries.pairs.values()].map(pick), rest }, context);
+  };
+  const found = () => {
+    const value = lookUpKey(entries, key);
+    return value === null ? fallback : value;
+  };
+  switch (call.name) {
+    case "get":
+      return found();
+    case "keys":
+      return view(([name]) => name);
+    case "values":
+      return view(([, value]) => value);
+    case "items":
+      return view((pair) => tupleOf(pair, context));
+    case "copy":
+      return dictOf(entries, context);
+    case "update":
+      self.entries.set(updatedEntries(entries, call, context));
+      return NONE;
+    case "setdefault":
+      if (lookUpKey(entries, key) === null) self.entries.set(withEntries(entries, [[key, fallback]]));
+      return found();
+    case "pop":
+      self.entries.set(withoutKey(entries, key));
+      return found();
+    case "clear":
+      self.entries.set(NO_ENTRIES);
+      return NONE;
+    default:
+      return undefined;
+  }
+}

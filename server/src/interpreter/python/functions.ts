@@ -1,0 +1,263 @@
+import { LIMITS } from "../../base/limits.ts";
+import { type Span, spanKey } from "../../base/span.ts";
+import type { Expr, Parameter } from "../../syntax/python/ast.ts";
+import type { Clause, PythonStatement } from "../../syntax/python/module.ts";
+import type { Context } from "../context.ts";
+import type { Cell } from "../journal.ts";
+import { refine } from "./annotations.ts";
+import { type Call, callWith, implicitCall, keywords, positionalValues } from "./call.ts";
+import { type PyClass, Super } from "./classes.ts";
+import { concatItems, dictOf, itemsOf, NO_ENTRIES, sequenceOf, withEntries } from "./containers.ts";
+import { evaluate, mergeResults } from "./expressions.ts";
+import { callValue } from "./members.ts";
+import { type Activation, type Env, spanOf, withExits } from "./runtime.ts";
+import { Scope } from "./scope.ts";
+import { envAt, isBroken, runBlock, testOf } from "./statements.ts";
+import { fresh, named } from "./unknowns.ts";
+import { type Items, NONE, PyObject, str, type Unknown, unknown, type Value } from "./values.ts";
+
+export type Binding = "instance" | "static" | "class" | "property";
+
+/** A `def` or a `lambda`, with the variables that it closes over. */
+export class PyFunction extends PyObject {
+  /** The class in whose body it is defined. */
+  readonly owner: PyClass | undefined;
+  binding: Binding = "instance";
+  #defaults: Map<Parameter, Value> | undefined;
+
+  constructor(
+    readonly name: string,
+    /** Where it is defined. */
+    readonly env: Env,
+    readonly span: Span,
+    readonly code: Clause | (Expr & { kind: "lambda" }),
+  ) {
+    super();
+    this.owner = env.activation.class;
+  }
+
+  get parameters(): readonly Parameter[] {
+    if ("kind" in this.code) return this.code.parameters;
+    return this.code.line.kind === "def" ? this.code.line.parameters : [];
+  }
+
+  /** The annotation of its result. */
+  get returns(): string | undefined {
+    return !("kind" in this.code) && this.code.line.kind === "def" ? this.code.line.returns : undefined;
+  }
+
+  get defaults(): ReadonlyMap<Parameter, Value> {
+    if (this.#defaults) return this.#defaults;
+    const defaults = (this.#defaults = new Map<Parameter, Value>());
+    for (const parameter of this.parameters)
+      if (parameter.default) defaults.set(parameter, evaluate(parameter.default, this.env));
+    return defaults;
+  }
+
+  override attribute(name: string): Value | undefined {
+    return name === "__name__" ? str(this.name) : undefined;
+  }
+
+  override call(call: Call, context: Context): Value | undefined {
+    return this.invoke(call, context);
+  }
+
+  /** `onYield` takes the place of collecting what a generator yields. */
+  invoke(call: Call, context: Context, onYield?: (value: Value) => void): Value | undefined {
+    if (!this.mayEnter(call.origin.span, context)) return undefined;
+    const { calls } = context;
+    context.calls = [...calls, call.origin.span];
+    try {
+      return this.run(this.bind(call, context), context, onYield);
+    } finally {
+      context.calls = calls;
+    }
+  }
+
+  private mayEnter(span: Span, context: Context): boolean {
+    const { runtime } = this.env.activation;
+    // A recursion that an unknown condition ends would never end here.
+    if (runtime.stack.some((entry) => entry.function.code === this.code && entry.uncertainty < context.uncertainty))
+      return false;
+    if (runtime.stack.length >= LIMITS.callDepth) context.limit("callDepth", span);
+    return runtime.stack.length < LIMITS.callDepth && runtime.hasBudget(span);
+  }
+
+  /** The value of a parameter that no call gives. */
+  unknownParameter(parameter: Parameter): Unknown {
+    return unknown(parameter.name, spanKey(spanOf(this.env, parameter)));
+  }
+
+  private bind(call: Call, context: Context): Value[] {
+    const given = positionalValues(call);
+    const open = call.morePositional
+      ? given.findIndex((value, i) => value.kind === "unknown" && call.args[i]?.spread)
+      : -1;
+    const more = open < 0 ? undefined : given.splice(open)[0];
+    const byName = new Map(keywords(call).map(({ keyword, value }) => [keyword, value]));
+    return this.parameters.map((parameter) => {
+      const { form, name } = parameter;
+      if (form === "*")
+        return sequenceOf(
+          "tuple",
+          { values: given.splice(0), rest: more?.kind === "unknown" ? more : undefined },
+          context,
+        );
+      if (form === "**") {
+        const pairs = [...byName].map(([key, value]) => [str(key), value] as const);
+        return dictOf(withEntries(NO_ENTRIES, pairs, call.moreKeywords), context);
+      }
+      const value = (form === "plain" ? given.shift() : undefined) ?? byName.get(name);
+      byName.delete(name);
+      const mayBeGiven = call.moreKeywords || (more !== undefined && form === "plain");
+      return (
+        value ??
+        (mayBeGiven ? undefined : this.defaults.get(parameter)) ??
+        fresh(name, spanOf(this.env, parameter), context)
+      );
+    });
+  }
+
+  /** Runs the body with one value for each parameter. */
+  run(values: readonly Value[], context: Context, onYield?: (value: Value) => void): Value {
+    const { activation: outer } = this.env;
+    const { runtime, module } = outer;
+    const scope = new Scope(
+      context,
+      outer.class && this.env.scope === outer.scope ? outer.scope.parent : this.env.scope,
+    );
+    this.parameters.forEach((parameter, i) => {
+      const { name, form, annotation } = parameter;
+      const value = named(values[i] ?? NONE, name);
+      scope.set(
+        name,
+        form === "*" || form === "**" ? value : refine(value, annotation, spanOf(this.env, parameter), outer),
+      );
+    });
+    runtime.markEntered(this);
+    const activation = { context, runtime, module, scope, function: this, self: values[0] };
+    runtime.stack.push({ function: this, uncertainty: context.uncertainty });
+    try {
+      if ("kind" in this.code) return evaluate(this.code.body, { ...this.env, activation, scope });
+      isBroken(this.code, activation);
+      return refine(this.runBody(this.code, activation, onYield), this.returns, this.span, outer);
+    } finally {
+      runtime.stack.pop();
+    }
+  }
+
+  private runBody(code: Clause, activation: Activation, onYield?: (value: Value) => void): Value {
+    const { context, scope } = activation;
+    const results: Value[] = [];
+    const yielded = sequenceOf("list", { values: [] }, context);
+    let isGenerator = false;
+    const collect = (value: Value, from: boolean) => {
+      isGenerator = true;
+      append(yielded.items, from ? itemsOf(value, this.span, context) : { values: [value] });
+    };
+    withExits(context, this.span, (leave) => {
+      const onReturn = (value: Value) => {
+        results.push(value);
+        leave();
+      };
+      if (runBlock(code.body, { ...activation, onReturn, onYield: onYield ?? collect })) onReturn(NONE);
+      scope.closed = true;
+      return false;
+    });
+    scope.closed = false;
+    return isGenerator ? yielded : mergeResults(results, `${this.name}()`, this.span, context);
+  }
+}
+
+function append(cell: Cell<Items>, items: Items): void {
+  cell.set(concatItems(cell.get(), items));
+}
+
+/** A function with its first arguments given: a bound method, or `functools.partial`. */
+export class Partial extends PyObject {
+  constructor(
+    readonly target: Value,
+    private readonly first: Pick<Call, "args"> | Value,
+  ) {
+    super();
+  }
+
+  override call(call: Call, context: Context): Value {
+    const { args } = "args" in this.first ? this.first : callWith(call, [this.first]);
+    const kept = args.filter(
+      ({ keyword }) => keyword === undefined || !call.args.some((arg) => arg.keyword === keyword),
+    );
+    return callValue(this.target, { ...call, args: [...kept, ...call.args] }, context);
+  }
+}
+
+/** What calling a `@contextmanager` function gives. The block of the `with` runs at its `yield`. */
+export class GeneratorContext extends PyObject {
+  constructor(
+    private readonly generator: PyFunction,
+    private readonly site: Call,
+  ) {
+    super();
+  }
+
+  around(block: (value: Value) => boolean, context: Context): boolean {
+    const { calls } = context;
+    let continues: boolean | undefined;
+    this.generator.invoke(this.site, context, (value) => {
+      const inner = context.calls;
+      context.calls = calls;
+      continues = block(value) || continues === true;
+      context.calls = inner;
+    });
+    return continues ?? block(fresh(this.generator.name, this.site.span, context));
+  }
+}
+
+function register(fn: PyFunction): PyFunction {
+  const { context, activation } = fn.env;
+  if (fn.span.file !== context.facts.file) return fn;
+  // The defaults of an imported module's functions wait until they are needed, which saves parsing their headers.
+  void fn.defaults;
+  if (!activation.runtime.defined.has(fn.span.start)) activation.runtime.defined.set(fn.span.start, fn);
+  return fn;
+}
+
+export function makeLambda(node: Expr & { kind: "lambda" }, env: Env): PyFunction {
+  const fn = new PyFunction("<lambda>", env, spanOf(env, node), node);
+  void fn.defaults;
+  return register(fn);
+}
+
+export function defineFunction({ clauses: [header], decorators }: PythonStatement, activation: Activation): void {
+  const env = envAt(header, activation);
+  const fn = register(new PyFunction(header.name, env, env.statement, header));
+  if (decorators.some(({ text }) => /\.(?:setter|deleter)$|\boverload$/.test(text))) return;
+  activation.scope.set(fn.name, decorate(fn, decorators, activation));
+}
+
+const BINDINGS: readonly (readonly [RegExp, Binding])[] = [
+  [/^@staticmethod$/, "static"],
+  [/^@classmethod$/, "class"],
+  [/^@[\w.]*property$/, "property"],
+];
+
+/** A decorator that we cannot see into is taken to keep what the function does. */
+export function decorate(target: Value, decorators: readonly Clause[], activation: Activation): Value {
+  return decorators.reduceRight((value, clause) => {
+    const binding = BINDINGS.find(([pattern]) => pattern.test(clause.text))?.[1];
+    if (binding) {
+      for (const fn of [value, target]) if (fn instanceof PyFunction) fn.binding = binding;
+      return value;
+    }
+    const decorator = testOf(clause, activation);
+    if (decorator?.kind !== "object") return value;
+    const { context, statement } = envAt(clause, activation);
+    const result = callValue(decorator, implicitCall(context.origin(statement), [value]), context);
+    return result.kind === "object" ? result : value;
+  }, target);
+}
+
+export function superOf({ activation, statement, context }: Env): Value {
+  const owner = activation.function?.owner;
+  return owner && activation.self ? new Super(owner, activation.self) : fresh("super()", statement, context);
+}

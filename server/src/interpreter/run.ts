@@ -1,0 +1,39 @@
+import type { Source } from "../syntax/source.ts";
+import { Context, type Host } from "./context.ts";
+import type { Facts } from "./facts.ts";
+import { runSqlCell } from "./pyspark/sql-text.ts";
+import { runEntryPoints } from "./python/entry-points.ts";
+import { Modules } from "./python/modules.ts";
+
+export type { Host };
+
+const SPARK_WORDS =
+  /spark|glue|sqlContext|%sql|\.(?:withColumn|selectExpr|groupBy|orderBy|crossJoin|unionByName|repartition|dropDuplicates|toPandas|bucketBy|partitionBy|saveAsTable|insertInto|write(?:To|Stream|\s*\\?\s*\.))/i;
+const IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t(]+(\w*)|import[ \t]+([\w.]+))/gm;
+
+/** A cheap test of the text alone. */
+export function mayUseSpark({ file, text, cells }: Source): boolean {
+  return file.endsWith(".sql") || SPARK_WORDS.test(text) || cells?.some(({ language }) => language === "sql") === true;
+}
+
+/** Interprets one Python file, notebook or SQL script. `loadPythonParser` must have finished. */
+export function runFile(source: Source, host: Host): Facts {
+  const context = new Context(source, host);
+  const modules = context.service(Modules);
+  if (source.file.endsWith(".sql")) runSqlCell([{ start: 0, end: source.text.length }], source, context);
+  else if (mayUseSpark(source)) {
+    modules.of(source).execute(context);
+    runEntryPoints(context);
+  } else if (importsSparkCode(source, modules)) modules.of(source).execute(context);
+  return context.finish();
+}
+
+/** A script that never names Spark may still drive a module that does. */
+function importsSparkCode({ file, text }: Source, modules: Modules): boolean {
+  for (const [, from, member, whole = ""] of text.matchAll(IMPORT)) {
+    const names = from === undefined ? [whole] : [from, from.endsWith(".") ? from + member : `${from}.${member}`];
+    const found = names.map((name) => modules.find(name, file));
+    if (found.some((module) => module && mayUseSpark(module.source))) return true;
+  }
+  return false;
+}
