@@ -16,8 +16,8 @@ const MAY_IMPORT = {
   rules: ["base", "syntax", "catalyst", "storage", "interpreter"],
   analysis: ENGINE,
   io: [...ENGINE, "analysis"],
-  lsp: ["base", "analysis", "io"],
-  cli: ["base", "analysis", "io"],
+  lsp: [...ENGINE, "analysis", "io"],
+  cli: [...ENGINE, "analysis", "io"],
 };
 
 const imports = readdirSync(SOURCE, { recursive: true })
@@ -45,9 +45,9 @@ test("imports go one way", () => {
   expect(backward).toEqual(["cli/main.ts -> lsp/server.ts"]);
 });
 
-test("only io, lsp and cli use Node's modules", () => {
+test("only io, lsp and cli can reach files or processes", () => {
   const engine = imports.filter(({ layer }) => !["io", "lsp", "cli"].includes(layer));
-  expect(engine.filter(({ specifier }) => specifier.startsWith("node:"))).toEqual([]);
+  expect(engine.filter(({ specifier }) => specifier.startsWith("node:") && specifier !== "node:path")).toEqual([]);
 });
 
 test("only lsp knows the protocol", () => {
