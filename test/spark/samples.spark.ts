@@ -9,8 +9,8 @@ import { pythonFor } from "./pythons.mjs";
 const VERSION = "4.1";
 
 /** A sample in a folder of its own, which also holds the data that it writes. */
-async function sample(name: string) {
-  const python = await pythonFor(VERSION);
+function sample(name: string) {
+  const python = pythonFor(VERSION);
   const folder = scratchFolder();
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   const lake = join(folder, "lake");
@@ -53,15 +53,15 @@ function exchanges(output: string) {
   return output.match(/Exchange/g)?.length ?? 0;
 }
 
-test("bucketed_join.py is clean, has no Exchange and makes one file a bucket", async () => {
-  const job = await sample("bucketed_join.py");
+test("bucketed_join.py is clean, has no Exchange and makes one file a bucket", () => {
+  const job = sample("bucketed_join.py");
   expect(job.rules()).toEqual([]);
   expect(exchanges(job.output())).toBe(0);
   expect(job.stored("trips")).toHaveLength(8);
 });
 
-test("bucket_by_path_write.py raises; fixed, it keeps its place and options and has no Exchange", async () => {
-  const job = await sample("bucket_by_path_write.py");
+test("bucket_by_path_write.py raises; fixed, it keeps its place and options and has no Exchange", () => {
+  const job = sample("bucket_by_path_write.py");
   expect(job.rules()).toEqual(["bucket-by-path-write"]);
   expect(job.attempt().stderr).toMatch(/AnalysisException.*bucketBy/);
   job.check("--fix");
@@ -75,8 +75,8 @@ test("bucket_by_path_write.py raises; fixed, it keeps its place and options and 
 test.each([
   ["bucket_count_mismatch.py", "bucket-count-mismatch", "200000 sales"],
   ["bucketed_table_read_by_path.py", "bucketed-table-read-by-path", "200000 scans"],
-])("%s has an Exchange, which the fix removes", async (name, rule, rows) => {
-  const job = await sample(name);
+])("%s has an Exchange, which the fix removes", (name, rule, rows) => {
+  const job = sample(name);
   expect(job.rules()).toEqual([rule]);
   const before = job.output();
   job.check("--fix", "--unsafe-fixes");
@@ -86,8 +86,8 @@ test.each([
   expect([before, after]).toEqual([expect.stringContaining(rows), expect.stringContaining(rows)]);
 });
 
-test("high_cardinality_partition.py makes a folder a user; fixed, a few files in the same place", async () => {
-  const job = await sample("high_cardinality_partition.py");
+test("high_cardinality_partition.py makes a folder a user; fixed, a few files in the same place", () => {
+  const job = sample("high_cardinality_partition.py");
   expect(job.rules()).toEqual(["high-cardinality-partition"]);
   job.output();
   expect(job.stored("clicks")).toHaveLength(2000);

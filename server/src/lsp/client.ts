@@ -82,6 +82,16 @@ export class Client {
     this.toldOfFault = true;
   };
 
+  /** Runs one part of a job, so that its fault leaves the other parts. */
+  survive<Result>(work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.reportFault(error);
+      return undefined;
+    }
+  }
+
   private show(type: lsp.MessageType, text: string): void {
     // Editors render Markdown links in messages.
     const message = `ShuffleLens: ${text.replaceAll("](", "] (")}`;

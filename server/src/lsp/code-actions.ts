@@ -18,11 +18,12 @@ export function codeActions(services: Services, target: Target, params: lsp.Code
   // Editors ask on every move of the cursor. What plans the whole workspace again waits until the user asks.
   const userAsked = triggerKind !== lsp.CodeActionTriggerKind.Automatic;
 
-  const drafts = [
-    ...((asksFor(QuickFix) ?? true) ? quickFixes(services, target, isAtCursor) : []),
-    ...((asksFor(RefactorRewrite) ?? userAsked) ? advice(target.workspace, isAtCursor) : []),
-    ...((asksFor(FIX_ALL) ?? userAsked) ? fixAll(target) : []),
+  const sources = [
+    { wanted: asksFor(QuickFix) ?? true, find: () => quickFixes(services, target, isAtCursor) },
+    { wanted: asksFor(RefactorRewrite) ?? userAsked, find: () => advice(target.workspace, isAtCursor) },
+    { wanted: asksFor(FIX_ALL) ?? userAsked, find: () => fixAll(target) },
   ];
+  const drafts = sources.flatMap(({ wanted, find }) => (wanted ? (services.client.survive(find) ?? []) : []));
   return drafts.map((draft) => finish(services, draft)).filter((action) => !action.disabled || userAsked);
 }
 

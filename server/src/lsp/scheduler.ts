@@ -89,11 +89,7 @@ export class Scheduler {
   }
 
   private publish(file: string, workspace: Workspace): void {
-    try {
-      this.diagnostics.publish(file, workspace);
-    } catch (error) {
-      this.client.reportFault(error);
-    }
+    this.client.survive(() => this.diagnostics.publish(file, workspace));
   }
 
   private async isStale(pass: number): Promise<boolean> {
