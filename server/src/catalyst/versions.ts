@@ -81,6 +81,8 @@ export const BEHAVIOURS = {
   coalescesBucketsOfCollections: "4.0",
   /** Constant partition keys are taken out of a window. */
   dropsConstantWindowKeys: "4.0",
+  /** Spark is built with Scala 2.13, whose sets have another order. */
+  scala213: "4.0",
   /** A key that is a constant counts as sorted. */
   constantsAreSorted: "4.1",
   /** A top `row_number` over no partition keys becomes a limit. */

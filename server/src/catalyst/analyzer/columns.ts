@@ -1,10 +1,12 @@
-// The select lists of `withColumn`, `withColumnRenamed` and `drop`.
+// The select lists of `withColumn`, `withColumnRenamed` and `drop`, and the keys of `dropDuplicates`.
 import { foldName } from "../../base/symbolic.ts";
 import { alias, opaqueColumns } from "../expressions/build.ts";
 import type { Attribute, Expression } from "../expressions/expression.ts";
-import { hiding } from "../expressions/open-schema.ts";
+import { hiding, isOpen } from "../expressions/open-schema.ts";
+import type { Settings } from "../settings.ts";
 import { findColumn, findName, sameName } from "./names.ts";
 import type { Resolver } from "./resolver.ts";
+import { inScalaSetOrder } from "./scala-set.ts";
 
 export function withColumns(
   output: readonly Attribute[],
@@ -65,4 +67,15 @@ export function dropColumns(resolver: Resolver, columns: readonly (string | Expr
     }
   }
   return unsure ? [...list, opaqueColumns("drop")] : [...list];
+}
+
+/** Every column of each name. All columns, if no names are given or one is not found. */
+export function duplicateKeys(output: readonly Attribute[], given: readonly string[] | undefined, settings: Settings): readonly Attribute[] {
+  if (given === undefined && isOpen(output)) return output;
+  const names = inScalaSetOrder(given ?? output.map(({ name }) => name), settings.has("scala213"));
+  const keys = names.map((name) => {
+    const listed = output.filter((column) => !column.rest && sameName(column.name, name));
+    return listed.length > 0 ? listed : [findName(output, [name])].filter((column) => column?.kind === "attribute");
+  });
+  return keys.some(({ length }) => length === 0) ? output : keys.flat();
 }

@@ -10,7 +10,7 @@ import type { ScanSource, WriteTarget } from "../logical/source.ts";
 import type { Settings } from "../settings.ts";
 import { BIGINT, type Field } from "../types.ts";
 import { aggregate, pivot, type Grouping, type Pivot } from "./aggregate.ts";
-import { dropColumns, renameColumns, withColumns } from "./columns.ts";
+import { dropColumns, duplicateKeys, renameColumns, withColumns } from "./columns.ts";
 import { lateralView } from "./generators.ts";
 import { join, type JoinCondition } from "./join.ts";
 import { pullOutNondeterministic } from "./nondeterministic.ts";
@@ -168,12 +168,15 @@ export class Frame {
     return this.#then(pivot(this.#analysis(origin), this.plan, spec), origin);
   }
 
-  /** `distinct()`, or `dropDuplicates(names)`. */
+  /** The Dataset's `distinct()`, or `dropDuplicates(names)`. */
   distinct(names: readonly string[] | undefined, origin: Origin): Frame {
-    const resolver = this.#resolver();
-    const found = names?.map((name) => resolver.lookUp([name])).filter((key) => key?.kind === "attribute");
-    const keys = found !== undefined && found.length === names?.length ? found : this.plan.output;
-    return this.#then(make({ kind: "deduplicate", children: [this.plan], keys: [...new Set(keys)], origin }), origin);
+    const keys = duplicateKeys(this.plan.output, names, this.session.settings);
+    return this.#then(make({ kind: "deduplicate", children: [this.plan], keys, origin }), origin);
+  }
+
+  /** SQL's `DISTINCT`, whose keys keep the order of the columns. */
+  distinctRows(origin: Origin): Frame {
+    return this.#then(make({ kind: "deduplicate", children: [this.plan], keys: this.plan.output, origin }), origin);
   }
 
   /** Like a filter's condition, the keys may use aggregates and dropped columns. */

@@ -65,7 +65,7 @@ function acrossSides(condition: Expression, left: LogicalPlan, right: LogicalPla
 /** The side's column of that name. One that our schema lacks is still a column of that side. */
 function keyOf(side: LogicalPlan, name: string): readonly [LogicalPlan, Attribute] {
   const found = findName(side.output, [name]);
-  if (found?.kind === "attribute") return [side, found];
+  if (found?.kind === "attribute") return [side, findColumn(side.output, found) ?? found];
   const missing = alias(opaque(name, side.output.slice(0, 1)), name);
   return [project([...side.output, missing], side), toAttribute(missing)];
 }

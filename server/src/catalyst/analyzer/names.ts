@@ -45,7 +45,8 @@ export function findName(
       columns.find((column) => !column.rest && column.name === name) ??
       (caseSensitive ? undefined : columns.find((column) => !column.rest && sameName(column.name, name)));
     const found = named ?? (length > 0 || parts.length === 1 ? inOpenSchemas(columns, name) : undefined);
-    if (found) return withFields(found, parts.slice(length + 1));
+    // A column takes the spelling by which it is named.
+    if (found) return withFields(found.name === name ? found : { ...found, name }, parts.slice(length + 1));
   }
   return undefined;
 }

@@ -28,14 +28,8 @@ export function resolveList(resolver: Resolver, list: readonly Expression[]): Ex
     if (item.kind === "attribute" && !item.takenFrom && visible.has(item.id)) return [item];
     const resolved = resolver.resolve(item);
     if (resolved.kind === "alias") resolver.aliases.set(foldName(resolved.name), resolved.children[0]);
-    // A column keeps the spelling by which it is selected.
     const spelling = item.kind === "column" ? item.parts.at(-1) : undefined;
-    if (spelling === undefined) return [resolved];
-    return [
-      resolved.kind === "attribute" && foldName(resolved.name) === foldName(spelling)
-        ? { ...resolved, name: spelling }
-        : alias(resolved, spelling),
-    ];
+    return [spelling === undefined || (resolved.kind === "attribute" && resolved.name === spelling) ? resolved : alias(resolved, spelling)];
   });
 }
 

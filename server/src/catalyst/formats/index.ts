@@ -1,13 +1,13 @@
-import type { JoinExec, PhysicalPlan } from "../physical/plan.ts";
+// Table formats whose scans differ from Spark's own. Delta needs nothing here: it plans as a scan of Parquet files.
 import type { PlannedScan, ScanRequest } from "../physical/scans.ts";
-import type { Settings } from "../settings.ts";
+import { planHiveScan } from "./hive.ts";
+import { planIcebergScan } from "./iceberg.ts";
+
+export { isStoragePartitioned } from "./storage-partitioned-join.ts";
 
 /** The scan of a table format that has its own. Nothing for Spark's file formats. */
-export function planFormatScan(_request: ScanRequest): PlannedScan | undefined {
-  return undefined;
-}
-
-/** Whether both inputs of a join come from storage in partitions that line up, so that neither needs a shuffle. */
-export function isStoragePartitioned(_join: JoinExec, _inputs: readonly PhysicalPlan[], _settings: Settings): boolean {
-  return false;
+export function planFormatScan(request: ScanRequest): PlannedScan | undefined {
+  const { format } = request.relation.source;
+  if (format === "hive") return planHiveScan(request);
+  return format === "iceberg" ? planIcebergScan(request) : undefined;
 }

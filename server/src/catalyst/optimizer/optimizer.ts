@@ -7,7 +7,7 @@ import { closeSchemas, finishAnalysis, type UseCache } from "./finish-analysis.t
 import { inferFilters } from "./infer-filters.ts";
 import { eliminateOuterJoin, pushDownSemiJoin, pushSemiJoinThroughJoin, reorderJoin } from "./joins.ts";
 import { eliminateLimits, limitPushDown, limitThroughWindow, pushProjectionThroughLimit } from "./limits.ts";
-import { normalizeFloatingKeys } from "./floating-keys.ts";
+
 import { dynamicPartitionPruning, pruneFileSourcePartitions } from "./partition-pruning.ts";
 import {
   pushDownPredicates,
@@ -89,7 +89,6 @@ const late = once(
   collapseProject,
   removeRedundantAliases,
   removeNoopOperators,
-  normalizeFloatingKeys,
   dynamicPartitionPruning,
   andThen(
     extractPythonUdfs,

@@ -178,7 +178,11 @@ export const removeNoopOperators = up(
     const same =
       list.length === child.output.length &&
       list.every((item, i) => item.kind === "attribute" && item.id === child.output[i]?.id);
-    return same ? child : undefined;
+    if (!same) return undefined;
+    if (list.every(({ name }, i) => name === child.output[i]?.name)) return child;
+    // It only respells names, which a select list below can do itself.
+    const respelled = (item: Named, i: number): Named => ({ ...item, name: list[i]?.name ?? item.name });
+    return child.kind === "project" || child.kind === "aggregate" ? make({ ...child, list: child.list.map(respelled) }) : undefined;
   },
   { remembers: true },
 );

@@ -1,5 +1,5 @@
 import type { Attribute, Expression } from "../expressions/expression.ts";
-import { substitute } from "../expressions/traversal.ts";
+import { replace } from "../expressions/traversal.ts";
 import { kindBits, make, type Kind, type PlanOf } from "../logical/make.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import { mapExpressions, mapInputs } from "../logical/traversal.ts";
@@ -90,13 +90,17 @@ export function rewriteRenaming(
   rewrite: (node: LogicalPlan, renamed: Map<number, Attribute>) => LogicalPlan,
 ): LogicalPlan {
   const renamed = new Map<number, Attribute>();
-  const follow = (expression: Expression): Expression => substitute(expression, renamed);
+  const latest = (column: Attribute): Attribute => {
+    const next = renamed.get(column.id);
+    return next ? latest(next) : column;
+  };
+  const follow = (expression: Expression): Expression => replace(expression, (node) => (node.kind === "attribute" ? latest(node) : undefined));
   const visit = (original: LogicalPlan): LogicalPlan => {
     let node = mapInputs(original, visit);
     if (node !== original && renamed.size > 0) {
       node = mapExpressions(node, follow);
       if ("columns" in node)
-        node = make({ ...node, columns: node.columns.map((column) => renamed.get(column.id) ?? column) });
+        node = make({ ...node, columns: node.columns.map(latest) });
       if (node.kind === "generate")
         node = make({ ...node, dropped: new Set([...node.dropped].map((id) => renamed.get(id)?.id ?? id)) });
     }

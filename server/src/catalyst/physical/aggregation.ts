@@ -6,7 +6,7 @@ import { toAttribute } from "../expressions/properties.ts";
 import { collect, mapChildren, partition, replace, same, unaliased, unique } from "../expressions/traversal.ts";
 import type { Aggregate } from "../logical/plan.ts";
 import { aggregateCalls, varyingArguments } from "../optimizer/aggregates.ts";
-import { normalized } from "../optimizer/floating-keys.ts";
+import { normalized } from "../expressions/floating-keys.ts";
 import type { Settings } from "../settings.ts";
 import { isNested, UNKNOWN } from "../types.ts";
 import { operator } from "./operators.ts";

@@ -1,4 +1,5 @@
 import type { Expression } from "../expressions/expression.ts";
+import { normalized } from "../expressions/floating-keys.ts";
 import { isCall, operands, same } from "../expressions/traversal.ts";
 import { equiJoinKeys } from "../logical/join-keys.ts";
 import type { Join, JoinStrategyHint } from "../logical/plan.ts";
@@ -104,7 +105,7 @@ export function selectJoin(join: Join, settings: Settings): JoinChoice {
   }
   const choice = (strategy: JoinChoice["strategy"], chosenBy: JoinChoice["chosenBy"], build?: Side): JoinChoice => ({
     strategy,
-    keys: equi.keys,
+    keys: [equi.keys[0].map(normalized), equi.keys[1].map(normalized)],
     condition: equi.residual,
     build,
     chosenBy,

@@ -9,7 +9,6 @@ import {
   mapSame,
   references,
   same,
-  sameList,
   substitute,
   unique,
 } from "../expressions/traversal.ts";
@@ -109,6 +108,12 @@ function ofJoin(join: DraftOf<JoinExec>): Delivered {
   };
 }
 
+/** Spark compares a union's partitionings to the letter, so a filter that proves a key not null tells them apart. */
+function identical(a: Expression, b: Expression | undefined): boolean {
+  if (a.kind !== "attribute" || b?.kind !== "attribute") return b !== undefined && same(a, b) && a.children.every((child, i) => identical(child, b.children[i]));
+  return a.id === b.id && a.name === b.name && a.nullable === b.nullable && a.qualifier.join() === b.qualifier.join();
+}
+
 function ofUnion({ children, zips }: DraftOf<UnionExec>): Delivered {
   const columns = children[0]?.output ?? [];
   const output = columns.map((column, i) =>
@@ -117,7 +122,8 @@ function ofUnion({ children, zips }: DraftOf<UnionExec>): Delivered {
       children.some((child) => child.output[i]?.nullable),
     ),
   );
-  const inputs = children.map((child) => {
+    const inputs = children.map((child, index) => {
+    if (index === 0) return child.partitioning;
     const first = new Map(child.output.map((column, i) => [column.id, columns[i] ?? column]));
     return rephrased(child.partitioning, (key) => [substitute(key, first)]);
   });
@@ -126,7 +132,7 @@ function ofUnion({ children, zips }: DraftOf<UnionExec>): Delivered {
     others.length === 0 &&
     own.count === model?.count &&
     (own.kind === "hash"
-      ? model?.kind === "hash" && sameList(own.keys, model.keys)
+      ? model?.kind === "hash" && own.keys.length === model.keys.length && own.keys.every((key, i) => identical(key, model.keys[i]))
       : own.kind === "single" && model?.kind === "single");
   if (zips && model && inputs.every(alike)) return { output, partitioning: [model], ordering: [] };
   const counts = inputs.map(([{ count }]) => count);
@@ -202,7 +208,7 @@ function delivered(node: Draft): Delivered {
     case "aggregate": {
       const sorted =
         node.strategy === "SortAggregate"
-          ? projectOrdering(orderingOf(ascending(node.keys.map(toAttribute))), node.list)
+          ? projectOrdering(orderingOf(ascending(node.keys)), node.list)
           : [];
       return {
         output: node.list.map(toAttribute),

@@ -2,6 +2,7 @@
 import type { Count } from "../../base/symbolic.ts";
 import { isPythonWindow } from "../analyzer/windows.ts";
 import { asOrder } from "../expressions/build.ts";
+import { normalized } from "../expressions/floating-keys.ts";
 import { isDeterministic } from "../expressions/properties.ts";
 import type { Limit, LogicalPlan, Offset, Repartition } from "../logical/plan.ts";
 import { limitedInput } from "../optimizer/limits.ts";
@@ -126,7 +127,8 @@ export function planOperators(logical: LogicalPlan, settings: Settings, atRoot =
     case "aggregate":
       return planAggregate(logical, plan(logical.children[0]), settings);
     case "window": {
-      const { list, partitionBy, orderBy } = logical;
+      const { list, orderBy } = logical;
+const partitionBy = logical.partitionBy.map(normalized);
       const name = !list.some(isPythonWindow)
         ? "Window"
         : settings.has("arrowAggregateNames")
@@ -143,7 +145,8 @@ export function planOperators(logical: LogicalPlan, settings: Settings, atRoot =
       });
     }
     case "windowGroupLimit": {
-      const { partitionBy, orderBy, rank, limit } = logical;
+      const { orderBy, rank, limit } = logical;
+const partitionBy = logical.partitionBy.map(normalized);
       const step = (child: PhysicalPlan, mode: "Partial" | "Final"): PhysicalPlan =>
         operator({ kind: "windowGroupLimit", children: [child], logical, partitionBy, orderBy, rank, limit, mode });
       return step(step(plan(logical.children[0]), "Partial"), "Final");
