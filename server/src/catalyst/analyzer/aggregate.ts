@@ -1,7 +1,7 @@
 import { foldName } from "../../base/symbolic.ts";
 import { alias, attribute, call, cast, literal, opaque, opaqueColumns } from "../expressions/build.ts";
 import type { Expression, Literal, Named } from "../expressions/expression.ts";
-import { defaultName, valueText } from "../expressions/print.ts";
+import { defaultName, qualifiedName, valueText } from "../expressions/print.ts";
 import {
   hasAggregate,
   hasWindow,
@@ -156,6 +156,20 @@ export function aggregate(
   return project(rest, generated, origin);
 }
 
+function withQualifiedName(value: Expression): Named {
+  if (value.kind === "alias") return value;
+  return alias(
+    value,
+    defaultName(
+      replace(value, (node) => (node.kind === "attribute" ? { ...node, name: qualifiedName(node) } : undefined)),
+    ),
+  );
+}
+
+function pivotName(item: Named): string {
+  return `__pivot_${withQualifiedName(unaliased(item)).name} AS ${/^\w+$/.test(item.name) ? item.name : `\`${item.name}\``}`;
+}
+
 /** Numeric aggregates pivot in two steps; others become one conditional aggregate for each value. */
 export function pivot(analysis: Analysis, child: LogicalPlan, spec: Pivot): LogicalPlan {
   const { origin, settings } = analysis;
@@ -163,11 +177,14 @@ export function pivot(analysis: Analysis, child: LogicalPlan, spec: Pivot): Logi
   const resolver = new Resolver(analysis, child);
   const keys = spec.keys.map((key) => named(resolver.resolve(key)));
   const column = named(resolver.resolve(spec.column));
-  const aggregates = spec.aggregates.map((item) => assumeAggregate(named(resolver.resolve(item)), []));
+  const aggregates = spec.aggregates.map((item) => assumeAggregate(withQualifiedName(resolver.resolve(item)), []));
   const group = (by: readonly Named[], list: readonly Named[], input: LogicalPlan): LogicalPlan =>
     make({ kind: "aggregate", children: [input], keys: unique(by.map(unaliased)), list: [...by, ...list], origin });
   const nameOf = ({ value, type }: Literal, item: Named): string =>
-    valueText(value, type) + (aggregates.length > 1 ? `_${item.name}` : "");
+    valueText(value, type) +
+    (aggregates.length > 1
+      ? `_${item.name === withQualifiedName(unaliased(item)).name ? defaultName(unaliased(item)) : item.name}`
+      : "");
   const values = spec.values ?? [];
   const unlisted = spec.values ? [] : [opaqueColumns(`the values of ${foldName(column.name)}`)];
 
@@ -176,7 +193,7 @@ export function pivot(analysis: Analysis, child: LogicalPlan, spec: Pivot): Logi
       const children = [toAttribute(column), toAttribute(item), ...values, literal(0), literal(0)];
       return alias(
         { kind: "aggregate", children, type: arrayOf(item.type), name: "pivotfirst", distinct: false, filtered: false },
-        `__pivot_${item.name}`,
+        pivotName(item),
       );
     });
     const grouped = keys.map(toAttribute);

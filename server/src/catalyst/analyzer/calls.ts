@@ -82,7 +82,11 @@ export function extractValue(base: Expression, key: Expression): Expression {
   const holder = type.name === "array" ? type.element : type;
   const field =
     holder.name === "struct" ? holder.fields.find((candidate) => foldName(candidate.name) === name) : undefined;
-  return call("getfield", [base, field ? literal(field.name) : key], field && (type.name === "array" ? arrayOf(field.type) : field.type));
+  return call(
+    "getfield",
+    [base, field ? literal(field.name) : key],
+    field && (type.name === "array" ? arrayOf(field.type) : field.type),
+  );
 }
 
 function conditional(name: string, children: readonly Expression[], ansi: boolean): Expression {

@@ -70,7 +70,11 @@ export function dropColumns(resolver: Resolver, columns: readonly (string | Expr
 }
 
 /** Every column of each name. All columns, if no names are given or one is not found. */
-export function duplicateKeys(output: readonly Attribute[], given: readonly string[] | undefined, settings: Settings): readonly Attribute[] {
+export function duplicateKeys(
+  output: readonly Attribute[],
+  given: readonly string[] | undefined,
+  settings: Settings,
+): readonly Attribute[] {
   if (given === undefined && isOpen(output)) return output;
   const names = inScalaSetOrder(given ?? output.map(({ name }) => name), settings.has("scala213"));
   const keys = names.map((name) => {

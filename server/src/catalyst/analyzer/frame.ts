@@ -14,6 +14,7 @@ import { dropColumns, duplicateKeys, renameColumns, withColumns } from "./column
 import { lateralView } from "./generators.ts";
 import { join, type JoinCondition } from "./join.ts";
 import { pullOutNondeterministic } from "./nondeterministic.ts";
+import { pythonMap } from "./python-map.ts";
 import { Resolver, type Analysis } from "./resolver.ts";
 import { select } from "./select.ts";
 import { setOperation, union, type UnionOptions } from "./set-operations.ts";
@@ -249,16 +250,8 @@ export class Frame {
     other: { readonly frame: Frame; readonly keys: readonly Expression[] } | undefined,
     origin: Origin,
   ): Frame {
-    const right = other && new Frame(withoutSharedColumns(this.plan, other.frame.plan).plan, this.session);
-    const inputs = right ? [this, right] : [this];
-    const resolved =
-      keys && inputs.map((input, i) => (i === 0 ? keys : (other?.keys ?? [])).map((key) => input.resolve(key)));
-    const children = inputs.map(({ plan }) => plan);
-    const { library, name, schema } = fn;
-    return this.#then(
-      make({ kind: "pythonMap", children, library, name, keys: resolved, columns: columnsOf(schema), origin }),
-      origin,
-    );
+    const inputs = [{ plan: this.plan, keys }, ...(other ? [{ plan: other.frame.plan, keys: other.keys }] : [])];
+    return this.#then(pythonMap(this.#analysis(origin), { ...fn, columns: columnsOf(fn.schema) }, inputs), origin);
   }
 
   /**

@@ -29,7 +29,11 @@ export function resolveList(resolver: Resolver, list: readonly Expression[]): Ex
     const resolved = resolver.resolve(item);
     if (resolved.kind === "alias") resolver.aliases.set(foldName(resolved.name), resolved.children[0]);
     const spelling = item.kind === "column" ? item.parts.at(-1) : undefined;
-    return [spelling === undefined || (resolved.kind === "attribute" && resolved.name === spelling) ? resolved : alias(resolved, spelling)];
+    return [
+      spelling === undefined || (resolved.kind === "attribute" && resolved.name === spelling)
+        ? resolved
+        : alias(resolved, spelling),
+    ];
   });
 }
 

@@ -115,7 +115,8 @@ define("map_keys", (type) => arrayOf(type.name === "map" ? type.key : UNKNOWN), 
 define("map_values", (type) => arrayOf(element(type)), "propagates");
 define("map", (key, all) => ({ name: "map", key, value: all[1]?.type ?? UNKNOWN }), "never");
 define("struct named_struct", UNKNOWN, "never");
-define("getfield getitem", UNKNOWN, "propagatesAndMore");
+define("getfield", UNKNOWN, "propagatesAndMore");
+define("getitem", UNKNOWN, "may");
 define("grouping grouping_id", BIGINT, "never");
 
 define("rand randn", DOUBLE, "never", [], "random");

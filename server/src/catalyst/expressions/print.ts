@@ -1,6 +1,6 @@
 import { display } from "../../base/symbolic.ts";
 import { isFloating, typeText, type DataType } from "../types.ts";
-import type { AggregateCall, Call, Expression, LiteralValue, WindowCall } from "./expression.ts";
+import type { AggregateCall, Attribute, Call, Expression, LiteralValue, WindowCall } from "./expression.ts";
 
 /** Gives the `#12` after a name, or nothing. */
 export type IdPrinter = (id: number) => string;
@@ -136,6 +136,10 @@ function windowText({ children, frame }: WindowCall, text: (child: Expression) =
       `specifiedwindowframe(${frame.unit === "rows" ? "RowFrame" : "RangeFrame"}, ${bound(frame.from)}, ${bound(frame.to)})`,
     );
   return `${fn} windowspecdefinition(${spec.join(", ")})`;
+}
+
+export function qualifiedName({ qualifier, name }: Attribute): string {
+  return [...qualifier, name].join(".");
 }
 
 /** The name that Spark gives a column that has no alias: `sum(fare)`, `(a + 1)`. */

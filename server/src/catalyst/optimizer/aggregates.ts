@@ -1,7 +1,7 @@
 import { resolveCall } from "../analyzer/calls.ts";
 import { alias, attribute, call, literal, predicate, TRUE } from "../expressions/build.ts";
 import type { AggregateCall, Attribute, Expression } from "../expressions/expression.ts";
-import { expressionText } from "../expressions/print.ts";
+import { expressionText, qualifiedName } from "../expressions/print.ts";
 import { hasAggregate, isDeterministic, isFoldable, toAttribute } from "../expressions/properties.ts";
 import {
   collect,
@@ -17,9 +17,9 @@ import {
 import { distinctKeys } from "../logical/distinct-keys.ts";
 import { make, project } from "../logical/make.ts";
 import type { Aggregate, LogicalPlan } from "../logical/plan.ts";
-import { inputsRead, withInputs } from "../logical/traversal.ts";
+import { inputsRead, mapExpressions, withInputs } from "../logical/traversal.ts";
 import { INT } from "../types.ts";
-import { up } from "./rule.ts";
+import { down, up } from "./rule.ts";
 
 const DUPLICATE_AGNOSTIC = new Set(["min", "max", "first", "last", "collect_set", "bit_and", "bit_or"]);
 
@@ -68,11 +68,20 @@ export function varyingArguments({ children, filtered }: AggregateCall): Express
   return children.slice(0, filtered ? -1 : undefined).filter((child) => !isFoldable(child));
 }
 
+/** Values that are already distinct need no step to make them so. */
+export const eliminateDistinct = down(["aggregate"], (node) => {
+  const plain = (part: Expression): Expression | undefined => {
+    if (part.kind !== "aggregate" || !part.distinct) return undefined;
+    const columns = varyingArguments(part);
+    return distinctKeys(node.children[0]).some((set) => set.every((key) => includes(columns, key)))
+      ? { ...part, distinct: false, key: undefined }
+      : part;
+  };
+  return mapExpressions(node, (expression) => replace(expression, plain));
+});
+
 function columnFor(value: Expression): Attribute {
-  return attribute(
-    value.kind === "attribute" ? [...value.qualifier, value.name].join(".") : expressionText(value),
-    value.type,
-  );
+  return attribute(value.kind === "attribute" ? qualifiedName(value) : expressionText(value), value.type);
 }
 
 function withFilter(node: AggregateCall, children: readonly Expression[], condition: Expression): AggregateCall {

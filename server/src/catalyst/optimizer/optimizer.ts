@@ -1,6 +1,6 @@
 import type { LogicalPlan } from "../logical/plan.ts";
 import type { Settings } from "../settings.ts";
-import { removeRedundantAggregates, rewriteDistinctAggregates } from "./aggregates.ts";
+import { eliminateDistinct, removeRedundantAggregates, rewriteDistinctAggregates } from "./aggregates.ts";
 import { foldablePropagation } from "./constants.ts";
 import { foldLocalRelations, optimizeOneRowPlan, propagateEmpty, pruneFilters } from "./empty.ts";
 import { closeSchemas, finishAnalysis, type UseCache } from "./finish-analysis.ts";
@@ -63,6 +63,7 @@ function andThen(first: Rule, ...then: Rule[]): Rule {
 
 const early = once(
   finishAnalysis,
+  eliminateDistinct,
   removeNoopOperators,
   combineUnions,
   removeNoopUnion,

@@ -12,9 +12,9 @@ import {
   substitute,
   walk,
 } from "../expressions/traversal.ts";
-import { hasKind, make, project } from "../logical/make.ts";
-import type { Generate, LogicalPlan, Project } from "../logical/plan.ts";
-import { inputsRead, mapInputs, withInputs } from "../logical/traversal.ts";
+import { make, project } from "../logical/make.ts";
+import type { Aggregate, Generate, LogicalPlan, Project } from "../logical/plan.ts";
+import { inputsRead, mapInputs, walkPlan, withInputs } from "../logical/traversal.ts";
 import { down, once, rewriteRenaming, up, type Rule } from "./rule.ts";
 
 type Ids = ReadonlySet<number>;
@@ -28,7 +28,7 @@ function pruneGenerate(node: Generate, read: readonly Attribute[]): LogicalPlan 
   const inputs = inputsRead(node);
   const wanted = idsOf(read);
   const child = pruned(node.children[0], idsOf([...read, ...inputs]));
-  const dropped = new Set(inputs.filter(({ id }) => !wanted.has(id) && node.columns.length > 0).map(({ id }) => id));
+  const dropped = new Set(inputs.filter(({ id }) => !wanted.has(id)).map(({ id }) => id));
   return child === node.children[0] && dropped.size === node.dropped.size
     ? node
     : make({ ...node, children: [child], dropped });
@@ -134,7 +134,7 @@ function canInline(upper: readonly Named[], values: ReadonlyMap<number, Expressi
 }
 
 /** `upper`, computed from the input of `lower`. */
-export function inlined(upper: readonly Named[], lower: readonly Named[]): readonly Named[] {
+function inlined(upper: readonly Named[], lower: readonly Named[]): readonly Named[] {
   const values = aliasMap(lower);
   const items = new Map(lower.map((item) => [item.id, item]));
   return mapSame(upper, (item) => {
@@ -143,6 +143,12 @@ export function inlined(upper: readonly Named[], lower: readonly Named[]): reado
     const source = items.get(item.id);
     return value === undefined ? item : source?.name === item.name ? source : alias(value, item.name, item.id);
   });
+}
+
+export function mergedInto(upper: Project, lower: Project | Aggregate): LogicalPlan | undefined {
+  const blocked = lower.kind === "aggregate" && upper.list.some(hasCorrelatedSubquery);
+  if (blocked || !canInline(upper.list, aliasMap(lower.list))) return undefined;
+  return make({ ...lower, list: inlined(upper.list, lower.list), origin: lower.origin ?? upper.origin });
 }
 
 function onlyRenames(upper: readonly Named[], lower: readonly Named[]): boolean {
@@ -155,12 +161,7 @@ export const collapseProject = up(
   ["project"],
   (node) => {
     const [child] = node.children;
-    if (child.kind === "project" || child.kind === "aggregate") {
-      const blocked = child.kind === "aggregate" && node.list.some(hasCorrelatedSubquery);
-      return !blocked && canInline(node.list, aliasMap(child.list))
-        ? make({ ...child, list: inlined(node.list, child.list), origin: child.origin ?? node.origin })
-        : undefined;
-    }
+    if (child.kind === "project" || child.kind === "aggregate") return mergedInto(node, child);
     const passes =
       child.kind === "sample" ||
       (child.kind === "repartition" && (child.form === "roundRobin" || child.form === "coalesce"));
@@ -182,7 +183,9 @@ export const removeNoopOperators = up(
     if (list.every(({ name }, i) => name === child.output[i]?.name)) return child;
     // It only respells names, which a select list below can do itself.
     const respelled = (item: Named, i: number): Named => ({ ...item, name: list[i]?.name ?? item.name });
-    return child.kind === "project" || child.kind === "aggregate" ? make({ ...child, list: child.list.map(respelled) }) : undefined;
+    return child.kind === "project" || child.kind === "aggregate"
+      ? make({ ...child, list: child.list.map(respelled) })
+      : undefined;
   },
   { remembers: true },
 );
@@ -192,26 +195,26 @@ function sameNamedColumn(item: Named): Attribute | undefined {
   return value?.kind === "attribute" && value.name === item.name ? value : undefined;
 }
 
-function hasRedundantAlias(plan: LogicalPlan): boolean {
-  return (
-    ((plan.kind === "project" || plan.kind === "aggregate") && plan.list.some(sameNamedColumn)) ||
-    plan.children.some(hasRedundantAlias)
-  );
-}
-
-/** `a AS a` is just `a`. */
-export const removeRedundantAliases: Rule = (plan) =>
-  !hasRedundantAlias(plan)
-    ? plan
-    : rewriteRenaming(plan, (node, renamed) => {
-        if (node.kind !== "project" && node.kind !== "aggregate") return node;
-        const list = mapSame(node.list, (item) => {
-          const column = sameNamedColumn(item);
-          // Two columns of one union must stay apart, as they may differ in its other inputs.
-          if (column === undefined || (hasKind(plan, "union") && node.list.some(({ id }) => id === column.id)))
-            return item;
-          renamed.set(item.id, column);
-          return column;
-        });
-        return list === node.list ? node : make({ ...node, list });
-      });
+/** `a AS a` is just `a`, unless it names a column of a union. */
+export const removeRedundantAliases: Rule = (plan) => {
+  const redundant = new Set<number>();
+  const kept = new Set<number>();
+  walkPlan(plan, (node) => {
+    if (node.kind === "union") for (const { id } of node.output) kept.add(id);
+    if (node.kind !== "project" && node.kind !== "aggregate") return;
+    for (const item of node.list) {
+      const column = sameNamedColumn(item);
+      if (column && !kept.has(item.id) && !kept.has(column.id)) redundant.add(item.id);
+    }
+  });
+  if (redundant.size === 0) return plan;
+  return rewriteRenaming(plan, (node, renamed) => {
+    if (node.kind !== "project" && node.kind !== "aggregate") return node;
+    const list = mapSame(node.list, (item) => {
+      const column = redundant.has(item.id) ? sameNamedColumn(item) : undefined;
+      if (column) renamed.set(item.id, column);
+      return column ?? item;
+    });
+    return list === node.list ? node : make({ ...node, list });
+  });
+};

@@ -46,7 +46,9 @@ const outOfAggregates = up(["aggregate"], (node) => {
     if (!outside(item)) return viaAggregate(item);
     return mapChildren(item, (value) =>
       replace(value, (part) =>
-        isAggregateCall(part) || includes(node.keys, part) ? viaAggregate(alias(part, "agg")) : undefined,
+        isAggregateCall(part) || includes(node.keys, part)
+          ? viaAggregate(part.kind === "attribute" ? part : alias(part, "agg"))
+          : undefined,
       ),
     );
   });

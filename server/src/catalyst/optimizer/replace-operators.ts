@@ -83,7 +83,7 @@ function byCounting(node: SetOperation): LogicalPlan {
       children: [input],
       generator,
       outer: false,
-      columns: [],
+      columns: left.output,
       dropped: new Set<number>(),
       origin,
     }),

@@ -94,13 +94,13 @@ export function rewriteRenaming(
     const next = renamed.get(column.id);
     return next ? latest(next) : column;
   };
-  const follow = (expression: Expression): Expression => replace(expression, (node) => (node.kind === "attribute" ? latest(node) : undefined));
+  const follow = (expression: Expression): Expression =>
+    replace(expression, (node) => (node.kind === "attribute" ? latest(node) : undefined));
   const visit = (original: LogicalPlan): LogicalPlan => {
     let node = mapInputs(original, visit);
     if (node !== original && renamed.size > 0) {
       node = mapExpressions(node, follow);
-      if ("columns" in node)
-        node = make({ ...node, columns: node.columns.map(latest) });
+      if ("columns" in node) node = make({ ...node, columns: node.columns.map(latest) });
       if (node.kind === "generate")
         node = make({ ...node, dropped: new Set([...node.dropped].map((id) => renamed.get(id)?.id ?? id)) });
     }

@@ -6,6 +6,7 @@ import { make, project } from "../logical/make.ts";
 import type { LogicalPlan, Project } from "../logical/plan.ts";
 import { mapInputs, withInputs } from "../logical/traversal.ts";
 import { onInput } from "./predicates.ts";
+import { mergedInto } from "./projections.ts";
 import { down, up } from "./rule.ts";
 
 function throughUnion(node: Project): LogicalPlan | undefined {
@@ -30,13 +31,15 @@ const isWholeRowDistinct = (node: LogicalPlan): boolean =>
 function inputsOf(plan: LogicalPlan, underDistinct: boolean): LogicalPlan[] {
   const [child] = plan.children;
   if (underDistinct && child?.kind === "union" && isWholeRowDistinct(plan)) return inputsOf(child, true);
+  const merged = plan.kind === "project" && child?.kind === "project" ? mergedInto(plan, child) : undefined;
+  if (merged) return inputsOf(merged, underDistinct);
   const union = plan.kind === "project" ? (throughUnion(plan) ?? plan) : plan;
   return union.kind === "union" ? union.children.flatMap((input) => inputsOf(input, underDistinct)) : [plan];
 }
 
 function flattened(union: LogicalPlan, underDistinct: boolean): LogicalPlan {
   const inputs = inputsOf(union, underDistinct);
-  return inputs.length === union.children.length ? union : withInputs(union, inputs);
+  return inputs.every((input, i) => input === union.children[i]) ? union : withInputs(union, inputs);
 }
 
 export const combineUnions = down(

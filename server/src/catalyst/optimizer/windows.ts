@@ -110,7 +110,12 @@ export const inferWindowGroupLimit = down(
   ["filter"],
   (node, settings) => {
     const [window] = node.children;
-    if (window.kind !== "window" || window.orderBy.length === 0 || !window.list.every(isRunningWindow))
+    if (
+      window.kind !== "window" ||
+      window.children[0].kind === "windowGroupLimit" ||
+      window.orderBy.length === 0 ||
+      !window.list.every(isRunningWindow)
+    )
       return undefined;
     const limits = window.list
       .filter((item) => ["row_number", "rank", "dense_rank"].includes(functionName(item)))

@@ -102,7 +102,13 @@ export function planAggregate(logical: Aggregate, input: PhysicalPlan, settings:
     });
   };
   const as = (prefix: Functions[number]["prefix"], calls: readonly AggregateCall[]): Functions =>
-    calls.map((call) => ({ call, prefix }));
+    calls.map((call) => ({
+      call:
+        prefix === "partial_" || !call.filtered
+          ? call
+          : { ...call, children: call.children.slice(0, -1), filtered: false },
+      prefix,
+    }));
   const [distinct, plain] = partition(aggregateCalls(logical), (call) => call.distinct);
   if (distinct[0] === undefined)
     return step(step(input, keys, as("partial_", plain), false), keyColumns, as("", plain), true, list);

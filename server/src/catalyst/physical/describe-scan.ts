@@ -42,8 +42,11 @@ export function pushedFilter(condition: Expression): string | undefined {
   }
   const [straight, mirrored] = COMPARISONS.get(name) ?? [];
   if (mirrored && a?.kind === "literal" && isColumn(b)) return `${mirrored}(${expressionText(b)},${expressionText(a)})`;
-  if (!isColumn(a) || !children.slice(1).every(({ kind }) => kind === "literal")) return undefined;
-  const [column, ...values] = children.map((child) => expressionText(child));
+  if (!isColumn(a) || !children.slice(1).every(({ kind }) => kind === "literal" || kind === "subquery"))
+    return undefined;
+  const [column, ...values] = children.map((child) =>
+    child.kind === "subquery" ? "ScalarSubquery" : expressionText(child),
+  );
   if (name === "isnull" || name === "isnotnull") return `${name === "isnull" ? "IsNull" : "IsNotNull"}(${column})`;
   if (name === "in" || name === "inset") return `In(${column}, [${values.sort().join(",")}])`;
   return straight && `${straight}(${column},${values.join()})`;

@@ -122,7 +122,7 @@ function describeDirect({ logical, children }: Direct, text: Printer): string {
       const { keys, library, name, columns } = logical;
       const fn = pythonUdf(
         name,
-        children.flatMap(({ output }) => output),
+        children.flatMap(({ output }, i) => output.slice(keys?.[i]?.length ?? 0)),
         UNKNOWN,
       );
       if (keys === undefined) return line(`MapIn${library}`, text, fn, columns, false);

@@ -3,15 +3,7 @@ import { foldName } from "../../base/symbolic.ts";
 import type { Attribute, Expression, SortOrder } from "../expressions/expression.ts";
 import { ascending, orderingOf, projectOrdering, type Ordering } from "../expressions/ordering.ts";
 import { propagatesNull, toAttribute, withNullability } from "../expressions/properties.ts";
-import {
-  conjuncts,
-  isCall,
-  mapSame,
-  references,
-  same,
-  substitute,
-  unique,
-} from "../expressions/traversal.ts";
+import { conjuncts, isCall, mapSame, references, same, substitute, unique } from "../expressions/traversal.ts";
 import {
   ANY,
   clusteredBy,
@@ -110,7 +102,8 @@ function ofJoin(join: DraftOf<JoinExec>): Delivered {
 
 /** Spark compares a union's partitionings to the letter, so a filter that proves a key not null tells them apart. */
 function identical(a: Expression, b: Expression | undefined): boolean {
-  if (a.kind !== "attribute" || b?.kind !== "attribute") return b !== undefined && same(a, b) && a.children.every((child, i) => identical(child, b.children[i]));
+  if (a.kind !== "attribute" || b?.kind !== "attribute")
+    return b !== undefined && same(a, b) && a.children.every((child, i) => identical(child, b.children[i]));
   return a.id === b.id && a.name === b.name && a.nullable === b.nullable && a.qualifier.join() === b.qualifier.join();
 }
 
@@ -122,7 +115,7 @@ function ofUnion({ children, zips }: DraftOf<UnionExec>): Delivered {
       children.some((child) => child.output[i]?.nullable),
     ),
   );
-    const inputs = children.map((child, index) => {
+  const inputs = children.map((child, index) => {
     if (index === 0) return child.partitioning;
     const first = new Map(child.output.map((column, i) => [column.id, columns[i] ?? column]));
     return rephrased(child.partitioning, (key) => [substitute(key, first)]);
@@ -132,7 +125,9 @@ function ofUnion({ children, zips }: DraftOf<UnionExec>): Delivered {
     others.length === 0 &&
     own.count === model?.count &&
     (own.kind === "hash"
-      ? model?.kind === "hash" && own.keys.length === model.keys.length && own.keys.every((key, i) => identical(key, model.keys[i]))
+      ? model?.kind === "hash" &&
+        own.keys.length === model.keys.length &&
+        own.keys.every((key, i) => identical(key, model.keys[i]))
       : own.kind === "single" && model?.kind === "single");
   if (zips && model && inputs.every(alike)) return { output, partitioning: [model], ordering: [] };
   const counts = inputs.map(([{ count }]) => count);
@@ -207,9 +202,7 @@ function delivered(node: Draft): Delivered {
       return { output: filtered(output, node.condition), partitioning, ordering };
     case "aggregate": {
       const sorted =
-        node.strategy === "SortAggregate"
-          ? projectOrdering(orderingOf(ascending(node.keys)), node.list)
-          : [];
+        node.strategy === "SortAggregate" ? projectOrdering(orderingOf(ascending(node.keys)), node.list) : [];
       return {
         output: node.list.map(toAttribute),
         partitioning: node.functions.some(({ call }) => call.kind === "udf")
@@ -320,9 +313,7 @@ export function requirementOf(node: PhysicalPlan, index: number): Requirement {
         : NOTHING;
     }
     case "aggregate": {
-      const keys = node.keys.map((key) =>
-        node.merges ? toAttribute(key) : key.kind === "alias" ? key.children[0] : key,
-      );
+      const keys = node.merges ? node.keys.map(toAttribute) : node.keys;
       const hashes = node.strategy === "HashAggregate" || node.strategy === "ObjectHashAggregate";
       return { distribution: node.merges ? clusteredBy(keys) : ANY, order: hashes ? [] : ascending(keys) };
     }

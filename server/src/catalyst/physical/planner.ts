@@ -128,7 +128,7 @@ export function planOperators(logical: LogicalPlan, settings: Settings, atRoot =
       return planAggregate(logical, plan(logical.children[0]), settings);
     case "window": {
       const { list, orderBy } = logical;
-const partitionBy = logical.partitionBy.map(normalized);
+      const partitionBy = logical.partitionBy.map(normalized);
       const name = !list.some(isPythonWindow)
         ? "Window"
         : settings.has("arrowAggregateNames")
@@ -146,7 +146,7 @@ const partitionBy = logical.partitionBy.map(normalized);
     }
     case "windowGroupLimit": {
       const { orderBy, rank, limit } = logical;
-const partitionBy = logical.partitionBy.map(normalized);
+      const partitionBy = logical.partitionBy.map(normalized);
       const step = (child: PhysicalPlan, mode: "Partial" | "Final"): PhysicalPlan =>
         operator({ kind: "windowGroupLimit", children: [child], logical, partitionBy, orderBy, rank, limit, mode });
       return step(step(plan(logical.children[0]), "Partial"), "Final");

@@ -43,7 +43,7 @@ function removeRedundantProjects(plan: PhysicalPlan, orderMatters: boolean): Phy
     const [child] = plan.children;
     const sameColumns =
       plan.list.length === child.output.length &&
-      plan.list.every((item, i) => (orderMatters ? item.id === child.output[i]?.id : includes(child.output, item)));
+      child.output.every((column, i) => (orderMatters ? column.id === plan.list[i]?.id : includes(plan.list, column)));
     if (plan.ofScan && sameColumns) return removeRedundantProjects(child, orderMatters);
   }
   const passes = plan.kind === "filter" || plan.kind === "join" || plan.kind === "window" || plan.kind === "expand";

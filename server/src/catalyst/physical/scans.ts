@@ -2,7 +2,7 @@
 import { display, placeholder, type Count } from "../../base/symbolic.ts";
 import type { Attribute, Expression } from "../expressions/expression.ts";
 import { ascending, orderingOf } from "../expressions/ordering.ts";
-import { hasSubquery, isDeterministic } from "../expressions/properties.ts";
+import { isDeterministic } from "../expressions/properties.ts";
 import {
   conjunction,
   conjuncts,
@@ -16,7 +16,7 @@ import {
 import { planFormatScan } from "../formats/index.ts";
 import type { Filter, InMemoryRelation, LocalData, LogicalPlan, Project, Range, Relation } from "../logical/plan.ts";
 import { rangeLength } from "../logical/statistics.ts";
-import { partitionColumnsOf, partitionFilters } from "../optimizer/partition-pruning.ts";
+import { isDynamicPruning, partitionColumnsOf, partitionFilters } from "../optimizer/partition-pruning.ts";
 import { impliedOn } from "../optimizer/predicates.ts";
 import type { Settings } from "../settings.ts";
 import { selectedBuckets } from "./bucket-pruning.ts";
@@ -49,7 +49,7 @@ export function planFileScan({
   const pruning = partitionFilters(filters, relation);
   const remaining = filters.filter((condition) => !includes(pruning, condition));
   const dataFilters = filters.flatMap((condition) => {
-    const usable = isDeterministic(condition) && !hasSubquery(condition) && references(condition).length > 0;
+    const usable = isDeterministic(condition) && !isDynamicPruning(condition) && references(condition).length > 0;
     return (usable && !readsOnly(condition, partitionColumns) && impliedOn(condition, dataColumns)) || [];
   });
   const needed = idsOf([...projected, ...referencesOf(remaining)]);
@@ -134,8 +134,8 @@ export function planRange(logical: Range, settings: Settings): PhysicalPlan {
   );
   const delivers: Partitionings =
     rangeLength(logical) === 0 ? unknown() : [count === 1 ? SINGLE : { kind: "range", keys: order, count }];
-  const describe = (): string =>
-    `Range (${display(start)}, ${display(end)}, step=${display(step)}, splits=${display(count)})`;
+  const splits = logical.slices === undefined && typeof count !== "number" ? "" : `, splits=${display(count)}`;
+  const describe = (): string => `Range (${display(start)}, ${display(end)}, step=${display(step)}${splits})`;
   return operator({ kind: "leaf", children: [], logical, columns, delivers, sortedBy: orderingOf(order), describe });
 }
 
