@@ -85,7 +85,7 @@ function shareSelected(table: Table, filters: readonly Expression[]): number {
   return share;
 }
 
-/** The scans that a plan reads, in its subqueries too. */
+/** The scans that a plan reads, in its subqueries too. What lies below a checkpoint has been read already. */
 export function relationsOf(plan: LogicalPlan): Relation[] {
   const found: Relation[] = [];
   const seen = new Set<LogicalPlan>();
@@ -94,7 +94,7 @@ export function relationsOf(plan: LogicalPlan): Relation[] {
     expression.children.forEach(inExpression);
   };
   const visit = (node: LogicalPlan): void => {
-    if (seen.has(node)) return;
+    if (seen.has(node) || (node.kind === "opaque" && /checkpoint$/i.test(node.label))) return;
     seen.add(node);
     if (node.kind === "relation") found.push(node);
     if (node.kind === "filter") inExpression(node.condition);

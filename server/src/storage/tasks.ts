@@ -7,6 +7,7 @@ import { expressionText } from "../catalyst/expressions/print.ts";
 import { includes } from "../catalyst/expressions/traversal.ts";
 import { rowSize } from "../catalyst/logical/statistics.ts";
 import type { Exchange, FileScan, JoinExec, Leaf, PhysicalPlan, PlannedQuery } from "../catalyst/physical/plan.ts";
+import { defaultParallelism } from "../catalyst/physical/scans.ts";
 import type { Settings } from "../catalyst/settings.ts";
 import { between, type Bounds, exactly, least, product, sum, upper } from "./bounds.ts";
 import { estimateRows } from "./estimate.ts";
@@ -158,20 +159,13 @@ function scanTasks({ logical, bucketing, coalescedTo, origin }: FileScan, settin
   };
 }
 
-/** The session's default parallelism, where its settings fix it. */
-function parallelism(settings: Settings): number | undefined {
-  const threads = /^local(?:\[(\d+)(?:,\s*\d+)?\])?$/.exec(settings.entry("spark.master")?.value ?? "");
-  const stated = settings.entry("spark.default.parallelism")?.value ?? (threads ? (threads[1] ?? "1") : undefined);
-  return Number(stated) || undefined;
-}
-
 function leafTasks({ logical, origin }: Leaf, settings: Settings): TaskCount {
   if (logical.kind === "local" && logical.form === "oneRow") return { count: exactly(1), filled: 1 };
-  if (logical.kind !== "range") return ANY_COUNT;
-  const slices =
-    logical.slices ?? (Number(settings.entry("spark.sql.leafNodeDefaultParallelism")?.value) || parallelism(settings));
+  if (logical.kind !== "range" && !(logical.kind === "local" && logical.form === "rdd")) return ANY_COUNT;
+  const slices = (logical.kind === "range" ? logical.slices : undefined) ?? defaultParallelism(settings);
   if (typeof slices !== "number") return ANY_COUNT;
-  return { count: exactly(slices), filled: Math.min(slices, estimateRows(logical).low), origin };
+  const filled = Math.min(logical.kind === "range" ? slices : 1, estimateRows(logical).low);
+  return { count: exactly(slices), filled, origin };
 }
 
 /** Every way in which the rows that an operator delivers are gathered. */
@@ -188,9 +182,9 @@ export function orderInFiles(query: PlannedQuery): string[] {
   if (optimized.kind !== "write" || !optimized.target.files) return [];
   const isBucketNumber = (key: Expression) =>
     optimized.bucketBy.length > 0 && key.kind === "call" && key.name === "pmod";
-  return writeInput(query).ordering.flatMap(([order]) => {
-    const key = order?.children[0];
-    if (!order || !key || includes(optimized.partitionBy, key) || isBucketNumber(key)) return [];
-    return display(expressionText(key)) + (order.descending ? " descending" : "");
+  const splitsFiles = (key: Expression) => includes(optimized.partitionBy, key) || isBucketNumber(key);
+  return writeInput(query).ordering.flatMap(({ keys, descending }) => {
+    const [key] = keys;
+    return !key || keys.some(splitsFiles) ? [] : display(expressionText(key)) + (descending ? " descending" : "");
   });
 }

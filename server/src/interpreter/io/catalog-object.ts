@@ -62,7 +62,7 @@ function createTable(call: Call, context: Context): void {
   const [name, path, source] = [textAt(call, 0, "tableName"), textAt(call, 1, "path"), textAt(call, 2, "source")];
   if (!name) return;
   const given = argument(call, 3, "schema");
-  const schema = given && schemaOf(given.value, context);
+  const schema = given && schemaOf(given.value);
   const { options } = withKeywordOptions({ options: new Map(path ? [["path", path]] : []) }, call, [
     "tableName",
     "source",

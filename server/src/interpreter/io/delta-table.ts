@@ -118,7 +118,7 @@ class TableBuilder extends PyObject {
   override method(call: Call, context: Context): Value | undefined {
     const state = this.#state.get();
     if (call.name !== "execute") {
-      this.#state.set({ ...state, ...changeOf(call, state, context) });
+      this.#state.set({ ...state, ...changeOf(call, state) });
       return this;
     }
     const { location, columns, partitionColumns, clusterColumns, partlyKnown } = state;
@@ -139,7 +139,7 @@ class TableBuilder extends PyObject {
   }
 }
 
-function changeOf(call: Call, { columns }: BuilderState, context: Context): Partial<BuilderState> {
+function changeOf(call: Call, { columns }: BuilderState): Partial<BuilderState> {
   switch (call.name) {
     case "tableName":
       return { name: textAt(call, 0, "identifier") };
@@ -151,12 +151,12 @@ function changeOf(call: Call, { columns }: BuilderState, context: Context): Part
       return { clusterColumns: columnNames(positional(call)) };
     case "addColumn": {
       const [name, typeName] = [textAt(call, 0, "colName"), textAt(call, 1, "dataType")];
-      const type = (typeName && schemaOf(str(`c ${typeName.value}`), context)?.fields[0]?.type) ?? UNKNOWN;
+      const type = (typeName && schemaOf(str(`c ${typeName.value}`))?.fields[0]?.type) ?? UNKNOWN;
       return { columns: name && columns && [...columns, { name: name.value, type }] };
     }
     case "addColumns": {
       const given = argument(call, 0, "cols");
-      const schema = given && schemaOf(given.value, context);
+      const schema = given && schemaOf(given.value);
       return { columns: schema && !schema.open && columns ? [...columns, ...schema.fields] : undefined };
     }
     default:

@@ -26,7 +26,7 @@ export class Reader extends PyObject {
       case "format":
         return this.#become({ ...state, format: textAt(call, 0, "source")?.value });
       case "schema":
-        return this.#become(withSchema(state, argument(call, 0, "schema"), context));
+        return this.#become(withSchema(state, argument(call, 0, "schema")));
       case "option":
         return this.#become(withOption(state, call));
       case "options":
@@ -37,13 +37,13 @@ export class Reader extends PyObject {
       }
       case "load": {
         const format = textAt(call, 1, "format")?.value ?? state.format;
-        return load(call, context, withSchema({ ...state, format }, argument(call, 2, "schema"), context));
+        return load(call, context, withSchema({ ...state, format }, argument(call, 2, "schema")));
       }
       case "csv":
       case "json":
-        return load(call, context, withSchema({ ...state, format: call.name }, argument(call, 1, "schema"), context));
+        return load(call, context, withSchema({ ...state, format: call.name }, argument(call, 1, "schema")));
       case "xml":
-        return load(call, context, withSchema({ ...state, format: call.name }, argument(call, 2, "schema"), context));
+        return load(call, context, withSchema({ ...state, format: call.name }, argument(call, 2, "schema")));
       case "orc":
       case "text":
         return load(call, context, { ...state, format: call.name });
@@ -67,8 +67,8 @@ export class Reader extends PyObject {
   }
 }
 
-function withSchema(state: ReaderState, schema: Argument | undefined, context: Context): ReaderState {
-  return schema ? { ...state, schema: schemaOf(schema.value, context) ?? UNKNOWN_SCHEMA } : state;
+function withSchema(state: ReaderState, schema: Argument | undefined): ReaderState {
+  return schema ? { ...state, schema: schemaOf(schema.value) ?? UNKNOWN_SCHEMA } : state;
 }
 
 function load(

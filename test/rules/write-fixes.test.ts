@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import { fixture } from "../fixture.ts";
+import { FIX_CASES, PRELUDE, programOf } from "./write-fix-cases.ts";
+
+describe.each([
+  ["LF", (text) => text],
+  ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+])("with %s line ends", (_, save) => {
+  test.each(FIX_CASES)("$rule: $name", async (example) => {
+    const project = await fixture({ "job.py": save(programOf(example, example.before)) });
+    const [fix] = project.fixes(example.rule);
+    expect(fix?.kind).toBe(example.kind);
+    expect(project.apply(fix)["job.py"]).toBe(save(programOf(example, example.after)));
+  });
+});
+
+describe("the rewrite to saveAsTable", () => {
+  const bucketed = 'trips.write.bucketBy(8, "rider_id")';
+  const projectOf = (code) => fixture({ "job.py": `${PRELUDE}${code}\n` });
+
+  test.each([
+    [`${bucketed}.mode("append").parquet("/lake/t")`, "deletes the files already in the folder"],
+    [`${bucketed}.parquet("/lake/t", mode="ignore")`, "deletes the files already in the folder"],
+    [`def save(mode):\n    ${bucketed}.mode(mode).parquet("/lake/t")`, "the mode is not known"],
+    [`trips.write.parquet("/lake/t")\n${bucketed}.parquet("/lake/t")`, "already holds data"],
+    [
+      `${bucketed}.partitionBy("day").option("partitionOverwriteMode", "dynamic").parquet("/lake/t", "overwrite")`,
+      "every other partition",
+    ],
+    [`for name in ["a", "b"]:\n    ${bucketed}.mode("overwrite").parquet("/lake/" + name)`, "several folders"],
+    [`w = ${bucketed}.mode("overwrite")\nw.parquet("/lake/t")\nw.saveAsTable("other")`, "the writer is used again"],
+    [`${bucketed}.jdbc("jdbc:h2:mem:", "t")`, "only files can be bucketed"],
+    [`${bucketed}.format("delta").save("/lake/t")`, "delta tables do not use"],
+  ])("is not offered for %s", async (code, reason) => {
+    const project = await projectOf(code);
+    expect(project.diagnostics().find(({ rule }) => rule === "bucket-by-path-write").message).toContain(reason);
+    expect(project.fixes("bucket-by-path-write")).toEqual([]);
+  });
+
+  test.each([
+    `${bucketed}.parquet("out/t")`,
+    `${bucketed}.option("path", "out/t").save()`,
+    `def save(base):\n    ${bucketed}.parquet(f"{base}/t")`,
+  ])("is left to the editor, which says where the data goes, for %s", async (code) => {
+    const project = await projectOf(code);
+    expect(project.fixAll({ unsafe: true })).toEqual({});
+    const managed = project.fixes("bucket-by-path-write").at(-1);
+    expect(managed.title).toContain("the data goes to the warehouse folder t_bucketed");
+    expect(project.apply(managed)["job.py"]).not.toContain('"path"');
+  });
+
+  test("gives folders of one name different tables, in any file", async () => {
+    const job = (path) => `${PRELUDE}${bucketed}.mode("overwrite").parquet("${path}")\n`;
+    const project = await fixture({ "a.py": job("/eu/trips"), "b.py": job("s3://us/trips/") });
+    const names = Object.values(project.fixAll()).map((text) => /saveAsTable\("(\w+)"/.exec(text)[1]);
+    expect(names.sort()).toEqual(["trips_bucketed", "trips_bucketed_2"]);
+  });
+
+  test("keeps the expression that gives a Windows path", async () => {
+    const project = await projectOf(`OUT = r"C:\\lake\\My Trips"\n${bucketed}.parquet(OUT)`);
+    expect(project.fixAll()["job.py"]).toContain('.option("path", OUT).saveAsTable("my_trips_bucketed")');
+  });
+});
+
+test("a fix adds the import that it needs", async () => {
+  const project = await fixture(`
+    from pyspark.sql import DataFrame
+
+    def save(clicks: DataFrame):
+        clicks.write.partitionBy("event_ts").parquet("/lake/clicks")
+  `);
+  const fixed = project.fixAll({ unsafe: true })["job.py"];
+  expect(fixed).toMatch(/^from pyspark\.sql import functions as F\n/);
+  expect(fixed).toContain('clicks.withColumn("event_date", F.to_date("event_ts")).write.partitionBy("event_date")');
+});
+
+test("a column's name stays text in generated code", async () => {
+  const project = await fixture(String.raw`
+    odd = spark.range(9).selectExpr("id").withColumn("a\"); exit() #\n", spark.range(1).id).select("a\"); exit() #\n", "id")
+    odd.write.partitionBy("a\"); exit() #\n").parquet("/lake/t")
+    odd.write.mode("append").parquet("/lake/t")
+  `);
+  expect(project.fixAll({ unsafe: true })["job.py"]).toContain(
+    String.raw`.mode("append").partitionBy("a\"); exit() #\n").parquet(`,
+  );
+});

@@ -1,0 +1,215 @@
+// When the rules about writes speak, and above all when they do not.
+import { describe, expect, test } from "vitest";
+import { check, dedent } from "../fixture.ts";
+
+const PRELUDE = `from pyspark.sql import functions as F
+raw = spark.read.parquet("/raw")
+sales = spark.range(0, 400, 1, 2).withColumn("day", (F.col("id") % 4).cast("int"))
+`;
+
+const job = (code, options?) => check({ "job.py": PRELUDE + dedent(code) }, options);
+const severities = (project, name) =>
+  project.diagnostics().flatMap(({ rule, severity }) => (rule === name ? severity : []));
+
+describe("high-cardinality-partition", () => {
+  test("goes by the name only when the values are not known", () =>
+    job(`
+      raw.write.partitionBy("customerId").parquet("/a")  # expect: high-cardinality-partition
+      raw.withColumnRenamed("session_id", "s").write.partitionBy("s").parquet("/b")  # expect: high-cardinality-partition
+      raw.withColumn("t", F.expr("uuid()")).write.partitionBy("t").parquet("/c")  # expect: high-cardinality-partition
+      raw.write.partitionBy("store_id", "load_timestamp").parquet("/d")
+      raw.withColumn("user_id", F.col("user_id") % 16).write.partitionBy("user_id").parquet("/e")
+      raw.where(F.col("user_id").isin(1, 2)).write.partitionBy("user_id").parquet("/f")
+      raw.withColumn("ts", F.date_trunc("hour", "ts")).write.partitionBy("ts").parquet("/g")
+      spark.sql("CREATE TABLE t (x INT, user_id BIGINT) USING parquet PARTITIONED BY (user_id)")  # expect: high-cardinality-partition
+    `));
+
+  test("takes distinct counts from the config", () =>
+    check(`
+      #- shufflelens.toml
+      [tables.visits.distinct]
+      user_id = 12
+      page = 900000
+      #- job.py
+      spark.table("visits").write.partitionBy("user_id").parquet("/a")
+      spark.table("visits").write.partitionBy("page").parquet("/b")  # expect: high-cardinality-partition
+    `));
+});
+
+describe("overwrite-deletes-partitions", () => {
+  test("fires on a slice that changes from run to run", () =>
+    job(`
+      def load(day, start):
+          raw.withColumn("day", F.lit(day)).write.partitionBy("day").parquet("/a", "overwrite")  # expect: overwrite-deletes-partitions
+          raw.withColumn("day", F.current_date()).write.partitionBy("day").parquet("/b", "overwrite")  # expect: overwrite-deletes-partitions
+          recent = raw.where(F.col("ts") >= start).withColumn("day", F.to_date("ts"))
+          recent.write.partitionBy("day").parquet("/c", "overwrite")  # expect: overwrite-deletes-partitions
+    `));
+
+  test("is quiet on a rebuild, on a folder of the slice's own, and where it cannot know", () =>
+    job(`
+      def load(day, how, options):
+          raw.where("year >= 2015").write.partitionBy("year").parquet("/a", "overwrite")
+          one = raw.where(F.col("day") == day)
+          one.write.partitionBy("day").parquet(f"/b/{day}", "overwrite")
+          one.write.partitionBy("day").option("partitionOverwriteMode", how).parquet("/c", "overwrite")
+          one.write.partitionBy("day").options(**options).parquet("/d", "overwrite")
+          one.union(raw).write.partitionBy("day").parquet("/e", "overwrite")
+          one.write.format("delta").partitionBy("day").option("replaceWhere", f"day = '{day}'").save("/f", mode="overwrite")
+      sales.write.partitionBy("day").parquet("/g")
+      sales.where("id > 7").write.partitionBy("day").parquet("/g", "overwrite")
+    `));
+
+  test("knows each form of dynamic overwrite that Spark ignores", () =>
+    job(`
+      spark.conf.set("spark.sql.sources.partitionOverwriteMode", "DYNAMIC")
+      one = sales.where("day = 3")
+      for name in ["a", "b"]:
+          sales.write.partitionBy("day").saveAsTable(name)
+      sales.write.partitionBy("day").parquet("/c")
+      one.write.mode("overwrite").partitionBy("day").saveAsTable("a")  # expect: overwrite-deletes-partitions
+      one.write.mode("overwrite").insertInto("b")
+      one.write.mode("overwrite").parquet("/c")  # expect: overwrite-deletes-partitions
+    `));
+
+  test("follows SQL's static and dynamic partitions", () =>
+    job(`
+      sales.write.partitionBy("day").saveAsTable("t")
+      sales.createOrReplaceTempView("v")
+      spark.sql("INSERT OVERWRITE t PARTITION (day = 3) SELECT id FROM v WHERE day = 3")
+      spark.sql("INSERT OVERWRITE t PARTITION (day) SELECT id, day FROM v WHERE day = 3")  # expect: overwrite-deletes-partitions
+    `));
+});
+
+describe("overwrite-own-input", () => {
+  const overwrite = (steps, version?) =>
+    job(
+      `
+      sales.write.parquet("/s")
+      again = spark.read.parquet("/s")${steps}
+      again.write.mode("overwrite").parquet("/s/")  # expect: overwrite-own-input
+      `,
+      { version },
+    );
+
+  test.each([
+    ['.where("id > 1")', "4.1", "error"],
+    [".cache()", "4.1", "error"],
+    [".cache()", "3.5", "warning"],
+    [".cache(); again.count()", "4.1", "warning"],
+    [".repartition(3)", "4.1", "warning"],
+  ])("after %s on Spark %s is a(n) %s", async (steps, version, severity) => {
+    expect(severities(await overwrite(steps, version), "overwrite-own-input")).toEqual([severity]);
+  });
+
+  test("is quiet where Spark is safe", () =>
+    job(`
+      spark.read.parquet("/a").localCheckpoint().write.mode("overwrite").parquet("/a")
+      spark.read.parquet("/b").write.mode("append").parquet("/b")
+      spark.read.parquet("/c").write.mode("overwrite").parquet("/c2")
+      spark.read.format("delta").load("/d").write.format("delta").mode("overwrite").save("/d")
+      spark.read.parquet("/e").write.partitionBy("day").option("partitionOverwriteMode", "dynamic").parquet("/e", "overwrite")
+    `));
+});
+
+describe("append-layout-mismatch", () => {
+  test("compares with another file's write", async () => {
+    const project = await check(`
+      #- create.py
+      spark.read.parquet("/raw").write.partitionBy("year", "month").mode("overwrite").saveAsTable("t")
+      #- load.py
+      spark.read.parquet("/new").write.partitionBy("month", "year").mode("append").saveAsTable("t")  # expect: append-layout-mismatch
+      spark.read.parquet("/new").write.partitionBy("YEAR", "month").mode("append").saveAsTable("t")
+    `);
+    const [{ severity, related }] = project.diagnostics();
+    expect([severity, project.lineOf(related[0].location)]).toEqual(["error", "create.py:1"]);
+  });
+
+  test("does not compare with a later write, or with a layout that it cannot know", () =>
+    job(`
+      raw.write.mode("append").saveAsTable("a")
+      raw.write.mode("overwrite").partitionBy("day").saveAsTable("a")
+      def load(columns):
+          raw.write.mode("append").partitionBy(*columns).saveAsTable("a")
+          writer = raw.write.mode("append")
+          if columns:
+              writer = writer.partitionBy("day")
+          writer.saveAsTable("a")
+    `));
+});
+
+test("insert-column-order needs a column that belongs elsewhere", async () => {
+  const project = await job(`
+    spark.sql("CREATE TABLE t (name STRING, units INT) USING parquet")
+    raw.select(F.lit("x").alias("a"), F.lit(1).alias("b")).write.insertInto("t")
+    raw.write.insertInto("t")
+    spark.sql("INSERT INTO t (units, name) SELECT 1 AS units, 'x' AS name")
+    spark.sql("INSERT INTO t SELECT 1 AS units, 'x' AS name")  # expect: insert-column-order
+    raw.write.partitionBy("day").saveAsTable("u")
+    raw.select("day", "units").write.insertInto("u")  # expect: insert-column-order
+  `);
+  expect(severities(project, "insert-column-order")).toEqual(["error", "warning"]);
+});
+
+test("lossy-partition-read is quiet when nothing is lost", async () => {
+  const project = await job(`
+    sales.write.partitionBy("day").parquet("/s")
+    spark.read.parquet("/s/day=3")
+    spark.read.parquet("/s/day=*")  # expect: lossy-partition-read
+    spark.sql("CREATE TABLE a (id BIGINT, day INT) USING parquet PARTITIONED BY (day) LOCATION '/s'")
+    spark.catalog.recoverPartitions("a")
+    spark.table("a").show()
+    sales.withColumn("year", F.lit("2024")).write.partitionBy("year").parquet("/y")
+    spark.read.parquet("/y")
+  `);
+  expect(severities(project, "lossy-partition-read")).toEqual(["warning", "info"]);
+});
+
+test("too-many-partition-columns counts the parts of a date once", () =>
+  job(`
+    raw.write.partitionBy("year", "month", "day", "hour").parquet("/a")
+    raw.write.partitionBy("year", "month", "day", "country", "city").parquet("/b")
+    raw.write.partitionBy("year", "month", "day", "hour", "zone").parquet("/c")  # expect: too-many-partition-columns
+    raw.write.partitionBy("a", "b", "c", "e").parquet("/d")  # expect: too-many-partition-columns
+    raw.withColumn("e", F.lit(1)).write.partitionBy("a", "b", "c", "e").parquet("/e")
+  `));
+
+test("low-cardinality-key needs a bound on the values that is not just the rows", () =>
+  job(`
+    raw.withColumn("m", F.month("ts")).repartition(400, "m").show()  # expect: low-cardinality-key
+    raw.repartition(400, "m").show()
+    sales.repartition(64, "day").write.partitionBy("day").parquet("/a")
+    spark.range(3).write.bucketBy(16, "id").saveAsTable("few")
+  `));
+
+test("small-files is a warning only from hundreds of needless files", async () => {
+  const project = await job(`
+    raw.write.bucketBy(512, "k").saveAsTable("a")
+    raw.repartition(10).write.bucketBy(8, "k").saveAsTable("b")
+    raw.repartition(64, "k").write.bucketBy(512, "k").saveAsTable("c")
+    raw.repartition(500).withColumn("day", F.lit(1)).write.partitionBy("day").parquet("/d")
+    raw.repartition(500).write.partitionBy("day").parquet("/e")  # expect: small-files
+    spark.range(0, 10**11, 1, 100).withColumn("k", F.rand()).write.bucketBy(8, "id").saveAsTable("f")
+  `);
+  expect(severities(project, "small-files")).toEqual(["info", "warning"]);
+});
+
+test("no error rests on something unknown", () =>
+  job(`
+    def save(frame, count, column, keys):
+        raw.write.bucketBy(count, column).sortBy(*keys).saveAsTable("a")
+        sales.write.partitionBy(column).parquet("/b")
+        raw.write.partitionBy("anything").parquet("/c")
+        writer = raw.write
+        if count:
+            writer = writer.bucketBy(count, column)
+        writer.sortBy(column).saveAsTable("d")
+    spark.conf.set("spark.sql.sources.bucketing.maxBuckets", "300000")
+    raw.write.bucketBy(200_000, "k").saveAsTable("e")
+  `));
+
+test("a refused write defines no table", () =>
+  job(`
+    sales.write.partitionBy("day").bucketBy(4, "day").saveAsTable("t")  # expect: bucket-column-is-partition-column
+    sales.write.mode("append").saveAsTable("t")
+  `));

@@ -1,0 +1,27 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pythonFor } from "./pythons.mjs";
+
+export const VERSION = process.env.SPARK_VERSION ?? "4.1";
+
+export interface StepResult {
+  error: string | null;
+  /** Sizes by path below `/lake`. */
+  files: Record<string, number>;
+}
+
+/** Runs programs on real Spark. See run-programs.py. */
+export async function runPrograms(programs: string[][]): Promise<StepResult[][]> {
+  const folder = mkdtempSync(join(tmpdir(), "shufflelens-"));
+  try {
+    writeFileSync(join(folder, "programs.json"), JSON.stringify(programs));
+    const args = [join(import.meta.dirname, "run-programs.py"), "programs.json", "results.json"];
+    const { status, stderr } = spawnSync(await pythonFor(VERSION), args, { cwd: folder, encoding: "utf8" });
+    if (status !== 0) throw new Error(stderr);
+    return JSON.parse(readFileSync(join(folder, "results.json"), "utf8"));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
