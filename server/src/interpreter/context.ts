@@ -40,8 +40,7 @@ export class Context implements Session {
   readonly #services = new Map<unknown, unknown>();
   readonly #result: Facts;
   readonly #limitsHit = new Set<string>();
-  readonly #noted = new Set<LogicalPlan>();
-  readonly #made: (Query & { readonly facts: Facts })[] = [];
+  readonly #made = new Map<LogicalPlan, Query & { readonly facts: Facts }>();
 
   constructor(
     source: Source,
@@ -129,18 +128,14 @@ export class Context implements Session {
   }
 
   /** Notes a frame that the code now holds. If no query comes to contain it, it becomes one itself. */
-  made(frame: Frame, origin: Origin): Frame {
+  made<T extends Pick<Frame, "plan">>(
+    frame: T,
+    origin: Origin,
+    { settings, caches }: Omit<Snapshot, "plan"> = this,
+  ): T {
     const { plan } = frame;
-    if (this.#noted.has(plan)) return frame;
-    this.#noted.add(plan);
-    this.#made.push({
-      kind: "unconsumed",
-      origin,
-      plan,
-      settings: this.settings,
-      caches: this.caches,
-      facts: this.facts,
-    });
+    if (this.#made.get(plan)?.facts === this.#result) return frame;
+    this.#made.set(plan, { kind: "unconsumed", origin, plan, settings, caches, facts: this.facts });
     return frame;
   }
 
@@ -179,7 +174,7 @@ export class Context implements Session {
     const used = new Set<LogicalPlan>();
     for (const { plan } of result.queries) addNodes(used, plan);
     const unconsumed: Query[] = [];
-    for (const { facts, ...query } of this.#made.toReversed()) {
+    for (const { facts, ...query } of [...this.#made.values()].reverse()) {
       if (facts !== result || used.has(query.plan)) continue;
       addNodes(used, query.plan);
       unconsumed.push(query);

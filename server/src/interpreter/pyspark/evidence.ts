@@ -37,29 +37,45 @@ const ONLY_COLUMNS = words("isNull isNotNull eqNullSafe otherwise rlike getItem 
 const SESSION_NAME = /(?:spark(?:_?session)?|(?:sql|hive)_?(?:context|ctx))(?:\(\))?$/i;
 const FRAME_NAME = /(?:^|[._])s?df\d*(?:_\w*)?$|[a-z]D[Ff]\d*$|data_?frame$/i;
 
+const OTHER_FRAME_NAME = /(?:^|[._])(?:pdf?|pandas|rdd)/i;
+
 /** The unknown values that have proved to be frames, by identity. */
 class ProvenFrames {
   readonly frames = new Map<string, Frame>();
 }
 
-const libraries = new WeakMap<Source, { spark: boolean; others: boolean }>();
+/** What a file's text shows of the libraries that it works with. */
+interface Libraries {
+  readonly spark: boolean;
+  /** It imports another library with frames. */
+  readonly others: boolean;
+  readonly polars: boolean;
+}
 
-/** Whether a file names Spark, and whether it imports another library with frames. */
-export function librariesOf(source: Source): { spark: boolean; others: boolean } {
+const libraries = new WeakMap<Source, Libraries>();
+
+export function librariesOf(source: Source): Libraries {
   let found = libraries.get(source);
   if (!found) {
     const others =
       /\b(?:import|from)\s+(?:(?:geo)?pandas|polars|dask|modin|cudf|ibis|snowflake\.snowpark|pyspark\.pandas)\b/.test(
         source.text,
       );
-    libraries.set(source, (found = { spark: /pyspark|awsglue|\bspark\s*\\?\s*\./.test(source.text), others }));
+    libraries.set(
+      source,
+      (found = {
+        spark: /pyspark|awsglue|\bspark\s*\\?\s*\./.test(source.text),
+        others,
+        polars: others && source.text.includes("polars"),
+      }),
+    );
   }
   return found;
 }
 
-function librariesAt({ file }: Span, context: Context): ReturnType<typeof librariesOf> {
+function librariesAt({ file }: Span, context: Context): Libraries {
   const source = context.source(file);
-  return source ? librariesOf(source) : { spark: false, others: false };
+  return source ? librariesOf(source) : { spark: false, others: false, polars: false };
 }
 
 function provenFrame(value: Value, context: Context): Frame | undefined {
@@ -195,7 +211,7 @@ function rulesOutFrame(call: Call): boolean {
 
 function provesFrame(receiver: Unknown, call: Call, context: Context): boolean {
   const { name } = call;
-  const { spark, others } = librariesAt(call.span, context);
+  const { spark, others, polars } = librariesAt(call.span, context);
   const isGrouping = name === "groupby" || name === "rollup" || name === "cube";
   if (!(ONLY_FRAMES.has(name) || ALSO_FRAMES.has(name) || isGrouping || name === "explain") || rulesOutFrame(call))
     return false;
@@ -211,7 +227,9 @@ function provesFrame(receiver: Unknown, call: Call, context: Context): boolean {
     return true;
   if (!spark) return false;
   if (name === "repartition" && values.some(({ kind }) => kind === "str")) return true;
-  if (others) return false;
+  // pandas takes the key by position too, but its users name it.
+  const isKeyByPosition = name === "join" && (second?.kind === "str" || isSequence(second));
+  if (others) return isKeyByPosition && !OTHER_FRAME_NAME.test(receiver.label) && !polars;
   // In a file where Spark's are the only frames, a frame's name or the shape of the call is enough.
   if (FRAME_NAME.test(receiver.label) || (receiver.derive && name === "explain")) return true;
   if (name === "select") return values.length > 0 && values.every(({ kind }) => kind === "str");

@@ -88,6 +88,11 @@ export class PyClass extends PyObject {
     return !this.members ? this : key.kind === "str" ? this.scope.own(key.value) : undefined;
   }
 
+  /** A class of the program's own beside a library's is a stand-in for when the library is not installed. */
+  override mergeWith(other: PyObject): Value | undefined {
+    return other instanceof PyClass || other instanceof PyFunction ? undefined : other;
+  }
+
   override iterate(): Items | undefined {
     return this.members && { values: this.members };
   }

@@ -1,4 +1,6 @@
+import type { Origin } from "../../base/span.ts";
 import type { Parameter } from "../../syntax/python/ast.ts";
+import type { Clause } from "../../syntax/python/module.ts";
 import type { Context } from "../context.ts";
 import { unknownInstance } from "./annotations.ts";
 import type { Instance, PyClass } from "./classes.ts";
@@ -29,6 +31,48 @@ export function runEntryPoints(context: Context): void {
     }
   };
   runNew(0);
+  runUnreached(context);
+}
+
+const WORTH_REACHING = /\.(?:join|crossJoin|bucketBy|partitionBy|saveAsTable|insertInto|explain|sql)\s*\(/;
+
+/**
+ * A function's callers in this file may all pass by one of its branches. It runs once more with unknown arguments,
+ * and the facts from the lines that had not run are kept.
+ */
+function runUnreached(context: Context): void {
+  const { defined, reached } = context.service(Runtime);
+  for (const fn of [...defined.values()]) {
+    const missed = "kind" in fn.code ? [] : simpleLines(fn.code).filter((line) => !reached.has(line));
+    if (!missed.some(({ text }) => WORTH_REACHING.test(text))) continue;
+    context.entryPoint = fn.span;
+    const found = context.quietly(() => {
+      context.journal.attempt(() => runAlone(fn, context, false));
+      return context.facts;
+    });
+    const isNew = ({ origin: { span } }: { origin: Origin }) =>
+      span.file === fn.span.file && missed.some(({ start, end }) => start <= span.start && span.end <= end);
+    const { steps, queries, writes } = context.facts;
+    for (const query of found.queries.filter(isNew)) queries.push(query);
+    for (const write of found.writes.filter(isNew)) writes.push(write);
+    for (const step of found.steps.filter(isNew)) {
+      steps.push(step);
+      context.made(step, step.origin, step);
+    }
+  }
+}
+
+/** The simple statements of a block, less those of the functions and classes in it. */
+function simpleLines({ body }: Clause): Clause[] {
+  return body
+    .flatMap((statement) => (statement.kind === "python" ? statement.clauses : []))
+    .flatMap((clause) =>
+      clause.keyword === ""
+        ? clause
+        : clause.keyword === "def" || clause.keyword === "class"
+          ? []
+          : simpleLines(clause),
+    );
 }
 
 function bodyText({ code, env }: PyFunction): string {
@@ -59,16 +103,16 @@ function callersFirst(functions: readonly PyFunction[]): PyFunction[] {
   return calleesFirst.reverse().sort((a, b) => isLate(a) - isLate(b));
 }
 
-function runAlone(fn: PyFunction, context: Context): void {
+function runAlone(fn: PyFunction, context: Context, withDefaults = true): void {
   const { owner, binding } = fn;
   const self = !owner || binding === "static" ? undefined : binding === "class" ? owner : prepared(owner, fn, context);
-  runWith(fn, self, context);
+  runWith(fn, self, context, withDefaults);
 }
 
-function runWith(fn: PyFunction, self: Value | undefined, context: Context): void {
+function runWith(fn: PyFunction, self: Value | undefined, context: Context, withDefaults = true): void {
   try {
     fn.run(
-      fn.parameters.map((parameter, i) => (i === 0 && self) || argumentFor(fn, parameter, context)),
+      fn.parameters.map((parameter, i) => (i === 0 && self) || argumentFor(fn, parameter, withDefaults, context)),
       context,
     );
   } catch (error) {
@@ -77,11 +121,11 @@ function runWith(fn: PyFunction, self: Value | undefined, context: Context): voi
 }
 
 /** A default that names something is what most callers use. A switch or `None` is left open, to follow both ways. */
-function argumentFor(fn: PyFunction, parameter: Parameter, context: Context): Value {
+function argumentFor(fn: PyFunction, parameter: Parameter, withDefaults: boolean, context: Context): Value {
   const open = fn.unknownParameter(parameter);
   if (parameter.form === "*") return sequenceOf("tuple", { values: [], rest: open }, context);
   if (parameter.form === "**") return dictOf({ ...NO_ENTRIES, open: true }, context);
-  const value = fn.defaults.get(parameter);
+  const value = withDefaults ? fn.defaults.get(parameter) : undefined;
   const isTelling =
     value && (value.kind === "object" || value.kind === "float" || truthOf(value) === true) && value.kind !== "bool";
   return isTelling ? value : open;

@@ -11,8 +11,12 @@ import { envAt, runBlock, testOf } from "./statements.ts";
 import { fresh } from "./unknowns.ts";
 import { int, type Items, PyObject, type Unknown, type Value } from "./values.ts";
 
-/** One loop, with all that is inside it, may use this share of a run's steps. */
-const LOOP_SHARE = 0.2;
+/** With the loops and calls inside it, a loop may take as many steps as the longest would with this many a pass. */
+const STEPS_PER_PASS = 25;
+/** The passes that a loop gets even then, which keeps the short loops inside a long one exact. */
+const SHORT_LOOP = 3;
+/** A loop that has touched no frame gets this share of the steps of one that has. */
+const PLAIN_SHARE = 0.2;
 
 /** `range(...)`, which is never spelt out past the loop limit. */
 export class IntRange extends PyObject {
@@ -66,8 +70,8 @@ export class Unrolling {
   }
 
   within<R>(body: () => R): R {
-    const { loopStart } = this.runtime;
-    this.runtime.loopStart ??= this.runtime.steps;
+    const { loopStart, steps, frameUses } = this.runtime;
+    this.runtime.loopStart ??= { steps, frameUses };
     try {
       return body();
     } finally {
@@ -76,12 +80,11 @@ export class Unrolling {
   }
 
   mayContinue(): boolean {
-    const { steps, loopStart = steps } = this.runtime;
-    return (
-      this.passes < LIMITS.loopIterations &&
-      steps - loopStart < LIMITS.steps * LOOP_SHARE &&
-      this.runtime.hasBudget(this.span)
-    );
+    const { steps, frameUses, loopStart = { steps, frameUses } } = this.runtime;
+    const allowed = LIMITS.loopIterations * STEPS_PER_PASS * (frameUses === loopStart.frameUses ? PLAIN_SHARE : 1);
+    const isShort =
+      this.passes < SHORT_LOOP || (this.passes < LIMITS.loopIterations && steps - loopStart.steps < allowed);
+    return isShort && this.runtime.hasBudget(this.span);
   }
 
   pass<R>(body: () => R): R {
@@ -97,11 +100,10 @@ export class Unrolling {
 
   /** Takes the last pass. The limit is reported if the loop works with frames: no other hides anything from the user. */
   cutShort(body: () => void): void {
-    const { lastFrameCall } = this.runtime;
-    const { length } = this.context.facts.writes;
+    const { frameUses } = this.runtime;
     this.pass(body);
-    const usesSpark = this.runtime.lastFrameCall !== lastFrameCall || this.context.facts.writes.length > length;
-    if (usesSpark) this.context.limit("loopIterations", this.span);
+    const usesSpark = this.runtime.frameUses > frameUses;
+    if (usesSpark && this.runtime.hasBudget(this.span)) this.context.limit("loopIterations", this.span);
   }
 }
 

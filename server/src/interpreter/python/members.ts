@@ -6,6 +6,7 @@ import { attributeOfUnknown, itemOfUnknown, methodOfUnknown } from "../pyspark/e
 import type { Call } from "./call.ts";
 import { dictMethod, lookUpKey, sequenceMethod } from "./container-methods.ts";
 import { itemsOf, oneOf, sequenceOf, sliced, someOf } from "./containers.ts";
+import { Runtime } from "./runtime.ts";
 import { stringMethod } from "./string-methods.ts";
 import { fresh, labelOf, unknownAttribute, unknownResult } from "./unknowns.ts";
 import { Builtin, isSequence, str, type Value } from "./values.ts";
@@ -14,6 +15,7 @@ import { Builtin, isSequence, str, type Value } from "./values.ts";
 export function attributeOf(value: Value, name: string, span: Span, context: Context): Value {
   switch (value.kind) {
     case "frame":
+      context.service(Runtime).frameUses++;
       return frameAttribute(value.frame, name, span, context) ?? boundMethod(value, name);
     case "unknown":
       return attributeOfUnknown(value, name, span, context);
@@ -38,6 +40,7 @@ export function callMethod(receiver: Value, call: Call, context: Context): Value
     result ?? fresh(`${call.name}()`, call.span, context, nature);
   switch (receiver.kind) {
     case "frame":
+      context.service(Runtime).frameUses++;
       return noted(frameMethod(receiver.frame, call, context), call, context);
     case "unknown":
       return noted(methodOfUnknown(receiver, call, context), call, context);
@@ -67,7 +70,9 @@ export function callValue(callee: Value, call: Call, context: Context): Value {
 }
 
 function noted(result: Value, call: Call, context: Context): Value {
-  if (result.kind === "frame") context.made(result.frame, call.origin);
+  if (result.kind !== "frame") return result;
+  context.service(Runtime).frameUses++;
+  context.made(result.frame, call.origin);
   return result;
 }
 

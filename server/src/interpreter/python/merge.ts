@@ -39,7 +39,8 @@ function mergeDifferent(a: Value, b: Value, site: MergeSite, context: Context): 
     if (!left || !right) return left ? a : b;
     return frameValue(left.plan === right.plan ? left : mergeBranches(left, right, origin));
   }
-  if (a.kind === "object" && b.kind === "object") return a.mergeWith?.(b, site.at, context);
+  if (a.kind === "object" && b.kind === "object")
+    return a.mergeWith?.(b, site.at, context) ?? b.mergeWith?.(a, site.at, context);
   // Code that goes on to use an object has ruled out `None`, and an unknown stand-in for it is one of its kind.
   for (const [one, other] of [[a, b] as const, [b, a] as const]) {
     if (one.kind === "object" && other.kind === "none") return one;

@@ -116,8 +116,10 @@ function repeat(value: Value, times: number, span: Span, context: Context): Valu
 
 function unknownOperation(operator: string, a: Value, b: Value, span: Span, context: Context): Unknown {
   const label = `${labelOf(a)} ${operator} ${labelOf(b)}`;
-  const natures = [a, b].map((value) => (value.kind === "unknown" ? value.nature : "plain"));
-  const nature = natures.includes("foreign") ? "foreign" : natures.includes(undefined) ? undefined : "plain";
+  const natures = [a, b].map((value) =>
+    value.kind === "unknown" ? value.nature : value.kind === "object" ? undefined : "plain",
+  );
+  const nature = natures.includes(undefined) ? undefined : natures.includes("foreign") ? "foreign" : "plain";
   const areScalars = [a, b].every((value) => value.kind === "unknown" || value.kind === "str" || isNumber(value));
   return areScalars
     ? dependent(label, `(${identityOf(a)}${operator}${identityOf(b)})`, nature)

@@ -14,8 +14,10 @@ import type { Value } from "./values.ts";
 export class Runtime {
   /** Statements and calls so far. */
   steps = 0;
-  /** The step at which the outermost loop in progress began. */
-  loopStart: number | undefined;
+  /** How often a frame has been made or used so far. */
+  frameUses = 0;
+  /** How things stood when the outermost loop in progress began. */
+  loopStart: Pick<Runtime, "steps" | "frameUses"> | undefined;
   /** Tells the passes of the loops in progress apart, for the identity of unknown values. */
   iteration = "";
   /** Above 0 in an `except` block. */
@@ -24,6 +26,8 @@ export class Runtime {
   /** The functions that the analysed file defines, by the offset of their definition, and those that have run. */
   readonly defined = new Map<number, PyFunction>();
   readonly entered = new Set<number>();
+  /** The simple statements that have run. */
+  readonly reached = new Set<object>();
   /** The lines already reported as unreadable. */
   readonly broken = new Set<object>();
   /** The last method called on a frame. */

@@ -109,6 +109,7 @@ const EXITS = /^(?:sys\.exit|os\._exit|exit|quit|dbutils\.notebook\.exit)\s*\(/;
 
 function runLine(clause: Clause, endsCell: boolean, activation: Activation): boolean {
   const { text } = clause;
+  activation.runtime.reached.add(clause);
   if (text.length < 20_000 && DOCSTRING.test(text)) return true;
   const { line } = clause;
   if (isBroken(clause, activation) || line.kind !== "simple") {

@@ -6,6 +6,9 @@ import { type Region, regionsOf, runPath } from "./cells.ts";
 import { parseLine } from "./parser.ts";
 import { isMagic, type LogicalLine, type Range, Scanner } from "./scanner.ts";
 
+/** What the scan alone shows to be wrong with a line. */
+type Flaw = "syntax" | "nesting" | undefined;
+
 /** One logical line with the block under it. */
 export class Clause implements Range {
   body: Statement[] = [];
@@ -17,7 +20,7 @@ export class Clause implements Range {
     readonly keyword: string,
     readonly start: number,
     readonly end: number,
-    private readonly tooDeep: boolean,
+    private readonly flaw: Flaw,
   ) {}
 
   /** Without the colon of a header. */
@@ -27,7 +30,7 @@ export class Clause implements Range {
 
   /** Parsed on first use. Its offsets count from `start`. */
   get line(): Line {
-    return (this.#line ??= this.tooDeep ? { kind: "broken", cause: "nesting" } : parseLine(this.keyword, this.text));
+    return (this.#line ??= this.flaw ? { kind: "broken", cause: this.flaw } : parseLine(this.keyword, this.text));
   }
 
   /** The name that a `def` or `class` binds. */
@@ -111,7 +114,9 @@ class Outline implements Module {
       const keyword = this.keywordOf(line, parent);
       const isHeader = keyword !== "" && keyword !== "@";
       const end = isHeader && line.colon >= 0 ? line.colon : line.end;
-      const clause = this.clause(keyword, line.start, end, Math.max(line.depth, open.length + 1));
+      const isBroken = line.unclosed === true || (isHeader && line.colon < 0);
+      const flaw = Math.max(line.depth, open.length + 1) > LIMITS.nesting ? "nesting" : isBroken ? "syntax" : undefined;
+      const clause = this.clause(keyword, line.start, end, flaw);
       const previous = block.at(-1);
       if (keyword === "@") decorators.push(clause);
       else if (previous?.kind === "python" && CONTINUES[keyword]?.includes(previous.clauses[0].keyword)) {
@@ -122,13 +127,13 @@ class Outline implements Module {
       }
       if (end + 1 < line.end) {
         const start = line.end - this.text.slice(end + 1, line.end).replace(/^[\s\\]+/, "").length;
-        clause.body.push({ kind: "python", decorators: [], clauses: [this.clause("", start, line.end, line.depth)] });
+        clause.body.push({ kind: "python", decorators: [], clauses: [this.clause("", start, line.end, flaw)] });
       } else if (isHeader) open.push({ indent: line.indent, clause });
     }
   }
 
-  private clause(keyword: string, start: number, end: number, depth: number): Clause {
-    const clause = new Clause(this.text, keyword, start, end, depth > LIMITS.nesting);
+  private clause(keyword: string, start: number, end: number, flaw: Flaw): Clause {
+    const clause = new Clause(this.text, keyword, start, end, flaw);
     this.lines.push(clause);
     return clause;
   }

@@ -12,6 +12,8 @@ export interface LogicalLine extends Range {
   readonly colon: number;
   /** The deepest level of brackets. */
   readonly depth: number;
+  /** A bracket or a string is left open. */
+  readonly unclosed?: boolean;
 }
 
 const [TAB, LF, FORM_FEED, CR, SPACE, BYTE_ORDER_MARK] = [9, 10, 12, 13, 32, 0xfeff];
@@ -87,7 +89,7 @@ export class Scanner {
           break;
         case ":":
           if (colon < 0 && open.length === 0 && text[at + 1] !== "=") {
-            if (/\blambda\b[^)\]}]*$/.test(text.slice(Math.max(lambdaFrom, at - 200), at))) lambdaFrom = at;
+            if (/\blambda\b[^)\]}:]*$/.test(text.slice(Math.max(lambdaFrom, at - 200), at))) lambdaFrom = at;
             else colon = at;
           }
           at++;
@@ -103,10 +105,17 @@ export class Scanner {
           at++;
       }
     }
-    if (at >= 0 && open.length === 0) return { start, end: this.trimmed(at), indent, colon, depth };
+    if (at >= 0 && open.length === 0) return { start, end: this.trimmed(start, at), indent, colon, depth };
     for (const bracket of open) this.unclosed.add(bracket);
     this.comments.length = commentCount;
-    return { start, end: this.trimmed(this.brokenEnd(start, indent)), indent, colon: -1, depth: 0 };
+    return {
+      start,
+      end: this.trimmed(start, this.brokenEnd(start, indent)),
+      indent,
+      colon: -1,
+      depth: 0,
+      unclosed: true,
+    };
   }
 
   /** A statement with a bracket or string left open is taken to end where the indentation says that it does. */
@@ -169,8 +178,10 @@ export class Scanner {
     return Math.min(lineEnd + (this.text.startsWith("\r\n", lineEnd) ? 2 : 1), this.range.end);
   }
 
-  private trimmed(end: number): number {
-    while (this.text.charCodeAt(end - 1) <= SPACE) end--;
+  private trimmed(start: number, end: number): number {
+    const isBlank = (at: number) =>
+      this.text.charCodeAt(at) <= SPACE || (this.text[at] === "\\" && /[\n\r]/.test(this.text[at + 1] ?? ""));
+    while (end > start + 1 && isBlank(end - 1)) end--;
     return end;
   }
 }

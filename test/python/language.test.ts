@@ -1,0 +1,147 @@
+import { describe, expect, test } from "vitest";
+import { run } from "./run.ts";
+
+/** Programs that leave a result in `r`, with what CPython prints for it. */
+const EXACT: Record<string, [program: string, printed: string]> = {
+  arithmetic: ["r = (2**3, 7 // 2, -7 % 3, 1 << 4, int('12') + max(1, 5))", "(8, 3, 2, 16, 17)"],
+  "f-strings": ["n = 7\nd = {'k': 'v'}\nr = f'{n:02d}-{d['k']!r}-{{x}}' 'y'", "07-'v'-{x}y"],
+  escapes: [String.raw`r = "a\x41\u00e9" r"\n"`, String.raw`aAé\n`],
+  "format and percent": ["r = '{}.{b}'.format('a', b=2) + '%s_%03d%%' % ('c', 4)", "a.2c_004%"],
+  "string methods": ["r = '_'.join(p.strip().upper() for p in 'a, b,c'.split(',', 1)).replace(',', '')[:-1]", "A_B"],
+  paths: ["import os\nfrom pathlib import Path\nr = os.path.join('a', 'b/', str(Path('c') / 'd'))", "a/b/c/d"],
+  slices: ["x = [1, 2, 3, 4]\nr = x[1:] + x[::-2] + x[-1:0:-1]", "[2, 3, 4, 4, 2, 4, 3, 2]"],
+  unpacking: ["a, *b, (c, d) = 1, 2, 3, (4, 5)\nr = [a, *b, d]", "[1, 2, 3, 5]"],
+  "shared lists": ["a = b = [1]\nb += [2]\nb.insert(0, 0)\nb.remove(1)\nr = a", "[0, 2]"],
+  dictionaries: [
+    "d = {**dict(a=1), 'b': 2}\nd['c'] = d.pop('a')\nr = [k + str(v) for k, v in d.items()]",
+    "['b2', 'c1']",
+  ],
+  comprehensions: ["r = [i * j for i in range(3) if i for j, _ in enumerate('ab', 1)]", "[1, 2, 2, 4]"],
+  "map, zip and sorted": ["r = sorted(map(lambda p: p[0] + p[1], zip([3, 1], [1, 1])), reverse=True)", "[4, 2]"],
+  "break, continue and else": [
+    "r = []\nfor i in range(9):\n  if i == 1: continue\n  if i == 3: break\n  r.append(i)\nelse:\n  r = 0",
+    "[0, 2]",
+  ],
+  while: ["r = 1\nwhile r < 100: r *= 2", "128"],
+  arguments: [
+    "def f(a, b=2, *c, d=4, **e): return [a, b, *c, d, *e]\nr = f(*[1, 5, 6], **{'z': 0})",
+    "[1, 5, 6, 4, 'z']",
+  ],
+  closures: ["def f():\n  n = 0\n  def g():\n    nonlocal n\n    n += 1\n  g(); g()\n  return n\nr = f()", "2"],
+  globals: ["r = 1\ndef f():\n  global r\n  r = 2\nf()", "2"],
+  "defaults bind early": ["fs = [lambda k=k: k for k in (1, 2)]\nr = [f() for f in fs]", "[1, 2]"],
+  recursion: ["def f(n): return 1 if n < 2 else n * f(n - 1)\nr = f(5)", "120"],
+  decorators: [
+    "from functools import wraps\ndef twice(f):\n  @wraps(f)\n  def g(*a, **k): return 2 * f(*a, **k)\n  return g\n@twice\ndef h(x): return x\nr = h(x=4)",
+    "8",
+  ],
+  generators: ["def g():\n  yield 1\n  yield from [2, 3]\nr = list(g())", "[1, 2, 3]"],
+  "context managers": [
+    "from contextlib import contextmanager\nr = []\n@contextmanager\ndef c():\n  r.append(1)\n  yield 2\n  r.append(3)\nwith c() as x: r.append(x)",
+    "[1, 2, 3]",
+  ],
+  "reduce and partial": [
+    "import functools, operator\nr = functools.partial(functools.reduce, operator.add)([1, 2, 3])",
+    "6",
+  ],
+  inheritance: [
+    "class A:\n  k = 'a'\n  def __init__(s, x): s.x = x\n  @property\n  def p(s): return s.k + s.x\n  @classmethod\n  def of(c): return c('z')\nclass B(A):\n  k = 'b'\n  def __init__(s, x): super().__init__(x + '!')\nr = B.of().p",
+    "bz!",
+  ],
+  dataclasses: [
+    "from dataclasses import *\n@dataclass\nclass A:\n  a: int\n  b: list = field(default_factory=lambda: [1])\nx = replace(A(1), a=5)\nr = [x.a, *x.b]",
+    "[5, 1]",
+  ],
+  enums: [
+    "from enum import Enum\nclass T(Enum):\n  A = 'x'\n  B = 'y'\nclass S(str, Enum):\n  C = 'z'\nr = [t.value for t in T if t != T.A] + [T('x').name, S.C.value]",
+    "['y', 'A', 'z']",
+  ],
+  "named tuples": ["from collections import namedtuple\na, b = namedtuple('P', 'x y')(1, y=2)\nr = a + b", "3"],
+  match: ["match 'b':\n  case 'a': r = 1\n  case 'b' | 'c' if False: r = 2\n  case other: r = other", "b"],
+  "a handler that only reports": ["r = 1\ntry:\n  r = 2\nexcept Exception as e:\n  print(e)\nfinally:\n  r += 1", "3"],
+  "isinstance and walrus": ["r = [k] if isinstance(k := 'id', str) else k", "['id']"],
+  "names of Object.prototype": ["constructor = {'toString': 1}\nr = constructor.get('__proto__', 'none')", "none"],
+};
+
+const valueOf = (program) => run({ "job.py": `${program}\nspark.table(str(r))` }).tables.at(-1);
+
+describe("known values are those that Python computes", () => {
+  test.each(Object.entries(EXACT))("%s", (_, [program, printed]) => expect(valueOf(program)).toBe(printed));
+});
+
+describe("where the source does not decide", () => {
+  test.each([
+    ["branches that agree keep the value", "if x: r = 8\nelse: r = 4 + 4", "8"],
+    ["branches that differ give the variable's name", "r = 8\nif x: r = 4", "r"],
+    ["a branch that raises is left out", "r = 8\nif x:\n  r = 4\n  raise E()", "8"],
+    ["a branch that exits is left out", "import sys\nr = 8\nif x:\n  r = 4\n  sys.exit(1)", "8"],
+    [
+      "an early return's changes count",
+      "d = {'k': 1}\ndef f():\n  if x:\n    d['k'] = 2\n    return\nf()\nr = d['k']",
+      'items["k"]',
+    ],
+    ["one branch does not see the other's changes", "a = [1]\nif x:\n  a[0] = 2\n  r = 1\nelse:\n  r = a[0]", "1"],
+    ["a dictionary keeps the keys that agree", "d = {'a': 1, 'b': 1}\nif x: d['b'] = 2\nr = d['a']", "1"],
+    ["a loop over unknown items may not run", "r = 1\nfor i in xs: r = 2", "r"],
+    [
+      "an unknown part prints by name",
+      "import os\nenv = load()\nr = f'{env}.t_' + os.environ['X']",
+      '{env}.t_{os.environ["X"]}',
+    ],
+    ["a handler's value is one of two", "try: r = 1\nexcept E: r = 2", "r"],
+  ])("%s", (_, program, printed) => expect(valueOf(program)).toBe(printed));
+
+  test("one unknown is the same everywhere, and two are not", () => {
+    const { facts } = run(`
+      import os, uuid
+      for name in [os.getenv("T"), os.getenv("T"), uuid.uuid4(), uuid.uuid4()]:
+          spark.table(name)
+    `);
+    expect(new Set(facts.reads.map(({ source }) => source.name)).size).toBe(3);
+  });
+});
+
+describe("imports", () => {
+  test("relative, aliased, star, dotted and from a src folder", () => {
+    const { tables } = run(`
+      #- jobs/daily/job.py
+      import shop.names
+      import shop.names as n
+      from shop import names, REEXPORTED
+      from . import sibling
+      from ..common import *
+      for name in (shop.names.A, n.A, names.A, REEXPORTED, sibling.B, C):
+          spark.table(name)
+      #- src/shop/__init__.py
+      from .names import A as REEXPORTED
+      #- src/shop/names.py
+      A = "a"
+      #- jobs/daily/sibling.py
+      B = "b"
+      #- jobs/common.py
+      C = "c"
+    `);
+    expect(tables).toEqual(["a", "a", "a", "a", "b", "c"]);
+  });
+
+  test("a module's session applies, and its main block and reads are not the importer's", () => {
+    const { tables, facts } = run(`
+      import session
+      spark.table("mine").explain()
+      #- session.py
+      from pyspark.sql import SparkSession
+      spark = SparkSession.builder.config("spark.sql.shuffle.partitions", 8).getOrCreate()
+      spark.table("theirs")
+      if __name__ == "__main__":
+          spark.conf.set("spark.sql.shuffle.partitions", 9)
+    `);
+    expect(tables).toEqual(["mine"]);
+    expect(facts.queries[0].settings.shufflePartitions).toBe(8);
+  });
+
+  test("a script that never names Spark still drives the module that does", () => {
+    expect(run(`import lib\nlib.load("t")\n#- lib.py\ndef load(name): return spark.table(name)\n`).tables).toEqual([
+      "t",
+    ]);
+  });
+});
