@@ -3,7 +3,7 @@ import { literalText } from "../base/symbolic.ts";
 import type { Fix as RuleFix } from "../rules/rule.ts";
 import { tableKey } from "../storage/catalog.ts";
 import type { Table } from "../storage/table.ts";
-import type { Severity } from "./api.ts";
+import type { Purpose, Severity } from "./api.ts";
 import {
   type Checked,
   checkRun,
@@ -12,6 +12,7 @@ import {
   limitMishap,
   type Mishap,
   type RuleFinding,
+  skippedIn,
   withSources,
 } from "./checks.ts";
 import { groupBy, remember, uniqueBy } from "./collections.ts";
@@ -84,16 +85,24 @@ export class Analysis implements FixSources {
     return this.indexer.index ? remember(this.#reports, file, () => this.#collect(file)) : this.#collect(file);
   }
 
-  mishaps(file: string): Mishap[] {
-    const all = [...this.#checks(file).flatMap(({ mishaps }) => mishaps), ...this.#faults.values()];
+  mishaps(file: string, purpose: Purpose): Mishap[] {
+    const runs = this.runsReaching(file);
+    const ofRules = purpose === "findings" ? this.#checks(file).flatMap(({ mishaps }) => mishaps) : [];
+    const here = [...runs.flatMap(skippedIn), ...ofRules, ...this.#faults.values()].filter(
+      ({ span }) => span.file === file,
+    );
     if (this.indexer.index?.unsettled.some((run) => run.file === file)) {
-      all.push(limitMishap("catalogRounds", { file, start: 0, end: 0 }));
+      here.push(limitMishap("catalogRounds", { file, start: 0, end: 0 }));
     }
-    // What was skipped in a helper for this file's sake concerns this file too, unless the helper is just broken.
-    const own = this.indexer.runOf(file);
-    const elsewhere = own ? this.#check(own).mishaps.filter(({ kind }) => kind === "fault") : [];
-    const relevant = [...all.filter(({ span }) => span.file === file), ...elsewhere];
-    return uniqueBy(relevant, ({ span, message }) => spanKey(span) + message);
+    // What was lost in a helper is lost to this file too, and the helper may not be among the files asked about.
+    const lost = (runs[0] ? skippedIn(runs[0]) : []).find(
+      ({ span, spoilsCaller }) => spoilsCaller && span.file !== file,
+    );
+    if (lost) {
+      const message = `In ${lost.span.file.split("/").at(-1)}, which this file calls: ${lost.message}`;
+      here.push({ kind: lost.kind, span: { file, start: 0, end: 0 }, message });
+    }
+    return uniqueBy(here, ({ span, message }) => spanKey(span) + message);
   }
 
   /** Does some planning. If that fails, there is no answer, and the failure is among the file's mishaps. */
@@ -116,9 +125,11 @@ export class Analysis implements FixSources {
   }
 
   isTableNameTaken(name: string): boolean {
-    const { catalog, runs } = this.indexer.finish();
     const key = tableKey(literalText(name));
-    return catalog.keys().includes(key) || [...runs.values()].some(({ lookups }) => lookups.has(key));
+    return (
+      this.indexer.finish().catalog.production(key) !== undefined ||
+      this.productionRuns().some(({ lookups }) => lookups.has(key))
+    );
   }
 
   #check(run: Run): Checked {

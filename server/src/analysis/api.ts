@@ -60,6 +60,9 @@ export interface Problem {
   readonly message: string;
 }
 
+/** What problems are asked for. Those that concern plans are found without applying the rules. */
+export type Purpose = "findings" | "plans";
+
 export interface Edit {
   readonly location: Location;
   readonly text: string;

@@ -20,6 +20,8 @@ export interface Mishap {
   readonly kind: Problem["kind"];
   readonly span: Span;
   readonly message: string;
+  /** It is worth telling in the file whose run met it, too. */
+  readonly spoilsCaller?: boolean;
 }
 
 export interface Checked {
@@ -66,8 +68,7 @@ export function checkRun(run: Run, config: Config): Checked {
     const isEmpty = Object.values(facts).every((list) => !Array.isArray(list) || list.length === 0);
     if (isEmpty) return { findings: [], mishaps: [] };
     const context = contextOf(run, config);
-    const { findings, mishaps } = applyRules(config, run.file, (rule) => rule.check?.(context));
-    return { findings, mishaps: [...facts.skipped.map(skippedMishap), ...mishaps] };
+    return applyRules(config, run.file, (rule) => rule.check?.(context));
   });
 }
 
@@ -116,10 +117,15 @@ export function limitMishap(name: LimitName, span: Span): Mishap {
   };
 }
 
+export function skippedIn(run: Run): Mishap[] {
+  return run.skipped.map(skippedMishap);
+}
+
 function skippedMishap(skipped: Skipped): Mishap {
   const { span } = skipped;
-  if (skipped.cause === "limit") return limitMishap(skipped.limit, span);
+  if (skipped.cause === "limit")
+    return { ...limitMishap(skipped.limit, span), spoilsCaller: skipped.limit === "steps" };
   if (skipped.cause === "syntax")
     return { kind: "syntax", span, message: "Skipped a statement that is not valid Python." };
-  return { kind: "fault", span, message: faultMessage("this statement", skipped.error) };
+  return { kind: "fault", span, message: faultMessage("this statement", skipped.error), spoilsCaller: true };
 }

@@ -19,6 +19,8 @@ export interface Config {
   readonly tables: readonly Table[];
   /** Folders that imports resolve from, besides the ones that are found without help. */
   readonly sourceRoots: readonly string[];
+  /** Tests can affect only tests, so they need not be run for a question about other files. */
+  readonly skipsTests?: boolean;
   /** What was wrong in the files that gave this config. */
   readonly problems: readonly Problem[];
 }

@@ -31,7 +31,7 @@ export function verifyFix(before: Analysis, finding: RuleFinding, fix: RuleFix):
   if (!after) return undefined;
   const files = [...new Set([finding.span.file, ...affectedFiles(before, after)])];
   const faults = (analysis: Analysis): number =>
-    files.flatMap((file) => analysis.mishaps(file)).filter(({ kind }) => kind === "fault").length;
+    files.flatMap((file) => analysis.mishaps(file, "findings")).filter(({ kind }) => kind === "fault").length;
   const rank = SEVERITIES.indexOf(severityOf(finding));
   const tally = (analysis: Analysis): Map<string, RuleFinding[]> => {
     const all = files.flatMap((file) => analysis.reports(file).flat());

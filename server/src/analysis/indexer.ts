@@ -1,12 +1,12 @@
 import { LIMITS } from "../base/limits.ts";
-import type { TableKey, TableLookup } from "../storage/catalog.ts";
+import { keysOf, type TableKey, type TableLookup } from "../storage/catalog.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Progress } from "./api.ts";
 import { remember } from "./collections.ts";
 import { differsOnlyInTables } from "./config.ts";
 import type { Inputs } from "./inputs.ts";
 import { Run } from "./run.ts";
-import { sameTable, WorkspaceCatalog } from "./workspace-catalog.ts";
+import { type DefinitionsByFile, WorkspaceCatalog } from "./workspace-catalog.ts";
 
 /** Every file's final run, and the tables that they define. */
 export interface Index {
@@ -19,6 +19,8 @@ export interface Index {
 }
 
 const RUNS_KEPT = LIMITS.catalogRounds + 2;
+/** A size may be refined as the sizes of its inputs become known. Past this many values, it is taken to grow for ever. */
+const SIZE_CHANGES = 3;
 const NO_KEYS: ReadonlySet<TableKey> = new Set();
 
 /**
@@ -98,10 +100,11 @@ export class Indexer {
 
   *#rounds(): Generator<void, void> {
     const { inputs } = this;
-    const sources = [...inputs.documents.keys()].sort().flatMap((file) => inputs.documents.get(file)?.source ?? []);
+    const files = [...inputs.documents.keys()].filter((file) => !(inputs.config.skipsTests && inputs.isTest(file)));
+    const sources = files.sort().flatMap((file) => inputs.documents.get(file)?.source ?? []);
     const runs = new Map<string, Run>();
     const ownKeys = new Map<string, ReadonlySet<TableKey>>();
-    const growing = new Set<TableKey>();
+    const growth = new Growth();
     let catalog = new WorkspaceCatalog(inputs);
     const view = (file: string): TableLookup => viewOf(catalog, file, ownKeys.get(file) ?? NO_KEYS);
     let pending = sources;
@@ -115,11 +118,7 @@ export class Indexer {
         yield;
       }
       const definitions = new Map(Array.from(runs, ([file, run]) => [file, run.definitions]));
-      if (round >= LIMITS.catalogRounds / 2) {
-        const next = new WorkspaceCatalog(inputs, definitions, growing);
-        for (const key of next.keys()) if (!sameTable(next.production(key), catalog.production(key))) growing.add(key);
-      }
-      catalog = new WorkspaceCatalog(inputs, definitions, new Set(growing));
+      catalog = new WorkspaceCatalog(inputs, definitions, growth.unsettledAfter(definitions));
       pending = sources.filter(({ file }) => !runs.get(file)?.sawTables(view(file)));
     }
     const unsettled = pending.flatMap(({ file }) => runs.get(file) ?? []);
@@ -134,6 +133,25 @@ export class Indexer {
     const run = cached.find((candidate) => candidate.sawTables(lookup)) ?? new Run(source, this.inputs, lookup);
     this.#cache.set(file, [run, ...cached.filter((other) => other !== run)].slice(0, RUNS_KEPT));
     return run;
+  }
+}
+
+/** Notices the tables that feed on themselves, by the new size that each round gives them. */
+class Growth {
+  readonly #sizes = new Map<string, Set<string>>();
+  readonly #unsettled = new Set<TableKey>();
+
+  unsettledAfter(definitions: DefinitionsByFile): ReadonlySet<TableKey> {
+    for (const [file, list] of definitions) {
+      for (const [index, { table }] of list.entries()) {
+        if (!table.size) continue;
+        const sizes = remember(this.#sizes, `${file}:${index}`, () => new Set<string>()).add(
+          JSON.stringify(table.size),
+        );
+        if (sizes.size > SIZE_CHANGES) for (const key of keysOf(table)) this.#unsettled.add(key);
+      }
+    }
+    return new Set(this.#unsettled);
   }
 }
 

@@ -23,6 +23,7 @@ export class Run {
   readonly needsOwn: ReadonlySet<TableKey>;
   /** The files that it ran code in. */
   readonly files: readonly string[];
+  readonly skipped: Facts["skipped"];
   readonly lookups = new Map<TableKey, Table | undefined>();
 
   readonly #sources = new Map<string, Source | undefined>();
@@ -49,6 +50,7 @@ export class Run {
     this.#facts = this.#interpret();
     this.#workspace = undefined;
     this.definitions = lastingDefinitions(this.#facts.definitions);
+    this.skipped = this.#facts.skipped;
     this.needsOwn = ownKeysNeeded(this.#facts, this.definitions);
     this.files = [...this.#sources].flatMap(([file, found]) => (found ? [file] : []));
   }

@@ -55,6 +55,12 @@ export class Workspace {
     this.#isStale = true;
   }
 
+  /** Promises that only these files will be asked about, so that less may be run. */
+  focusOn(files: readonly string[]): void {
+    const { inputs } = this.#analysis;
+    this.configure({ ...this.#config, skipsTests: !files.some((file) => inputs.isTest(file)) });
+  }
+
   setFile(file: string, content: api.Content): void {
     if (this.#documents.get(file)?.holds(content)) return;
     const document = new Document(file, content);
@@ -132,7 +138,7 @@ export class Workspace {
   }
 
   /** What kept a file, or a folder, from being checked in full. The root stands for the workspace as a whole. */
-  problems(file: string): api.Problem[] {
+  problems(file: string, purpose: api.Purpose = "findings"): api.Problem[] {
     const analysis = this.#analysis;
     const { index } = analysis.indexer;
     const run = index?.runs.get(file);
@@ -143,7 +149,7 @@ export class Workspace {
         .flatMap((path) => this.#unusableData.get(path) ?? [])
         .map((problem) => ({ ...problem, location: lineLocation(file) })),
       ...analysis
-        .mishaps(file)
+        .mishaps(file, purpose)
         .map(({ kind, span, message }) => ({ kind, location: analysis.inputs.locate(span), message })),
     ];
   }

@@ -7,7 +7,7 @@ import { counted, EXIT, jsonPlace, paint, print, printable, printJson, shownLine
 export async function advise(path: string, options: ReportOptions): Promise<number> {
   const targets = await openTargets([path], options);
   const advice = targets.flatMap(({ project }) => project.workspace.advice());
-  const problems = targets.flatMap(({ project }) => problemsOf({ project, files: project.workspace.files() }));
+  const problems = targets.flatMap(({ project }) => problemsOf({ project, files: project.workspace.files() }, "plans"));
   if (options.format === "json") printJson({ advice: advice.map(adviceJson), problems: problems.map(problemJson) });
   else print(advice.map(adviceText).join("\n\n") || "No advice: no table or dataset is joined, grouped or filtered.");
   tellProblems(problems);

@@ -57,7 +57,7 @@ async function checkTarget(target: Target, options: CheckOptions): Promise<Check
   return {
     ...target,
     diagnostics: files.flatMap((file) => project.workspace.diagnostics(file)),
-    problems: [...problemsOf(target), ...unwritten],
+    problems: [...problemsOf(target, "findings"), ...unwritten],
     fixed: saved?.fixed ?? 0,
     rewritten: [...(saved?.contents.keys() ?? [])],
   };
@@ -74,7 +74,7 @@ async function preview(targets: readonly Target[], { unsafeFixes = false }: Chec
     }
     fixed += outcome.fixed;
   }
-  const problems = targets.flatMap(problemsOf);
+  const problems = targets.flatMap((target) => problemsOf(target, "findings"));
   tellProblems(problems);
   const more = unsafeFixes ? "" : " --unsafe-fixes adds the fixes that change what is stored.";
   tell("note", fixed > 0 ? `Would fix ${counted(fixed, "finding")}.` : `Nothing to fix.${more}`);

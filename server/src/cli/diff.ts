@@ -56,8 +56,10 @@ export async function diff(ref: string, options: ReportOptions): Promise<number>
       message: `(at ${ref}) ${problem.message}`,
     });
     stopOnProblem(then.workspace.config.problems.map(atRef));
-    await index(now);
-    await index(then);
+    for (const project of [now, then]) {
+      project.workspace.focusOn([]);
+      await index(project);
+    }
     const changes = now.workspace
       .changesSince(then.workspace)
       .map((change) => ({ ...change, location: inRoot(change.location) }));
@@ -91,7 +93,7 @@ async function explained<T>(useGit: () => Promise<T>): Promise<T> {
 }
 
 function allProblems(project: Project): Problem[] {
-  return problemsOf({ project, files: project.workspace.files() });
+  return problemsOf({ project, files: project.workspace.files() }, "plans");
 }
 
 function summary(ref: string, changes: readonly PlanChange[]): string {

@@ -33,7 +33,7 @@ export async function explain(paths: readonly string[], options: ReportOptions):
   );
   const answers = requests.map((request) => targets.flatMap((target) => plansFor(request, target)));
   const plans = answers.flat();
-  const problems = targets.flatMap(problemsOf);
+  const problems = targets.flatMap((target) => problemsOf(target, "plans"));
   const missed = requests.find(({ line }, index) => line !== undefined && answers[index]?.length === 0);
   if (options.format === "json") {
     const spark = targets[0]?.project.workspace.sparkVersion();

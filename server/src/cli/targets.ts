@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, extname } from "node:path";
-import type { Problem } from "../analysis/api.ts";
+import type { Problem, Purpose } from "../analysis/api.ts";
 import { causeOf, isFailure } from "../analysis/problems.ts";
 import { resolveVersion } from "../io/config/spark-version.ts";
 import type { Overrides } from "../io/config/load.ts";
@@ -53,6 +53,7 @@ export async function openTargets(paths: readonly string[], options: ReportOptio
     const { note } = project.workspace.sparkVersion();
     if (note !== undefined) tell("note", note);
     const files = [...new Set(named.flatMap(({ path, isFolder }) => project.include(path, isFolder)))];
+    project.workspace.focusOn(files);
     await index(project);
     targets.push({ project, files });
   }
@@ -89,13 +90,13 @@ function inspect(given: string): NamedPath {
 }
 
 /** The problems of the files asked about, and those elsewhere that may have hidden a table from them. */
-export function problemsOf({ project, files }: Target): Problem[] {
+export function problemsOf({ project, files }: Target, purpose: Purpose): Problem[] {
   const { workspace, root } = project;
   const folders = workspace
     .configProblems()
     .map(({ location }) => location.file)
     .filter((path) => !SOURCE_NAME.test(path));
-  return [...new Set([...files, ...folders, root])].flatMap((path) => workspace.problems(path));
+  return [...new Set([...files, ...folders, root])].flatMap((path) => workspace.problems(path, purpose));
 }
 
 export function tellProblems(problems: readonly Problem[]): void {
