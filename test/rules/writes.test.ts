@@ -18,6 +18,7 @@ describe("high-cardinality-partition", () => {
       raw.withColumnRenamed("session_id", "s").write.partitionBy("s").parquet("/b")  # expect: high-cardinality-partition
       raw.withColumn("t", F.expr("uuid()")).write.partitionBy("t").parquet("/c")  # expect: high-cardinality-partition
       raw.write.partitionBy("store_id", "load_timestamp").parquet("/d")
+      spark.createDataFrame([(1, "a"), (2, "a")], ["user_id", "x"]).write.partitionBy("user_id").parquet("/h")  # expect: high-cardinality-partition
       raw.withColumn("user_id", F.col("user_id") % 16).write.partitionBy("user_id").parquet("/e")
       raw.where(F.col("user_id").isin(1, 2)).write.partitionBy("user_id").parquet("/f")
       raw.withColumn("ts", F.date_trunc("hour", "ts")).write.partitionBy("ts").parquet("/g")
@@ -189,6 +190,8 @@ test("small-files is a warning only from hundreds of needless files", async () =
     raw.repartition(64, "k").write.bucketBy(512, "k").saveAsTable("c")
     raw.repartition(500).withColumn("day", F.lit(1)).write.partitionBy("day").parquet("/d")
     raw.repartition(500).write.partitionBy("day").parquet("/e")  # expect: small-files
+    raw.repartitionByRange(500, "day", "k").write.partitionBy("day").parquet("/g")
+    raw.repartition(500, "day", F.pmod(F.hash("k"), F.lit(2))).write.partitionBy("day").parquet("/h")
     spark.range(0, 10**11, 1, 100).withColumn("k", F.rand()).write.bucketBy(8, "id").saveAsTable("f")
   `);
   expect(severities(project, "small-files")).toEqual(["info", "warning"]);
@@ -206,6 +209,22 @@ test("no error rests on something unknown", () =>
         writer.sortBy(column).saveAsTable("d")
     spark.conf.set("spark.sql.sources.bucketing.maxBuckets", "300000")
     raw.write.bucketBy(200_000, "k").saveAsTable("e")
+  `));
+
+test("a managed table's folder is known under any path to the warehouse", () =>
+  job(`
+    raw.write.bucketBy(8, "k").saveAsTable("shop.sales")
+    spark.read.parquet("hdfs:///user/hive/warehouse/shop.db/sales")  # expect: bucketed-table-read-by-path
+    spark.read.parquet(f"{home}/spark-warehouse/shop.db/sales/")  # expect: bucketed-table-read-by-path
+    spark.read.parquet("spark-warehouse/sales")
+  `));
+
+test("invalid-count covers repartitions and the shuffle setting", () =>
+  job(`
+    raw.coalesce(0).show()  # expect: invalid-count
+    raw.repartition(10 / 4).show()  # expect: invalid-count
+    spark.conf.set("spark.sql.shuffle.partitions", 0)  # expect: invalid-count
+    spark.conf.set("spark.sql.shuffle.partitions", "auto")
   `));
 
 test("a refused write defines no table", () =>

@@ -73,6 +73,29 @@ export interface Discarded {
   readonly displayed: boolean;
 }
 
+/** `MSCK REPAIR`, `SHOW PARTITIONS`, `ADD PARTITION` or `DROP PARTITION`, on a table that is known. */
+export interface PartitionCommand {
+  readonly action: "repair" | "show" | "add" | "drop";
+  readonly origin: Origin;
+  readonly table: Table;
+  readonly tableSpan: Span;
+  /** The columns of each `PARTITION (...)`. */
+  readonly partitions: readonly Located<readonly Located<string>[]>[];
+}
+
+/** A keyword of a partition command with a slip in it. */
+export interface Misspelling {
+  readonly typed: string;
+  readonly intended: string;
+  readonly origin: Origin;
+}
+
+/** What a hover says about a keyword that makes no plan, such as `ZORDER BY`. Plain text, with names in backticks. */
+export interface Note {
+  readonly span: Span;
+  readonly text: string;
+}
+
 /** Code that was skipped, and why. */
 export type Skipped =
   | { readonly cause: "limit"; readonly limit: LimitName; readonly span: Span }
@@ -93,6 +116,9 @@ export interface Facts {
   readonly definitions: Definition[];
   readonly settings: SettingMade[];
   readonly discarded: Discarded[];
+  readonly partitionCommands: PartitionCommand[];
+  readonly misspellings: Misspelling[];
+  readonly notes: Note[];
   readonly skipped: Skipped[];
   /** All that the host was asked, with its answers. The run stands while the answers do. */
   readonly sources: Map<string, Source | undefined>;
@@ -109,6 +135,9 @@ export function emptyFacts(file: string): Facts {
     definitions: [],
     settings: [],
     discarded: [],
+    partitionCommands: [],
+    misspellings: [],
+    notes: [],
     skipped: [],
     sources: new Map(),
     lookups: new Map(),

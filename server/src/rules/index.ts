@@ -1,4 +1,5 @@
 import type { Rule } from "./rule.ts";
+import { SQL_RULES } from "./sql/index.ts";
 import { WRITE_RULES } from "./writes/index.ts";
 
-export const RULES: readonly Rule[] = [...WRITE_RULES];
+export const RULES: readonly Rule[] = [...WRITE_RULES, ...SQL_RULES];

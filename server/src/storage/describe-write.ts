@@ -8,7 +8,7 @@ import { type FilePrediction, predictFiles } from "./files.ts";
 import { folderTree } from "./folder-tree.ts";
 import { columnNamed } from "./lineage.ts";
 import { lostPartitions } from "./lost-partitions.ts";
-import { isRefused, isSkipped } from "./refusals.ts";
+import { createsExistingTable, isRefused, isSkipped } from "./refusals.ts";
 import { isInsert, replacementOf } from "./replacement.ts";
 import { sliceOf } from "./slice.ts";
 import { findNamed, sameName } from "./table.ts";
@@ -58,12 +58,9 @@ export function describeWrite(write: Write, planned: PlannedQuery): WriteDescrip
 }
 
 function refusal(write: Write): string {
-  const exists =
-    write.mode === "error" &&
-    write.existsForCertain &&
-    write.existing?.kind === "table" &&
-    write.target.kind === "table";
-  return exists ? `Spark raises: ${targetName(write)} exists already.` : "Spark raises and writes nothing.";
+  return createsExistingTable(write)
+    ? `Spark raises: ${targetName(write)} exists already.`
+    : "Spark raises and writes nothing.";
 }
 
 function verdictOf(write: Write): string {

@@ -42,6 +42,8 @@ export interface FilePrediction {
   /** How many tasks write to one bucket of one folder. */
   readonly copies: Bounds;
   readonly onePerBucket: boolean;
+  /** The rows are ranged by the partition columns first, so a folder is split only where one task ends. */
+  readonly ranged: boolean;
   /** An estimate for all the files together. */
   readonly bytes?: number;
   /** "10 tasks × 8 buckets", with names for the factors that are not known. */
@@ -105,6 +107,7 @@ export function predictFiles(write: Write, planned: PlannedQuery): FilePredictio
     likelyFolders,
     buckets,
     copies,
+    ranged: isRanged(clusterings, optimized),
     onePerBucket: copies.high === 1 && limit === undefined,
     bytes: data === undefined ? undefined : data + (likely ?? 0) * overhead,
     formula: formulaOf(factors, command, flat),
@@ -124,17 +127,18 @@ function laidOutCount(factors: Factors, command: WriteNode, optimized: WriteNode
   const { rows, tasks, clusterings, folders, filled, copies } = factors;
   const { partitionBy, bucketBy } = optimized;
   const bounds = [upper(product(product(folders, filled), copies)), upper(rows)];
-  for (const { keys, hashedTo } of clusterings) {
-    if (keys.every((key) => includes([...partitionBy, ...bucketBy], key))) {
-      bounds.push(upper(estimateGroups(command.children[0], [...command.partitionBy, ...command.bucketBy])));
-    }
-    // Rows that are ranged by the partition columns first split a folder only where one task ends and the next begins.
-    const leading = hashedTo === undefined ? keys.slice(0, partitionBy.length) : [];
-    if (leading.length > 0 && partitionBy.every((column) => includes(leading, column))) {
-      bounds.push((upper(folders) + upper(tasks.count) - 1) * upper(filled));
-    }
+  if (clusterings.some(({ keys }) => keys.every((key) => includes([...partitionBy, ...bucketBy], key)))) {
+    bounds.push(upper(estimateGroups(command.children[0], [...command.partitionBy, ...command.bucketBy])));
   }
+  if (isRanged(clusterings, optimized)) bounds.push((upper(folders) + upper(tasks.count) - 1) * upper(filled));
   return between(rows.low === 0 ? 0 : Math.max(tasks.filled, folders.low, filled.low), Math.min(...bounds));
+}
+
+function isRanged(clusterings: readonly Clustering[], { partitionBy }: WriteNode): boolean {
+  return clusterings.some(({ keys, hashedTo }) => {
+    const leading = hashedTo === undefined ? keys.slice(0, partitionBy.length) : [];
+    return leading.length > 0 && partitionBy.every((column) => includes(leading, column));
+  });
 }
 
 function withRecordLimit(count: Bounds, rows: Bounds, limit: number | undefined): Bounds {
@@ -183,12 +187,14 @@ function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }
 
-function copiesOf({ keys, hashedTo }: Clustering, { partitionBy, bucketBy, target }: WriteNode): Bounds {
+function copiesOf({ keys, hashedTo }: Clustering, { partitionBy, bucketBy, target, children }: WriteNode): Bounds {
   const buckets = target.bucketCount;
-  if (keys.every((key) => includes(partitionBy, key))) return exactly(1);
-  if (hashedTo === undefined || !sameList(keys, bucketBy)) return { low: 1 };
+  // Within one folder, rows differ only in the other keys.
+  const others = keys.filter((key) => !includes(partitionBy, key));
+  const spread = between(1, others.length === 0 ? 1 : Math.max(1, upper(estimateGroups(children[0], others))));
+  if (hashedTo === undefined || !sameList(keys, bucketBy)) return spread;
   if (hashedTo === buckets) return exactly(1);
-  if (typeof hashedTo !== "number" || typeof buckets !== "number") return { low: 1 };
+  if (typeof hashedTo !== "number" || typeof buckets !== "number") return spread;
   // Task and bucket are one hash under two moduli, so a bucket meets only the tasks that agree with it modulo both.
   return between(1, hashedTo / greatestCommonDivisor(hashedTo, buckets));
 }
@@ -212,7 +218,10 @@ function formulaOf({ tasks, copies, folders }: Factors, { partitionBy, target }:
   const allTasks = tasks.count.high === undefined ? "tasks" : factor(tasks.count, "task");
   const columns = partitionBy.flatMap((column) => (column.kind === "attribute" ? column : []));
   const factors = [
-    gathered ? upper(copies) > 1 && `${formatNumber(upper(copies))} tasks per bucket` : allTasks,
+    gathered
+      ? upper(copies) > 1 &&
+        `up to ${formatNumber(upper(copies))} tasks per ${buckets === undefined ? "folder" : "bucket"}`
+      : allTasks,
     buckets !== undefined && `${countText(buckets)} buckets`,
     columns.length > 0 && (folders.high === undefined ? `values of ${nameList(columns)}` : factor(folders, "folder")),
   ];

@@ -154,10 +154,20 @@ export function scanOfOverwrittenTable(write: Write): Relation | undefined {
   });
 }
 
+/** A name that the source does not give may differ between two runs of one line. */
+export function createsExistingTable({ mode, target, existing, existsForCertain }: Write): boolean {
+  return (
+    mode === "error" &&
+    target.kind === "table" &&
+    existsForCertain &&
+    existing?.kind === "table" &&
+    !isSymbolic(target.name)
+  );
+}
+
 export function isRefused(write: Write): boolean {
-  const exists = write.existsForCertain && write.existing?.kind === "table";
   return Boolean(
-    (exists && write.mode === "error" && write.target.kind === "table") ||
+    createsExistingTable(write) ||
     write.countType ||
     write.straySort ||
     bucketsByPath(write) ||

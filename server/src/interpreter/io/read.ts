@@ -1,7 +1,7 @@
 import type { Located, Origin } from "../../base/span.ts";
 import { Frame, type Schema } from "../../catalyst/analyzer/frame.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
-import { pathKey, tableKey, withUnknownContents } from "../../storage/catalog.ts";
+import { tableKey, withUnknownContents } from "../../storage/catalog.ts";
 import { defaultFormat, isService, namedFormat } from "../../storage/formats.ts";
 import { normalizePath, splitDataset } from "../../storage/names.ts";
 import { readByPath } from "../../storage/path-read.ts";
@@ -83,9 +83,9 @@ export function readPaths(
   const catalog = context.service(SessionCatalog);
   const normal = paths.map(({ value }) => normalizePath(value));
   const path = normalizePath(first.value);
-  const exact = catalog.find(pathKey(path)).table;
+  const exact = catalog.inFolder(path);
   const { root, below } = exact ? { root: path, below: [] } : splitDataset(path);
-  const found = exact ?? (below.length > 0 ? catalog.find(pathKey(root)).table : undefined);
+  const found = exact ?? (below.length > 0 ? catalog.inFolder(root) : undefined);
   const seen = readByPath(found, {
     ...format,
     root,

@@ -3,7 +3,7 @@ import { foldName } from "../../base/symbolic.ts";
 import { mergeBranches } from "../../catalyst/analyzer/branches.ts";
 import type { Frame } from "../../catalyst/analyzer/frame.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
-import { agreedTable, type Definition, keysOf, type TableKey } from "../../storage/catalog.ts";
+import { agreedTable, type Definition, keysOf, pathKey, type TableKey, tableKey } from "../../storage/catalog.ts";
 import {
   catalogOf,
   DEFAULT_NAMESPACE,
@@ -110,6 +110,17 @@ export class SessionCatalog {
     if (own) return own;
     const table = this.context.lookup(key);
     return table && table.definedBy !== this.#runName ? { table, certain: false } : NOTHING;
+  }
+
+  /** What a folder holds. A managed table's folder is known under any path to the warehouse that is usual. */
+  inFolder(path: string): Table | undefined {
+    const found = this.find(pathKey(path)).table;
+    const managed = found
+      ? null
+      : /(?:^|\/)(?:spark-warehouse|user\/hive\/warehouse)\/(?:(\w+)\.db\/)?(\w+)$/.exec(path);
+    if (!managed) return found;
+    const { table } = this.find(tableKey(qualifiedName([managed[1] ?? "default", managed[2] ?? ""])));
+    return table?.external ? undefined : table;
   }
 
   /**

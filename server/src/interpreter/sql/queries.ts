@@ -85,7 +85,7 @@ function combine(scope: Scope, left: Frame, { keyword, operator, all, right }: S
   const origin = originOf(scope, keyword);
   const combined =
     operator === "union" ? left.union(other, {}, origin) : left.setOperation(operator, all, other, origin);
-  const frame = operator === "union" && !all ? combined.distinct(undefined, origin) : combined;
+  const frame = operator === "union" && !all ? combined.distinctRows(origin) : combined;
   return scope.context.step(frame, { kind: "setOperation", origin });
 }
 

@@ -37,7 +37,7 @@ export function lowerSelect(around: Scope, select: Select): Frame {
   }
   if (select.distinct) {
     const at = originOf(scope, select.distinct);
-    frame = context.step(frame.distinct(undefined, at), { kind: "distinct", origin: at });
+    frame = context.step(frame.distinctRows(at), { kind: "distinct", origin: at });
   }
   return select.hints.reduceRight(
     (below, hint) => (onRelations.includes(hint) ? below : hinted(scope, below, hint)),

@@ -2,7 +2,7 @@ import { display, isSymbolic } from "../../base/symbolic.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { formatNumber, upper } from "../../storage/bounds.ts";
 import { isConstant } from "../../storage/conditions.ts";
-import { estimateBytes, estimateValues } from "../../storage/estimate.ts";
+import { estimateBytes, estimateRows, estimateValues } from "../../storage/estimate.ts";
 import { columnNamed, definitionOf } from "../../storage/lineage.ts";
 import { isInsert } from "../../storage/replacement.ts";
 import { findNamed, isFileFormat, type LayoutColumn } from "../../storage/table.ts";
@@ -88,7 +88,12 @@ function tooManyValues({ plan, table }: Write, { name }: LayoutColumn, limit: nu
   const definition = definitionOf(plan, column);
   if (isClock(definition)) return { folders: "a new folder on every run, named to the microsecond", timestamp: true };
   const values = estimateValues(plan, column);
-  if (isConstant(definition) || upper(values.distinct) <= limit) return undefined;
+  if (isConstant(definition)) return undefined;
+  if (upper(values.distinct) <= limit) {
+    // A small sample says nothing of the real count, if its rows each have a value of their own.
+    const rows = upper(estimateRows(plan));
+    return rows > 1 && values.distinct?.low === rows && wordsOf(name).length > 1 ? causeFromName(name) : undefined;
+  }
   const count = expectedDistinct(values);
   if (count !== undefined) {
     const exact = values.distinct?.low === count;

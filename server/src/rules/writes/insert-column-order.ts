@@ -32,7 +32,8 @@ stock.select("units", "day").write.insertInto("stock")`,
     for (const write of context.facts.writes) {
       const { existing, origin } = write;
       const matches = positionalMatches(write) ?? partitionMatches(write);
-      if (!matches || !existing) continue;
+      // Hudi tries the names first.
+      if (!matches || !existing || existing.format === "hudi") continue;
       const targets = matches.map(({ target }) => target);
       const astray = matches.filter(
         ({ source, target }) => source && !sameName(source.name, target.name) && findNamed(targets, source.name),

@@ -1,5 +1,5 @@
 import type { Located } from "../../base/span.ts";
-import type { Step } from "../../interpreter/facts.ts";
+import type { SettingMade, Step } from "../../interpreter/facts.ts";
 import { formatNumber } from "../../storage/bounds.ts";
 import { hasCountOutOfRange } from "../../storage/refusals.ts";
 import { countText } from "../../storage/wording.ts";
@@ -24,6 +24,7 @@ trips.write.bucketBy(64 // 2, "rider_id").saveAsTable("trips")`,
   *check(context) {
     for (const write of context.facts.writes) yield* ofWrite(context, write);
     for (const step of context.facts.steps) yield* ofStep(context, step);
+    for (const setting of context.facts.settings) yield* ofSetting(setting);
   },
 };
 
@@ -60,6 +61,16 @@ function* ofStep(context: RuleContext, { count, countType, origin, call }: Step)
       message: `Spark raises here: the number of partitions must be at least 1, and this is ${count.value}.`,
     };
   }
+}
+
+/** Text that is no number is left alone: some platforms take `auto`. */
+function* ofSetting({ key, value, origin }: SettingMade): Iterable<Finding> {
+  if (key.value !== "spark.sql.shuffle.partitions" || !/^(?:0+|-\d+|\d+\.\d+)$/.test(value.value)) return;
+  yield {
+    span: value.span,
+    calls: origin.calls,
+    message: `Spark raises on this setting: ${key.value} must be a positive int, and this is ${value.value}.`,
+  };
 }
 
 function swapArguments(context: RuleContext, write: Write): Fix[] | undefined {

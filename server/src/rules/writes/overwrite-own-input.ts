@@ -1,9 +1,10 @@
-import type { LogicalPlan, Relation } from "../../catalyst/logical/plan.ts";
+import type { Relation } from "../../catalyst/logical/plan.ts";
+import type { PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
 import { pathHolds } from "../../storage/names.ts";
 import { isOn } from "../../storage/path-read.ts";
 import { isRefused, scanOfOverwrittenTable, writesPlainFiles } from "../../storage/refusals.ts";
-import { replacementOf } from "../../storage/replacement.ts";
+import { isInsert, replacementOf } from "../../storage/replacement.ts";
 import { isTableScan, relationsOf, tableOf } from "../../storage/scan.ts";
 import { isFileFormat } from "../../storage/table.ts";
 import { targetName } from "../../storage/wording.ts";
@@ -59,62 +60,63 @@ function tableOutcome(write: Write): Outcome {
   };
 }
 
-function scanOfOverwrittenFolder(write: Write): Relation | undefined {
-  const { plan, table } = write;
+/** Whether a scan reads files in the folder that the write clears. */
+function readsTarget({ source }: Relation, { table }: Write): boolean {
   const folder = table?.location;
-  if (!plan || folder === undefined || !writesPlainFiles(write) || replacementOf(write) !== "everything")
-    return undefined;
-  if (write.api === "insertInto" || (write.api === "insert" && table?.kind === "table") || isRefused(write))
-    return undefined;
-  return relationsOf(plan).find(({ source }) => {
-    if (!isTableScan(source) || !isFileFormat(source.format)) return false;
-    const paths = source.paths.length > 0 ? source.paths : [source.stored.location];
-    return paths.some((path) => path !== undefined && pathHolds(folder, path));
-  });
+  if (folder === undefined || !isTableScan(source) || !isFileFormat(source.format)) return false;
+  const paths = source.paths.length > 0 ? source.paths : [source.stored.location];
+  return paths.some((path) => path !== undefined && pathHolds(folder, path));
 }
 
-/** Operators that pass rows on within one stage, so that the scan runs in the tasks that write. */
-function isPipelined(node: LogicalPlan): boolean {
-  if (node.kind === "repartition") return node.form === "coalesce";
-  return node.kind === "sort"
-    ? !node.global
-    : ["project", "filter", "alias", "hint", "union", "generate", "sample"].includes(node.kind);
+function scanOfOverwrittenFolder(write: Write): Relation | undefined {
+  if (!write.plan || !writesPlainFiles(write) || replacementOf(write) !== "everything") return undefined;
+  const scan = isInsert(write) ? undefined : relationsOf(write.plan).find((relation) => readsTarget(relation, write));
+  return scan && !isRefused(write) ? scan : undefined;
 }
 
-/** The operators from `plan` down to `scan`. */
-function pathTo(plan: LogicalPlan, scan: Relation): LogicalPlan[] | undefined {
-  if (plan === scan) return [scan];
-  const child = plan.children.find((candidate) => relationsOf(candidate).includes(scan));
-  const rest = child && pathTo(child, scan);
-  return rest && [plan, ...rest];
+/** What holds the rows when the folder is cleared. `nothing` if any scan of it has yet to run by then. */
+type Holder = "nothing" | "empty cache" | "the cache" | "an earlier stage";
+
+function holdersOf(node: PhysicalPlan, write: Write, query: PlannedQuery, above: Holder = "nothing"): Holder[] {
+  if (node.kind === "fileScan") return readsTarget(node.logical, write) ? [above] : [];
+  if (node.kind === "cacheScan") {
+    const { cache, query: cached } = node.logical;
+    const filledFirst = cache.filled || !isAtLeast(query.settings.version, CLEARS_BEFORE_CACHING);
+    const holder = filledFirst ? "the cache" : above === "nothing" ? "empty cache" : above;
+    return holdersOf(cached.root, write, query, holder);
+  }
+  // Adaptive execution runs the stages below an exchange before it starts the write.
+  const runsFirst = query.adaptive && query.settings.flag("optimizer.plannedWrite.enabled");
+  const staged = (node.kind === "exchange" || node.kind === "broadcast") && runsFirst;
+  const unmodelled = node.kind === "direct" && node.logical.kind === "opaque" && !node.logical.narrow;
+  const holder = above !== "the cache" && (staged || unmodelled) ? "an earlier stage" : above;
+  return node.children.flatMap((child) => holdersOf(child, write, query, holder));
 }
 
-function folderOutcome({ facts, version }: RuleContext, write: Write, scan: Relation): Outcome {
+/** Older releases fill an empty cache before they clear the folder. */
+const CLEARS_BEFORE_CACHING = "4.1";
+
+function folderOutcome(context: RuleContext, write: Write, scan: Relation): Outcome {
   const name = targetName(write);
   const advice = "Write to another folder and swap them afterwards.";
-  const read = facts.reads.find(({ origin }) => origin === scan.origin);
-  const ignoresMissing =
-    isOn(read?.options, "ignoremissingfiles") ||
-    write.settings.entry("spark.sql.files.ignoreMissingFiles")?.value.toLowerCase() === "true";
-  if (ignoresMissing) {
+  const query = context.plan({ ...write, plan: write.command ?? scan });
+  const holders = holdersOf(query.root, write, query);
+  if (!holders.includes("nothing") && !holders.includes("empty cache")) {
+    return {
+      message: `This deletes ${name}, which the frame reads. It works only while ${holders[0] ?? "an earlier stage"} holds every row: if Spark has to read the files again, the data is gone. ${advice}`,
+    };
+  }
+  const read = context.facts.reads.find(({ origin }) => origin === scan.origin);
+  const setting = write.settings.entry("spark.sql.files.ignoreMissingFiles")?.value;
+  if (isOn(read?.options, "ignoremissingfiles") || setting?.toLowerCase() === "true") {
     return {
       message: `This deletes ${name} before reading it. With ignoreMissingFiles there is no error, and the rows are lost. ${advice}`,
     };
   }
-  const nodes = (write.plan && pathTo(write.plan, scan)) ?? [];
-  const caches = write.caches.filter(({ plan }) => nodes.includes(plan));
-  const cacheSaves = caches.some(({ filled }) => filled || !isAtLeast(version, "4.1"));
-  // Under adaptive execution, the stages below a shuffle run before the folder is cleared.
-  const staged = nodes.length === 0 || !nodes.slice(0, -1).every(isPipelined);
-  if (cacheSaves || staged) {
-    const saviour = cacheSaves ? "the cache" : "an earlier stage";
-    return {
-      message: `This deletes ${name}, which the frame reads. It works only while ${saviour} holds every row: if Spark has to read the files again, the data is gone. ${advice}`,
-    };
-  }
-  const known = read?.found !== undefined && tableOf(scan.source)?.size?.rows?.high !== 0;
+  const holdsFiles = read?.found !== undefined && tableOf(scan.source)?.size?.rows?.high !== 0;
+  const cache = holders.includes("empty cache") ? " The cache is still empty, so it does not help." : "";
   return {
-    severity: known ? "error" : "warning",
-    message: `Spark deletes ${name} before it reads it, then raises, and the data is gone.${caches.length > 0 ? " The cache is still empty, so it does not help." : ""} ${advice}`,
+    severity: holdsFiles ? "error" : "warning",
+    message: `Spark deletes ${name} before it reads it, then raises, and the data is gone.${cache} ${advice}`,
   };
 }

@@ -54,7 +54,7 @@ function severityOf({ thresholds }: RuleContext, needless: number): Verdict["sev
 function multiplied(context: RuleContext, write: Write, files: FilePrediction): Verdict | undefined {
   const { buckets, copies, folders, bytes, count } = files;
   const tasks = exactValue(files.tasks);
-  const spreads = upper(folders) > 1 || buckets !== undefined;
+  const spreads = (upper(folders) > 1 && !files.ranged) || buckets !== undefined;
   if (!spreads || tasks === undefined || upper(copies) < 3 || (buckets !== undefined && isSymbolic(buckets)))
     return undefined;
   const places = Number(buckets ?? 1) * (files.likelyFolders ?? (upper(folders) > 1 ? 2 : 1));

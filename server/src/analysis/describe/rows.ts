@@ -1,0 +1,59 @@
+// Phrases for how rows are spread and ordered when they reach an operator.
+
+import type { Partitioning } from "../../catalyst/physical/partitioning.ts";
+import type { PhysicalPlan } from "../../catalyst/physical/plan.ts";
+import { scanBehind } from "../../rules/plans/evidence/bucket-losses.ts";
+import { bucketSpecText, counted, keysText, scanName, stepName } from "../../rules/plans/evidence/wording.ts";
+import { countText, quoted } from "../../storage/wording.ts";
+
+/** "200 partitions on zone" */
+export function partitionsText(partitioning: Partitioning): string {
+  const { count } = partitioning;
+  if (count === 1) return "one partition";
+  const partitions = count === undefined ? "partitions" : counted(count, "partition");
+  if (partitioning.kind === "range") return `${partitions} by ranges of ${keysText(partitioning.keys)}`;
+  return "keys" in partitioning ? `${partitions} on ${keysText(partitioning.keys)}` : partitions;
+}
+
+/** "→ 64" */
+export function arrow({ count }: Partitioning): string {
+  return count === undefined ? "" : ` → ${countText(count)}`;
+}
+
+/** The name of the one table or frame that these rows come from. */
+export function sourceName(node: PhysicalPlan): string | undefined {
+  const [child, ...others] = node.kind === "cacheScan" ? [node.logical.query.root] : node.kind === "reused" ? [node.exchange] : node.children;
+  if (child) return others.length === 0 ? sourceName(child) : undefined;
+  const { logical } = node;
+  return logical.kind === "relation" ? quoted(logical.source.label) : logical.kind === "opaque" ? quoted(logical.label) : undefined;
+}
+
+/** The nearest operator that decided how the rows are spread. */
+function spreadBy(node: PhysicalPlan): PhysicalPlan {
+  const [child] = node.children;
+  const decides = node.kind === "exchange" || node.kind === "coalesce" || node.children.length > 1;
+  return child && !decides ? spreadBy(child) : node;
+}
+
+/** Why rows that an operator needs together already are, as a clause. */
+export function readyText(input: PhysicalPlan): string {
+  const [partitioning] = input.partitioning;
+  const source = spreadBy(input);
+  const scan = partitioning.kind === "hash" && source.kind !== "exchange" ? scanBehind(input) : undefined;
+  const bucket = scan?.logical.source.bucket;
+  if (scan && bucket) return `${scanName(scan)} has ${bucketSpecText(bucket)}`;
+  if (source.children.length === 0) return `the rows are already in ${partitionsText(partitioning)}`;
+  return `${stepName(source.logical)} before it left ${partitionsText(partitioning)}`;
+}
+
+/** How the rows arrive at a shuffle, as a clause. */
+export function arrivalText(input: PhysicalPlan): string {
+  const [partitioning] = input.partitioning;
+  if (partitioning.kind === "cannotTell") return "we cannot tell how the rows arrive";
+  if ("keys" in partitioning) return `the rows arrive in ${partitionsText(partitioning)}`;
+  const source = spreadBy(input);
+  if (source.kind !== "fileScan") return "the rows arrive grouped by no key";
+  const { bucket, layoutKnown } = source.logical.source;
+  if (bucket) return `the ${bucketSpecText(bucket)} of ${scanName(source)} do not serve here`;
+  return `${scanName(source)} is not ${layoutKnown ? "" : "known to be "}bucketed`;
+}

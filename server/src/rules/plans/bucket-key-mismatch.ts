@@ -1,0 +1,73 @@
+import { isSymbolic } from "../../base/symbolic.ts";
+import type { Finding, Rule, RuleContext } from "../rule.ts";
+import { bucketedQueries, bucketNote, type JudgedLoss, lossesBy, lossFinding } from "./evidence/bucket-findings.ts";
+import { settingFix } from "./evidence/edits.ts";
+import { isVague } from "./evidence/lineage.ts";
+import { operatorsOfKind } from "./evidence/search.ts";
+import { keysText, lossText, namesText, scanName } from "./evidence/wording.ts";
+
+const ALL_KEYS = "spark.sql.requireAllClusterKeysForCoPartition";
+
+export const bucketKeyMismatch: Rule = {
+  name: "bucket-key-mismatch",
+  severity: "warning",
+  docs: {
+    what: "A join on a bucket column still shuffles, because its keys are not exactly the bucket columns.",
+    why: `A row's bucket is a hash of all the bucket columns, in order. Spark uses the buckets only for a join on just those
+columns, unchanged. One key more or fewer, another order in the other table, a function of the key, or \`eqNullSafe\` all
+bring the shuffle back. For extra keys, \`${ALL_KEYS}=false\` lets Spark use the buckets.`,
+    wrong: `spark.read.parquet("/data/trips").write.bucketBy(8, "rider_id").saveAsTable("trips")
+spark.read.parquet("/data/tips").write.bucketBy(8, "rider_id").saveAsTable("tips")
+spark.table("trips").join(spark.table("tips"), ["rider_id", "day"]).write.parquet("/data/report")`,
+    right: `spark.conf.set("${ALL_KEYS}", "false")
+spark.read.parquet("/data/trips").write.bucketBy(8, "rider_id").saveAsTable("trips")
+spark.read.parquet("/data/tips").write.bucketBy(8, "rider_id").saveAsTable("tips")
+spark.table("trips").join(spark.table("tips"), ["rider_id", "day"]).write.parquet("/data/report")`,
+    ignore: "When the bucket key is skewed, so that a shuffle on all the keys spreads the work better.",
+  },
+  *check(context) {
+    const losses = lossesBy(context, "moreKeys", "fewerKeys", "order", "expression", "nullSafe", "otherKeys");
+    for (const loss of losses) {
+      if (isVague(loss.join.keys[loss.side]) || loss.bucket.columns.some(isSymbolic)) continue;
+      if (loss.cause.kind === "otherKeys" && (loss.onlyAtScale || servesAnotherQuery(context, loss))) continue;
+      const twin = losses.find(
+        ({ join, side, cause }) => join === loss.join && side !== loss.side && cause.kind === loss.cause.kind,
+      );
+      yield findingOf(context, loss, twin);
+    }
+  },
+};
+
+function servesAnotherQuery(context: RuleContext, { scan }: JudgedLoss): boolean {
+  return bucketedQueries(context.facts).some((query) =>
+    operatorsOfKind(context.plan(query), "fileScan").some(
+      ({ node }) => node.bucketing === "used" && node.logical.source.table === scan.logical.source.table,
+    ),
+  );
+}
+
+function findingOf(context: RuleContext, loss: JudgedLoss, twin: JudgedLoss | undefined): Finding {
+  const { cause, settings, origin } = loss;
+  return lossFinding(loss, {
+    message: `${lossText(loss)}, so ${twin ? "both sides are" : "it is"} shuffled. ${adviceFor(loss)}`,
+    severity: cause.kind === "otherKeys" ? "info" : undefined,
+    related: bucketNote(cause.kind === "order" ? cause.rival : twin?.scan),
+    fixes: () => (cause.kind === "moreKeys" ? settingFix(context, ALL_KEYS, false, settings, origin) : []),
+  });
+}
+
+function adviceFor({ join, side, scan, bucket, cause }: JudgedLoss): string {
+  const keys = keysText(join.keys[side]);
+  switch (cause.kind) {
+    case "moreKeys":
+      return `Set ${ALL_KEYS} to false, or bucket on ${keys}.`;
+    case "order":
+      return "List the bucket columns of both tables in the same order.";
+    case "expression":
+      return `Join on ${namesText(bucket.columns)} as it is stored, or store that value and bucket on it.`;
+    case "nullSafe":
+      return "Use plain equality, unless null keys must match each other.";
+    default:
+      return `Bucket ${scanName(scan)} on ${keys} if this is its main join.`;
+  }
+}

@@ -1,0 +1,71 @@
+import { referencesOf } from "../../catalyst/expressions/traversal.ts";
+import type { PhysicalPlan } from "../../catalyst/physical/plan.ts";
+import type { Finding, Rule, RuleContext, Severity } from "../rule.ts";
+import { fixOf, noteAt } from "../writes/sites.ts";
+import { type JudgedLoss, lossesBy, lossFinding } from "./evidence/bucket-findings.ts";
+import { removeStep, settingFix } from "./evidence/edits.ts";
+import { isColumnIn } from "./evidence/lineage.ts";
+import { capitalized, lossText, stepName } from "./evidence/wording.ts";
+
+const ENABLED = "spark.sql.sources.bucketing.enabled";
+
+export const bucketingLost: Rule = {
+  name: "bucketing-lost",
+  severity: "warning",
+  docs: {
+    what: "A step between a bucketed scan and a join, or a setting, discards buckets that the join could use.",
+    why: `Filters, projections and aggregates on the key keep a table's rows in their buckets. A \`repartition\` or a \`coalesce\` moves
+them. A Python UDF leaves them in place, but Spark forgets that. After an outer join, only the key of the preserved side
+is still bucketed. In each case the join shuffles a table that was ready for it.`,
+    wrong: `spark.read.parquet("/data/trips").write.bucketBy(8, "rider_id").saveAsTable("trips")
+spark.read.parquet("/data/riders").write.bucketBy(8, "rider_id").saveAsTable("riders")
+spark.table("trips").coalesce(4).join(spark.table("riders"), "rider_id").write.parquet("/data/report")`,
+    right: `spark.read.parquet("/data/trips").write.bucketBy(8, "rider_id").saveAsTable("trips")
+spark.read.parquet("/data/riders").write.bucketBy(8, "rider_id").saveAsTable("riders")
+spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.parquet("/data/report")`,
+    ignore: "When the table has too few buckets for the cluster, and the shuffle buys more tasks.",
+  },
+  *check(context) {
+    for (const loss of lossesBy(context, "setting")) yield ofSetting(context, loss);
+    for (const loss of lossesBy(context, "step")) {
+      const { by } = loss.cause;
+      const remedy = remedyFor(by, loss);
+      if (!remedy) continue;
+      const removable = by.logical.kind === "repartition";
+      yield lossFinding(loss, {
+        message: `${capitalized(lossText(loss))}, so it is shuffled for this join. ${remedy.advice}`,
+        severity: remedy.severity,
+        related: noteAt(by.origin, "The buckets are lost here"),
+        fixes: () => (removable ? fixOf(`Remove ${stepName(by.logical)}`, "unsafe", [removeStep(context, by.origin)]) : []),
+      });
+    }
+  },
+};
+
+function ofSetting(context: RuleContext, loss: JudgedLoss): Finding {
+  const span = loss.settings.entry(ENABLED)?.span;
+  return lossFinding(loss, {
+    message: `${lossText(loss)} and this join shuffles it. Remove the setting.`,
+    related: span && [{ span, message: "Bucketing is turned off here" }],
+    fixes: () => settingFix(context, ENABLED, true, loss.settings, loss.origin),
+  });
+}
+
+/** A warning where the step can simply move or go, advice where the query must be rearranged, else nothing. */
+function remedyFor(by: PhysicalPlan, loss: JudgedLoss): { advice: string; severity: Severity } | undefined {
+  const { logical } = by;
+  if (logical.kind === "repartition") return { advice: "Remove it, or move it after the join.", severity: "warning" };
+  if (logical.kind === "evalPython")
+    return { advice: "Apply the UDF after the join, or use built-in functions.", severity: "warning" };
+  if (by.kind === "join" && (by.type === "LeftOuter" || by.type === "RightOuter")) {
+    const kept = by.type === "LeftOuter" ? "left" : "right";
+    return { advice: `Join on the key of that join's ${kept} side, if its unmatched rows may match here.`, severity: "warning" };
+  }
+  if (loss.onlyAtScale) return undefined;
+  if (by.kind === "union") return { advice: "Join each input before the union.", severity: "info" };
+  if (by.kind === "join" && by.type === "FullOuter") return { advice: "Do this join first, if you can.", severity: "info" };
+  if (by.kind !== "exchange" || !("keys" in by.target)) return undefined;
+  // A shuffle that involves the bucket columns is a finding about the operator that needs it.
+  const involvesKey = referencesOf(by.target.keys).some((column) => isColumnIn(column, loss.bucket.columns));
+  return involvesKey ? undefined : { advice: "Do this join first, if you can.", severity: "info" };
+}

@@ -1,0 +1,94 @@
+// Finds the queries that can trigger a rule without planning them, and the operators of those that are planned.
+
+import type { Origin } from "../../../base/span.ts";
+import { hasSubquery } from "../../../catalyst/expressions/properties.ts";
+import { collect } from "../../../catalyst/expressions/traversal.ts";
+import type { LogicalPlan } from "../../../catalyst/logical/plan.ts";
+import type { PhysicalPlan, PlannedQuery } from "../../../catalyst/physical/plan.ts";
+import type { Facts, Step } from "../../../interpreter/facts.ts";
+import type { Finding } from "../../rule.ts";
+
+const NONE: readonly never[] = [];
+
+function inputsOf(node: LogicalPlan): readonly LogicalPlan[] {
+  if (node.kind !== "filter" || !hasSubquery(node.condition)) return node.children;
+  return [...node.children, ...collect(node.condition, (part) => part.kind === "subquery").map(({ plan }) => plan)];
+}
+
+/** Makes a search for all that `pick` finds in a plan. Queries share subtrees, and each node is looked at once. */
+export function searchFor<T>(pick: (node: LogicalPlan) => T | false | undefined): (plan: LogicalPlan) => readonly T[] {
+  const memo = new WeakMap<LogicalPlan, readonly T[]>();
+  return function search(plan): readonly T[] {
+    const known = memo.get(plan);
+    if (known) return known;
+    const own = pick(plan);
+    let found: readonly T[] = own ? [own] : NONE;
+    for (const input of inputsOf(plan)) {
+      const below = search(input);
+      if (below.length > 0) found = found.length === 0 ? below : [...new Set([...below, ...found])];
+    }
+    memo.set(plan, found);
+    return found;
+  };
+}
+
+/** The nearest node, from this one down, that does more than compute columns or drop rows. */
+export function belowRowWork(plan: LogicalPlan): LogicalPlan {
+  const passes = plan.kind === "project" || plan.kind === "filter" || plan.kind === "alias" || plan.kind === "hint";
+  return passes ? belowRowWork(plan.children[0]) : plan;
+}
+
+/** An operator with what stands above it. */
+export interface Placed<T extends PhysicalPlan = PhysicalPlan> {
+  readonly node: T;
+  /** Nothing at the top of a query, or of the plan that fills a cache. */
+  readonly parent: Placed | undefined;
+  /** Its place among the parent's children. */
+  readonly index: number;
+  readonly planned: PlannedQuery;
+}
+
+type PhysicalOf<K> = Extract<PhysicalPlan, { kind: K }>;
+const placings = new WeakMap<PlannedQuery, Placed[]>();
+
+export function unwrapped(node: PhysicalPlan): PhysicalPlan {
+  return node.kind === "reused" ? node.exchange : node;
+}
+
+/** Every operator of a query and of the plans that fill its caches, parents first. */
+export function placedOperators(query: PlannedQuery): readonly Placed[] {
+  const known = placings.get(query);
+  if (known) return known;
+  const all: Placed[] = [];
+  const visit = (operator: PhysicalPlan, parent: Placed | undefined, index: number): void => {
+    const node = unwrapped(operator);
+    const placed = { node, parent, index, planned: query };
+    all.push(placed);
+    if (node.kind === "cacheScan") for (const inner of placedOperators(node.logical.query)) all.push(inner);
+    node.children.forEach((child, i) => visit(child, placed, i));
+  };
+  visit(query.root, undefined, 0);
+  placings.set(query, all);
+  return all;
+}
+
+export function operatorsOfKind<K extends PhysicalPlan["kind"]>(query: PlannedQuery, kind: K): Placed<PhysicalOf<K>>[] {
+  return placedOperators(query).filter((placed): placed is Placed<PhysicalOf<K>> => placed.node.kind === kind);
+}
+
+export function stepAt({ steps }: Facts, origin: Origin | undefined): Step | undefined {
+  return steps.find((step) => step.origin === origin);
+}
+
+export function at({ span, calls }: Origin): Pick<Finding, "span" | "calls"> {
+  return { span, calls };
+}
+
+/** Whether two steps were taken in one call of one function, so that their author had both in view. */
+export function inOneCall(a: Origin, b: Origin): boolean {
+  return (
+    a.span.file === b.span.file &&
+    a.calls.length === b.calls.length &&
+    a.calls.every(({ file, start }, i) => file === b.calls[i]?.file && start === b.calls[i].start)
+  );
+}

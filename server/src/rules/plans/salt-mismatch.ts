@@ -1,0 +1,140 @@
+import type { Origin } from "../../base/span.ts";
+import type { Attribute, Expression } from "../../catalyst/expressions/expression.ts";
+import { isFoldable } from "../../catalyst/expressions/properties.ts";
+import { contains, references } from "../../catalyst/expressions/traversal.ts";
+import { equiJoinKeys } from "../../catalyst/logical/join-keys.ts";
+import type { Join, LogicalPlan } from "../../catalyst/logical/plan.ts";
+import { isFloating } from "../../catalyst/types.ts";
+import { estimateValues, outputs } from "../../storage/estimate.ts";
+import { definitionOf } from "../../storage/lineage.ts";
+import type { ColumnValues } from "../../storage/table.ts";
+import { isComplete } from "../../storage/values.ts";
+import type { Finding, Rule } from "../rule.ts";
+import { noteAt } from "../writes/sites.ts";
+import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
+import { at, belowRowWork, searchFor } from "./evidence/search.ts";
+import { JOIN_NAMES, SIDE_NAMES } from "./evidence/wording.ts";
+
+export const saltMismatch: Rule = {
+  name: "salt-mismatch",
+  severity: "warning",
+  docs: {
+    what: "A salted join loses or repeats rows.",
+    why: `Salting gives each row of the skewed side one of n numbers, and copies each row of the other side once for every number.
+A row whose number has no copy finds no match: \`round(rand() * n)\` reaches n, and \`hash(x) % n\` can be negative. With a random
+number on both sides, only one pair in n meets. If the copied side is the one that an outer join preserves, its spare copies
+come out as extra rows. Spark raises in none of these cases.`,
+    wrong: `trips = spark.read.parquet("/data/trips").withColumn("salt", F.round(F.rand() * 8))
+zones = spark.read.parquet("/data/zones").withColumn("salt", F.explode(F.sequence(F.lit(0), F.lit(7))))
+trips.join(zones, ["zone", "salt"]).write.parquet("/data/report")`,
+    right: `trips = spark.read.parquet("/data/trips").withColumn("salt", F.floor(F.rand() * 8))
+zones = spark.read.parquet("/data/zones").withColumn("salt", F.explode(F.sequence(F.lit(0), F.lit(7))))
+trips.join(zones, ["zone", "salt"]).write.parquet("/data/report")`,
+    ignore: "When the join is meant to pair rows at random.",
+  },
+  *check({ facts }) {
+    for (const { plan } of facts.queries) yield* findingsIn(plan);
+  },
+};
+
+/** `random` and `derived` give each row one number. `copies` repeats each row for every number. */
+interface Salt {
+  readonly kind: "random" | "derived" | "copies";
+  readonly values: ColumnValues;
+  readonly origin: Origin | undefined;
+  /** It is neither rounded nor cast to a whole number. */
+  readonly fractional?: boolean;
+}
+
+const calls = (value: Expression, ...names: string[]): boolean =>
+  contains(value, (part) => part.kind === "call" && names.includes(part.name));
+
+/** The salts in a key: itself, or the parts of a concatenation. */
+function saltsIn(value: Expression, plan: LogicalPlan, name = "", origin = plan.origin): Salt[] {
+  if (value.kind === "attribute") return saltsInColumn(value, plan);
+  const isText = value.kind === "call" && ["concat", "concat_ws", "format_string"].includes(value.name);
+  const widens = value.kind === "cast" && (value.implicit || value.type.name === "string");
+  if (isText || widens || (value.kind === "cast" && value.children[0].kind === "attribute" && !isFloating(value.children[0].type)))
+    return value.children.flatMap((part) => saltsIn(part, plan, name, origin));
+  const random = calls(value, "rand", "random");
+  const hashed = calls(value, "hash", "xxhash64");
+  const derived = calls(value, "%", "pmod") && (hashed || calls(value, "monotonically_increasing_id") || /salt/i.test(name));
+  if (!random && !derived) return [];
+  const values = estimateValues(plan, value);
+  const { min, max } = values;
+  // `ceil` gives its least value only for a `rand()` of exactly 0, and ids are seldom negative.
+  const least = random ? (calls(value, "ceil", "ceiling") ? (min ?? NaN) + 1 : min) : hashed ? min : Math.max(min ?? 0, 0);
+  const fractional = random && max !== undefined && !Number.isInteger(max);
+  return [{ kind: random ? "random" : "derived", values: { min: least, max }, origin, fractional }];
+}
+
+function saltsInColumn(column: Attribute, plan: LogicalPlan): Salt[] {
+  const copies = (source: LogicalPlan): Salt[] => [
+    { kind: "copies", values: estimateValues(source, column), origin: plan.origin },
+  ];
+  if (plan.kind === "project") {
+    const item = plan.list.find(({ id }) => id === column.id);
+    if (item?.kind === "alias") return saltsIn(item.children[0], plan.children[0], item.name, plan.origin);
+  }
+  if (plan.kind === "generate" && plan.columns.some(({ id }) => id === column.id)) {
+    const isConstant = (value: Expression): boolean =>
+      isFoldable(value.kind === "attribute" ? definitionOf(plan.children[0], value) : value);
+    return references(plan.generator).every(isConstant) ? copies(plan) : [];
+  }
+  const input = plan.kind === "union" || plan.kind === "opaque" ? undefined : plan.children.find((child) => outputs(child, column));
+  if (!input) return [];
+  const numbers = belowRowWork(input);
+  const isCrossed = plan.kind === "join" && !plan.condition && (numbers.kind === "range" || numbers.kind === "local");
+  const found = saltsInColumn(column, input);
+  return isCrossed && found.length === 0 && input.output.length === 1 ? copies(input) : found;
+}
+
+const rangeText = ({ min, max }: ColumnValues): string => `${min} to ${max}`;
+
+function coverage(spread: Salt, copied: Salt, side: Side): Omit<Finding, "span"> | undefined {
+  const [own, other] = [SIDE_NAMES[side], SIDE_NAMES[otherSide(side)]];
+  if (spread.fractional)
+    return { message: `The ${own} side's salt is a fraction and the ${other} side's are whole numbers, so almost no row finds a match. Wrap it in floor.` };
+  const { min = NaN, max = NaN } = spread.values;
+  const { min: first = NaN, max: last = NaN } = copied.values;
+  if ([min, max, first, last].some(Number.isNaN)) return undefined;
+  const ranges = `The ${own} side's salt runs from ${rangeText(spread.values)}, and the ${other} side is copied for ${rangeText(copied.values)}`;
+  if (min < first || max > last)
+    return { message: `${ranges}, so rows with any other salt lose their match. Give both the same range.` };
+  const spare = isComplete(copied.values) && (first < min || last > max);
+  return spare ? { message: `${ranges}, so some copies can never match. Give both the same range.`, severity: "info" } : undefined;
+}
+
+function problemOf({ type }: Join, salts: readonly [Salt, Salt]): Omit<Finding, "span"> | undefined {
+  const [left, right] = salts;
+  if (left.kind === "random" && right.kind === "random") {
+    const message = "Both sides get a random salt, so most matching rows get different ones and never meet. Copy one side once for every salt, with explode.";
+    return left.origin === right.origin ? undefined : { message };
+  }
+  const side = SIDES.find((each) => salts[each].kind === "copies" && salts[otherSide(each)].kind !== "copies");
+  if (side === undefined) return undefined;
+  const preserved = type === "FullOuter" || (side === 0 ? type.startsWith("Left") : type === "RightOuter");
+  if (!preserved) return coverage(salts[otherSide(side)], salts[side], otherSide(side));
+  const advice = type === "FullOuter" ? "A full outer join cannot be salted this way" : "Copy the other side, and give this one the random salt";
+  return { message: `The ${SIDE_NAMES[side]} side is copied for every salt, and this ${JOIN_NAMES[type]} judges each copy by itself, so the result has extra rows. ${advice}.` };
+}
+
+const findingsIn = searchFor((join): Finding | undefined => {
+  if (join.kind !== "join" || !join.origin || !join.condition) return undefined;
+  const [leftKeys = [], rightKeys = []] = equiJoinKeys(join)?.keys ?? [];
+  for (const [i, key] of leftKeys.entries()) {
+    const [left] = saltsIn(key, join.children[0]);
+    const [right] = left ? saltsIn(rightKeys[i] ?? key, join.children[1]) : [];
+    // A salt goes with a real key. Joining on a random number alone hands out rows by lot.
+    const hasRealKey = leftKeys.length > 1 || isComposite(key, join.children[0]);
+    const problem = left && right && hasRealKey ? problemOf(join, [left, right]) : undefined;
+    if (!problem) continue;
+    const related = [left, right].flatMap((salt, side) => noteAt(salt?.origin, `The ${SIDE_NAMES[side]} side is salted here`));
+    return { ...problem, ...at(join.origin), related };
+  }
+  return undefined;
+});
+
+function isComposite(key: Expression, plan: LogicalPlan): boolean {
+  return calls(key.kind === "attribute" ? definitionOf(plan, key) : key, "concat", "concat_ws", "format_string");
+}

@@ -1,0 +1,13 @@
+from pyspark.sql import SparkSession
+
+spark = (
+    SparkSession.builder.config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
+    .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+    .config("spark.sql.autoBroadcastJoinThreshold", "-1")
+    .getOrCreate()
+)
+trips = spark.range(40).selectExpr("id AS trip_id", "id % 20 AS rider_id", "cast(id % 3 AS int) AS day")
+trips.write.format("delta").partitionBy("day").save("out/trips")
+one_day = trips.where("day = 1")
+one_day.write.format("delta").mode("overwrite").partitionBy("day").save("out/trips")  # expect: overwrite-deletes-partitions
+assert spark.read.format("delta").load("out/trips").count() == 13

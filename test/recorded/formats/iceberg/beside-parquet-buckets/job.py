@@ -1,0 +1,18 @@
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+spark = (
+    SparkSession.builder.config("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog")
+    .config("spark.sql.catalog.lake.type", "hadoop")
+    .config("spark.sql.catalog.lake.warehouse", "lake")
+    .config("spark.sql.autoBroadcastJoinThreshold", "-1")
+    .config("spark.sql.sources.v2.bucketing.enabled", "true")
+    .config("spark.sql.iceberg.planning.preserve-data-grouping", "true")
+    .getOrCreate()
+)
+trips = spark.range(40).selectExpr("id AS trip_id", "id % 20 AS rider_id", "cast(id % 3 AS int) AS day")
+trips.writeTo("lake.db.trips").partitionedBy(F.bucket(4, "rider_id")).create()
+t = spark.table("lake.db.trips")
+riders = spark.range(20).selectExpr("id AS rider_id", "cast(id % 3 AS int) AS day", "id * 2 AS score")
+riders.write.format("parquet").bucketBy(4, "rider_id").saveAsTable("riders")
+t.join(spark.table("riders"), "rider_id").explain()

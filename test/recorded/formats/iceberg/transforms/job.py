@@ -1,0 +1,20 @@
+from pyspark.sql import SparkSession
+
+spark = (
+    SparkSession.builder.config("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog")
+    .config("spark.sql.catalog.lake.type", "hadoop")
+    .config("spark.sql.catalog.lake.warehouse", "lake")
+    .config("spark.sql.autoBroadcastJoinThreshold", "-1")
+    .config("spark.sql.sources.v2.bucketing.enabled", "true")
+    .config("spark.sql.iceberg.planning.preserve-data-grouping", "true")
+    .getOrCreate()
+)
+spark.sql("CREATE TABLE lake.db.events (id BIGINT, at TIMESTAMP, name STRING) USING iceberg PARTITIONED BY (days(at))")
+spark.sql("CREATE TABLE lake.db.names (id BIGINT, name STRING) USING iceberg PARTITIONED BY (truncate(1, name))")
+spark.sql("INSERT INTO lake.db.events SELECT id, timestamp_seconds(id * 40000), cast(id AS string) FROM range(9)")
+spark.sql("INSERT INTO lake.db.names SELECT id, cast(id % 4 AS string) FROM range(9)")
+spark.sql("SELECT * FROM lake.db.events WHERE at > TIMESTAMP '1970-01-02 03:00:00'").explain()
+spark.sql("SELECT * FROM lake.db.events a JOIN lake.db.events b ON a.at = b.at").explain()
+spark.sql("SELECT * FROM lake.db.names a JOIN lake.db.names b ON a.name = b.name").explain()
+spark.sql("SELECT name, count(*) FROM lake.db.names GROUP BY name").explain()
+spark.sql("SELECT * FROM lake.db.names WHERE name LIKE '1%' AND id <> 3").explain()

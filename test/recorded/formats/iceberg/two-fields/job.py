@@ -1,0 +1,25 @@
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+spark = (
+    SparkSession.builder.config("spark.sql.catalog.lake", "org.apache.iceberg.spark.SparkCatalog")
+    .config("spark.sql.catalog.lake.type", "hadoop")
+    .config("spark.sql.catalog.lake.warehouse", "lake")
+    .config("spark.sql.autoBroadcastJoinThreshold", "-1")
+    .config("spark.sql.sources.v2.bucketing.enabled", "true")
+    .config("spark.sql.iceberg.planning.preserve-data-grouping", "true")
+    .config("spark.sql.sources.v2.bucketing.pushPartValues.enabled", "true")
+    .getOrCreate()
+)
+trips = spark.range(40).selectExpr("id AS trip_id", "id % 20 AS rider_id", "cast(id % 3 AS int) AS day")
+trips.writeTo("lake.db.trips").partitionedBy("day", F.bucket(4, "rider_id")).create()
+riders = spark.range(20).selectExpr("id AS rider_id", "cast(id % 3 AS int) AS day", "id * 2 AS score")
+riders.writeTo("lake.db.riders").partitionedBy("day", F.bucket(4, "rider_id")).create()
+t = spark.table("lake.db.trips")
+r = spark.table("lake.db.riders")
+t.join(r, ["rider_id", "day"]).explain()
+t.join(r, "rider_id").explain()
+t.drop("day").join(r.drop("day"), "rider_id").explain()
+spark.conf.set("spark.sql.requireAllClusterKeysForCoPartition", "false")
+spark.conf.set("spark.sql.sources.v2.bucketing.allowJoinKeysSubsetOfPartitionKeys.enabled", "true")
+t.join(r, "rider_id").explain()
