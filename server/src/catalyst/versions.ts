@@ -41,6 +41,9 @@ export const DEFAULTS = {
   "execution.replaceHashWithSortAgg": "false",
   "execution.topKSortFallbackThreshold": "2147483632",
   "execution.useObjectHashAggregateExec": "true",
+  "hive.convertMetastoreOrc": "true",
+  "hive.convertMetastoreParquet": "true",
+  "iceberg.planning.preserve-data-grouping": "false",
   "join.preferSortMergeJoin": "true",
   "legacy.bucketedTableScan.outputOrdering": "false",
   "legacy.createHiveTableByDefault": { "3.5": "true", "4.0": "false" },
@@ -61,7 +64,11 @@ export const DEFAULTS = {
   "sources.bucketing.maxBuckets": "100000",
   "sources.default": "parquet",
   "sources.partitionOverwriteMode": "static",
+  "sources.v2.bucketing.allowCompatibleTransforms.enabled": { "4.0": "false" },
+  "sources.v2.bucketing.allowJoinKeysSubsetOfPartitionKeys.enabled": { "4.0": "false" },
   "sources.v2.bucketing.enabled": { "3.5": "false", "4.1": "true" },
+  "sources.v2.bucketing.partiallyClusteredDistribution.enabled": "false",
+  "sources.v2.bucketing.shuffle.enabled": { "4.0": "false" },
   "sources.v2.bucketing.pushPartValues.enabled": { "3.5": "false", "4.0": "true" },
   unionOutputPartitioning: { "4.1": "true" },
 } satisfies Record<string, Default>;
@@ -91,6 +98,10 @@ export const BEHAVIOURS = {
   demotesGlobalSort: "4.0",
   /** The name of the operator for grouped pandas aggregates changed. */
   arrowAggregateNames: "4.1",
+  /** A table's partition groups survive the renaming of their columns. */
+  keyGroupsFollowAliases: "4.0",
+  /** Iceberg's build for this release prints its scan as `IcebergScan(...)`. */
+  namesIcebergScans: "4.1",
 } satisfies Record<string, SparkVersion>;
 
 export type Behaviour = keyof typeof BEHAVIOURS;

@@ -27,6 +27,8 @@ export interface ScanSource {
   readonly label: string;
   /** In lower case: `parquet`, `orc`, `csv`, `json`, `text`, `jdbc`, `hive`, `delta`, `iceberg`... */
   readonly format: string;
+  /** The file format of a Hive table, as in `STORED AS`. */
+  readonly storedAs?: string | undefined;
   readonly partitionColumns: readonly string[];
   readonly transforms?: readonly PartitionTransform[] | undefined;
   readonly bucket: BucketSpec | undefined;

@@ -22,6 +22,10 @@ export interface KeyGroupedPartitioning {
   readonly transforms: readonly PartitionTransform[];
   readonly count: Count | undefined;
   readonly table: ScanSource;
+  /** It survives the renaming of a key. */
+  readonly followsAliases: boolean;
+  /** Spark may merge its groups, so rows are clustered by any one of the keys. */
+  readonly anyKeySuffices: boolean;
 }
 
 /** `unknown` is Spark's own lack of knowledge, and certain. `cannotTell` is ours. */
@@ -66,9 +70,9 @@ function meets(partitioning: Partitioning, required: Distribution, settings: Set
     );
   }
   const keys = partitioning.kind === "range" ? partitioning.keys.map(({ children }) => children[0]) : partitioning.keys;
-  return settings.flag("requireAllClusterKeysForDistribution")
-    ? sameList(keys, required.keys)
-    : keys.every((key) => includes(required.keys, key));
+  if (settings.flag("requireAllClusterKeysForDistribution")) return sameList(keys, required.keys);
+  const wanted = (key: Expression): boolean => includes(required.keys, key);
+  return partitioning.kind === "keyGrouped" && partitioning.anyKeySuffices ? keys.some(wanted) : keys.every(wanted);
 }
 
 export function satisfies(delivered: Partitionings, required: Distribution, settings: Settings): boolean {
@@ -88,7 +92,8 @@ export function rephrased(
 ): Partitionings {
   const [first, ...others] = delivered.flatMap((partitioning): Partitioning[] => {
     if (!("keys" in partitioning)) return [partitioning];
-    const options = combinations<Expression>(partitioning.keys.map(choices));
+    const asItIs = partitioning.kind === "keyGrouped" && !partitioning.followsAliases;
+    const options = combinations<Expression>(partitioning.keys.map(choices)).filter((keys) => !asItIs || sameList(keys, partitioning.keys));
     return options.map((keys) =>
       partitioning.kind === "range" ? { ...partitioning, keys: keys.map(asOrder) } : { ...partitioning, keys },
     );
