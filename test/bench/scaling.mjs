@@ -1,0 +1,23 @@
+import { checkCost, median, megabytes, ms, workspace } from "./measure.mjs";
+import { chain, functions, teams, withTables } from "./programs.mjs";
+
+const SHAPES = [
+  ["workspace, from 10,000 lines", (times) => teams(10_000 * times)],
+  ["file, from 2,000 lines", (times) => withTables(functions(100 * times))],
+  ["chain, from 50 calls", (times) => withTables(chain(50 * times))],
+];
+
+export function* scaling() {
+  for (const [shape, files] of SHAPES) {
+    const roots = [1, 10].map((times) => workspace(files(times)));
+    const rounds = Array.from({ length: 3 }, () => roots.map(checkCost));
+    for (const [name, field, shown] of [
+      ["time", "time", ms],
+      ["peak memory", "bytes", megabytes],
+    ]) {
+      const [small, large] = [0, 1].map((size) => median(rounds.map((round) => round[size][field])));
+      const measured = `${shown(small)}, ${shown(large)}`;
+      yield { work: `Ten times the ${shape}: ${name}`, measured, value: large / small, atMost: 12 };
+    }
+  }
+}

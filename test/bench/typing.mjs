@@ -1,0 +1,14 @@
+/**
+ * Endless keystrokes, as `[start, end, text]`. At scattered places they type a call letter by letter, so that the code
+ * is often broken, then take it out and change a number, so that no version of the file comes twice.
+ */
+export function* keystrokes(currentText) {
+  for (let round = 0; ; round++) {
+    const places = [...currentText().matchAll(/\.where\(F\.col\("amount"\) > (\d+)\)/g)];
+    const { index, 0: call, 1: number } = places[(round * 37 + 11) % places.length];
+    const end = index + call.length;
+    const typed = round % 2 ? `.repartition(${round}, "id")` : `.filter("qty > ${round}")`;
+    for (let at = 0; at < typed.length; at++) yield [end + at, end + at, typed[at]];
+    yield [end - 1 - number.length, end + typed.length, `${2000 + round})`];
+  }
+}
