@@ -73,7 +73,7 @@ function partitionFields({ partitionColumns, transforms = [] }: Layout): NonNull
 }
 
 /** Takes the partitions to be of one size. */
-function shareSelected(table: Table, filters: readonly Expression[]): number {
+export function shareSelected(table: Table, filters: readonly Expression[]): number {
   let share = 1;
   for (const filter of filters) {
     const column = comparisonsOf(filter)[0]?.column;

@@ -1,10 +1,8 @@
-import { isSymbolic } from "../../base/symbolic.ts";
-import { isFileFormat, shortName, type Table } from "../../storage/table.ts";
+import { isFileFormat, shortName } from "../../storage/table.ts";
 import { bucketsText, quoted, tableName } from "../../storage/wording.ts";
-import type { Read } from "../../storage/write.ts";
-import { pythonString, textOf } from "../python-edits.ts";
-import type { Fix, Rule, RuleContext } from "../rule.ts";
-import { callSpan, definitionNote, fixOf, holds } from "./sites.ts";
+import type { Rule } from "../rule.ts";
+import { readByName } from "./read-by-name.ts";
+import { definitionNote, fixOf, holds } from "./sites.ts";
 
 export const bucketedTableReadByPath: Rule = {
   name: "bucketed-table-read-by-path",
@@ -31,25 +29,9 @@ spark.table("trips").groupBy("rider_id").count().show()`,
         calls: origin.calls,
         message: `${quoted(source.name)} is the folder of ${tableName(found)} (${bucketsText(bucketing)}). Read by path, Spark does not know the buckets, and a join on them shuffles. Read the table by name, with \`spark.table\`.`,
         related: definitionNote(found, "is bucketed here"),
-        fixes: () => readByName(context, read, found),
+        fixes: () =>
+          fixOf(`Read the table ${shortName(found)} by name`, "safe", [readByName(context, read, shortName(found))]),
       };
     }
   },
 };
-
-function readByName(context: RuleContext, read: Read, table: Table): Fix[] {
-  const call = read.calls.at(-1);
-  const name = shortName(table);
-  if (!call || isSymbolic(name) || read.below.length > 0 || read.several || read.schemaGiven) return [];
-  const pathOption = read.options.get("path");
-  // A table brings its own options, but these change which rows or columns a read gives.
-  if ([...read.options.keys()].some((key) => /^(?:pathglobfilter|modified|recursive|mergeschema)/.test(key))) return [];
-  const literal = pythonString(context, name, read.readAttribute ?? call.origin.span);
-  const { readAttribute } = read;
-  const chain = readAttribute && holds(call.span, readAttribute) ? { ...readAttribute, end: call.span.end } : undefined;
-  const wholeChain = chain && !textOf(context, chain).includes("#") ? chain : undefined;
-  if (!wholeChain && (pathOption || textOf(context, call.parentheses).includes("#"))) return [];
-  return fixOf(`Read the table ${name} by name`, "safe", [
-    { span: wholeChain ?? callSpan(call), text: `table(${literal})` },
-  ]);
-}

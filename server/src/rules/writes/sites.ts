@@ -3,6 +3,7 @@
 import type { CallSite } from "../../base/call-site.ts";
 import type { Origin, Span, TextEdit } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { type LayoutColumn, sameName, type Table } from "../../storage/table.ts";
 import { tableName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
@@ -60,6 +61,23 @@ export function fixOf(title: string, kind: Fix["kind"], edits: readonly (TextEdi
 /** Adds a step to the frame, just before its `.write`. */
 export function addStep(context: RuleContext, { writeAttribute }: Write, step: string): TextEdit | undefined {
   return writeAttribute && insertLinks(context, writeAttribute, step);
+}
+
+/** Changes the repartition that the frame ends in, if nothing else uses that frame, or adds one. */
+export function repartitionEdit(context: RuleContext, write: Write, args: string): TextEdit | undefined {
+  const { steps, queries } = context.facts;
+  const { plan } = write;
+  const call = steps.find(
+    (step) => step.plan === plan && (step.kind === "repartition" || step.kind === "coalesce"),
+  )?.call;
+  const uses = (node: LogicalPlan): boolean =>
+    node === plan || node.children.some((child) => child.size >= (plan?.size ?? 0) && uses(child));
+  const isOwn =
+    call &&
+    call.origin.calls.length === write.origin.calls.length &&
+    queries.filter((query) => uses(query.plan)).length <= 1;
+  const text = `repartition(${args})`;
+  return isOwn ? { span: callSpan(call), text } : addStep(context, write, text);
 }
 
 /** Python for these columns: a literal for each known name, else the expression that the writer was given. */

@@ -4,7 +4,7 @@ import { type FilePrediction, predictFiles } from "../../storage/files.ts";
 import { nameList, plural, targetName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
-import { addStep, columnArguments, fixOf, noteAt } from "./sites.ts";
+import { columnArguments, fixOf, noteAt, repartitionEdit } from "./sites.ts";
 
 export const smallFiles: Rule = {
   name: "small-files",
@@ -105,11 +105,6 @@ function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdic
   };
 }
 
-/** Changes the repartition that the frame ends in, or adds one. */
 function repartition(context: RuleContext, write: Write, args: string, title: string): Fix[] {
-  const call = context.facts.steps.find(
-    (step) => step.plan === write.plan && (step.kind === "repartition" || step.kind === "coalesce"),
-  )?.call;
-  const change = call && { span: { ...call.origin.span, end: call.parentheses.end }, text: `repartition(${args})` };
-  return fixOf(title, "unsafe", [change ?? addStep(context, write, `repartition(${args})`)]);
+  return fixOf(title, "unsafe", [repartitionEdit(context, write, args)]);
 }

@@ -56,7 +56,7 @@ export function keepsLocation({ target }: Write): boolean {
 export function tableRewrites(context: RuleContext, write: Write, links: readonly string[] = []): Rewrite[] {
   const call = finalCall(write);
   if (!call || obstacleTo(write, context.facts.writes)) return [];
-  const name = freeTableName(context, write);
+  const name = freeTableName(context, write.target.name);
   const saved = `saveAsTable("${name}")`;
   const path = display(write.target.name);
   const rewrite = (kind: Fix["kind"], outcome: string, external: boolean): Rewrite[] => {
@@ -70,8 +70,8 @@ export function tableRewrites(context: RuleContext, write: Write, links: readonl
 }
 
 /** The suffix keeps the name apart from tables that the metastore has and the workspace never mentions. */
-function freeTableName(context: RuleContext, { target }: Write): string {
-  const known = target.name.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, "").split(/[/\\]/);
+export function freeTableName(context: RuleContext, path: string): string {
+  const known = path.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, "").split(/[/\\]/);
   const words = known.map((segment) =>
     segment
       .replace(/\.[a-z]+$/i, "")

@@ -1,0 +1,144 @@
+// Checks a proposed layout by planning the workspace again, and says what it does.
+
+import { formatBytes } from "../../storage/bounds.ts";
+import { bucketsText, plural, quoted, tableName } from "../../storage/wording.ts";
+import type { Advice } from "../api.ts";
+import { locateEdit } from "../edits.ts";
+import { adviceOn, listed, spansOf, usesText } from "./advice.ts";
+import { keyText } from "./buckets.ts";
+import { declarationCode, editedStatements, writerCode } from "./code.ts";
+import { type LayoutChange, layoutChange } from "./layout-edits.ts";
+import { changesLayout, filesText, layoutOf } from "./layout.ts";
+import type { Member, Proposal } from "./proposals.ts";
+import { isRebuild } from "./subjects.ts";
+import type { Scan } from "./survey.ts";
+import { newFinding, shufflesOnlyIn, together, type Trial, tryChange } from "./trial.ts";
+
+interface Changing {
+  readonly member: Member;
+  readonly change: LayoutChange;
+}
+
+/** `start` is the workspace as it is, and `before` the same with the proposed broadcasts. */
+export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): Advice[] {
+  const { members } = proposal;
+  const attempt = (byHand?: string) => {
+    const changing = members.filter(changesLayout).map((member) => ({ member, change: layoutChange(member, byHand) }));
+    const all = together([before.change, ...changing.map(({ change }) => change)]);
+    return { changing, after: changing.length > 0 ? tryChange(start.analysis, all) : before };
+  };
+  let { changing, after } = attempt();
+  const finding = after && newFinding(before, after);
+  if (finding) ({ changing, after } = attempt(`Editing its writer would bring a ${finding.rule}: ${finding.message}`));
+  else if (!after) ({ changing, after } = attempt("Its writer cannot be edited here."));
+  const trial = after ?? before;
+
+  const [removed, added] = [shufflesOnlyIn(before, trial), shufflesOnlyIn(trial, before)];
+  const gains = removed.length > added.length || changing.some(({ member }) => repartitions(member, trial));
+  if (!gains || removed.length < added.length) {
+    const unhelpful = (member: Member): string[] =>
+      changesLayout(member) ? [`Planned again with ${layoutPhrase(member)}, the workspace is no better off.`] : [];
+    return members.map((member) => keptAdvice(start, member, unhelpful(member)));
+  }
+
+  const isByHand = changing.some(({ change }) => change.byHand !== undefined);
+  const edits = isByHand ? [] : changing.flatMap(({ change }) => change.edits);
+  // A shuffle further up, which no table feeds directly, is counted for the largest table.
+  const ownerOf = (input: string): Changing | undefined =>
+    changing.find(({ member }) => member.uses.some((use) => use.input === input)) ?? changing[0];
+  return members.map((member) => {
+    const own = changing.find((each) => each.member === member);
+    if (!own) return keptAdvice(start, member, []);
+    const { subject, uses } = member;
+    const { change } = own;
+    const partners = changing.filter((each) => each !== own).map((each) => tableName(each.member.subject.table));
+    const pruned = newlyPruned(member, trial);
+    const count = (inputs: readonly string[]): number => inputs.filter((input) => ownerOf(input) === own).length;
+    const needsBroadcast = uses.some(({ input }) => !start.survey.uses.some((use) => sameUse(use, input, member)));
+    const details = [
+      uses.length > 0 && `${usesText(uses)} ${uses.length === 1 ? "needs" : "need"} it grouped by that key.`,
+      needsBroadcast && "That counts on the broadcasts proposed here.",
+      proposal.countReason,
+      pruned.length > 0 && `${plural(pruned.length, "read")} of ${member.scans.length} will skip folders.`,
+      ...member.reasons,
+      ...costs(member, change),
+      change.byHand !== undefined && `Make this change by hand. ${change.byHand}`,
+    ];
+    const written = subject.writers.map(({ write }) => write.origin.span);
+    return adviceOn(start.analysis, subject, [...written, ...spansOf([...uses, ...pruned])], {
+      action: "layout",
+      summary: `Write ${tableName(subject.table)} with ${layoutPhrase(member)}${partners.length > 0 ? `, and ${listed(partners)} to match` : ""}`,
+      details: details.filter((detail) => typeof detail === "string"),
+      shufflesSaved: count(removed) - count(added),
+      code: change.byHand ? writerCode(member, change.newName) : editedStatements(start.analysis, change.edits),
+      edits: edits.map((edit) => locateEdit(edit, start.analysis.inputs)),
+    });
+  });
+}
+
+function sameUse(use: Member["uses"][number], input: string, { subject }: Member): boolean {
+  return use.input === input && use.scan.table === subject.id;
+}
+
+function newlyPruned({ scans, choice }: Member, { survey }: Trial): Scan[] {
+  return scans.filter(
+    ({ site, filtered }) =>
+      filtered.some((name) => choice.added.includes(name)) &&
+      survey.scans.some((scan) => scan.site.name === site.name && scan.pruned),
+  );
+}
+
+/** Whether its folders change for the better: reads skip some, or there are far fewer. */
+function repartitions(member: Member, after: Trial): boolean {
+  const present = member.subject.table.layout?.partitionColumns ?? [];
+  return member.choice.kept.length < present.length || newlyPruned(member, after).length > 0;
+}
+
+/** "a folder for each `day` and 8 buckets on `id`". */
+function layoutPhrase(member: Member): string {
+  const { partitions, buckets } = member;
+  const parts = [
+    partitions.length > 0 && `a folder for each ${listed(partitions.map(quoted))}`,
+    buckets && `${plural(buckets.count, "bucket")} on ${keyText(buckets.key)}`,
+  ];
+  return listed(parts.filter((part) => typeof part === "string")) || "no partition columns";
+}
+
+function costs(member: Member, { newName }: LayoutChange): string[] {
+  const { subject, buckets, partitions } = member;
+  const appended = subject.writers.some(({ write }) => !isRebuild(write));
+  const shuffles = buckets !== undefined || partitions.length > 0;
+  return [
+    ...(shuffles ? [`The write takes one shuffle, and makes ${filesText(member)}.`] : []),
+    ...(appended && buckets ? ["Each append adds a file to every bucket, so compact it from time to time."] : []),
+    ...(newName === undefined
+      ? []
+      : [`Only a table has buckets, so its readers use ${quoted(newName)}, in a catalog that the jobs share.`]),
+  ];
+}
+
+function keptAdvice({ analysis }: Trial, member: Member, more: readonly string[]): Advice {
+  const { subject, choice, scans, uses, reasons } = member;
+  const bucketing = changesLayout(member) ? undefined : layoutOf(member).bucketing;
+  const pruned = scans.filter((scan) => scan.pruned);
+  const details = [
+    ...(bucketing && uses.length > 0 ? [`Its ${bucketsText(bucketing)} suit ${usesText(uses)}.`] : []),
+    ...(pruned.length > 0 ? [`Its folders let ${plural(pruned.length, "read")} of ${scans.length} skip data.`] : []),
+    ...more,
+    ...reasons,
+  ];
+  const unpruned = scans.filter(
+    (scan) => !scan.pruned && scan.filtered.some((name) => choice.uncounted.includes(name)),
+  );
+  if (unpruned.length > 0 && (subject.bytes ?? 0) >= 2 * analysis.inputs.config.thresholds.targetFileBytes) {
+    const read = `All ${formatBytes(subject.bytes ?? 0)} are read to filter by ${keyText(choice.uncounted)}. Whether folders help depends on the number of values.`;
+    return adviceOn(analysis, subject, spansOf(unpruned), {
+      action: "needs-size",
+      summary: "Declare its distinct values",
+      details: [read, ...details],
+      code: declarationCode(subject, false, choice.uncounted),
+    });
+  }
+  const why = details.length > 0 ? details : ["No layout would spare it a shuffle or a scan."];
+  return adviceOn(analysis, subject, [], { action: "leave", summary: "Leave it", details: why });
+}

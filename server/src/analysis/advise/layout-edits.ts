@@ -1,0 +1,90 @@
+// The edits that give a table a new layout, where its writers and readers can be changed safely.
+
+import type { TextEdit } from "../../base/span.ts";
+import { isSymbolic } from "../../base/symbolic.ts";
+import { insertLinks, pythonStrings, removeLink } from "../../rules/python-edits.ts";
+import { readByName } from "../../rules/writes/read-by-name.ts";
+import { callsNamed, finalCall, holds, removePartitioning, repartitionEdit } from "../../rules/writes/sites.ts";
+import { freeTableName, keepsLocation, obstacleTo, tableRewrites } from "../../rules/writes/table-rewrite.ts";
+import { qualifiedName } from "../../storage/names.ts";
+import { FLAT, isFileFormat, sameBucketing, sameNames } from "../../storage/table.ts";
+import { declared, layoutOf, type Proposed } from "./layout.ts";
+import { isRebuild, type Subject, type Writer } from "./subjects.ts";
+import type { Change } from "./trial.ts";
+
+export interface LayoutChange extends Change {
+  /** Why the edits are not offered. The change then only stands in for what must be done by hand. */
+  readonly byHand?: string;
+  /** The table that a folder becomes, since only a table has buckets. */
+  readonly newName?: string;
+}
+
+/** Why the writers cannot be edited, as a sentence. */
+function obstacleIn({ table, writers }: Subject, needsTable: boolean): string | undefined {
+  if (writers.length === 0) return "Nothing in the workspace writes it.";
+  if (!writers.every(({ write }) => isRebuild(write)))
+    return "A job adds to it, so what it holds must be rewritten once, and every writer changed with it.";
+  if (table.source !== "code") return "Its layout is declared, so the declaration must change with its writer.";
+  if (!isFileFormat(table.format)) return "Its format takes a new layout only when the table is replaced.";
+  for (const { context, write, shared } of writers) {
+    const statement = finalCall(write)?.statement;
+    if (shared) return "The line that writes it also writes other tables.";
+    if (!statement || write.api === "writeTo") return "It is not written with `frame.write`.";
+    if (write.partlyKnown || !write.calls?.every(({ link }) => holds(statement, link)))
+      return "Its writer is set up in several statements.";
+    if (needsTable && (!keepsLocation(write) || obstacleTo(write, context.facts.writes) || writers.length > 1))
+      return "Only a table has buckets, and `saveAsTable` might not keep the files where they are.";
+  }
+  return undefined;
+}
+
+export function layoutChange(proposed: Proposed, byHand?: string): LayoutChange {
+  const { subject, buckets } = proposed;
+  const { table, writers, readers } = subject;
+  const context = (writers[0] ?? readers[0])?.context;
+  const needsTable = table.kind === "path" && buckets !== undefined;
+  const newName = needsTable && context ? freeTableName(context, table.name) : undefined;
+  const rereads = readers.flatMap((reader) =>
+    newName === undefined || reader.shared ? [] : (readByName(reader.context, reader.read, newName) ?? []),
+  );
+  const obstacle = byHand ?? obstacleIn(subject, needsTable);
+  const edits = obstacle === undefined ? writers.flatMap((writer) => writerEdits(writer, proposed, needsTable)) : [];
+  if (obstacle === undefined && edits.every((edit) => edit !== undefined))
+    return { edits: [...edits, ...rereads], tables: newName ? [resized(proposed, newName)] : [], newName };
+  return {
+    edits: rereads,
+    tables: [declared(proposed, newName && qualifiedName(newName))],
+    byHand: obstacle ?? "Its writer cannot be edited here.",
+    newName,
+  };
+}
+
+/** What is declared of a folder must be declared again of the table that it becomes. */
+function resized(proposed: Proposed, name: string) {
+  return { ...declared(proposed, qualifiedName(name)), layout: undefined };
+}
+
+function writerEdits({ context, write }: Writer, proposed: Proposed, needsTable: boolean): (TextEdit | undefined)[] {
+  const call = finalCall(write);
+  const [old, { partitionColumns, bucketing }] = [write.layout ?? FLAT, layoutOf(proposed)];
+  const keys = bucketing?.columns ?? partitionColumns;
+  if (!call || [...keys, ...partitionColumns].some(({ name }) => isSymbolic(name))) return [undefined];
+  if (bucketing && isSymbolic(bucketing.count)) return [undefined];
+  const listed = (columns: typeof keys): string => pythonStrings(context, columns, write.writeAttribute ?? call.span);
+  const edits: (TextEdit | undefined)[] = [];
+  const links: string[] = [];
+  if (!sameNames(old.partitionColumns, partitionColumns)) {
+    edits.push(...removePartitioning(context, write));
+    if (partitionColumns.length > 0) links.push(`partitionBy(${listed(partitionColumns)})`);
+  }
+  const counted = `${bucketing ? `${bucketing.count}, ` : ""}${listed(keys)}`;
+  if (bucketing && !sameBucketing(old.bucketing, bucketing)) {
+    const [last, ...earlier] = callsNamed(write, "bucketBy").toReversed();
+    edits.push(...earlier.map((each) => removeLink(context, each)));
+    if (last) edits.push({ span: last.parentheses, text: `(${counted})` });
+    else links.push(`bucketBy(${counted})`);
+  }
+  if (keys.length > 0) edits.push(repartitionEdit(context, write, counted));
+  if (needsTable) return [...edits, ...(tableRewrites(context, write, links)[0]?.edits ?? [undefined])];
+  return links.length > 0 ? [...edits, insertLinks(context, call.origin.span, ...links)] : edits;
+}
