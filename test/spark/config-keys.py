@@ -27,7 +27,9 @@ def spelled_out():
 def registered():
     """The keys that Spark SQL registers, some of which it builds from parts."""
     gateway = launch_gateway()
-    for entry in gateway.jvm.org.apache.spark.sql.internal.SQLConf.getConfigEntries().toArray():
+    # The list is private to Spark's Scala code, but its companion object gives it out.
+    settings = getattr(getattr(gateway.jvm.org.apache.spark.sql.internal, "SQLConf$"), "MODULE$")
+    for entry in settings.getConfigEntries().toArray():
         yield entry.key()
     gateway.shutdown()
 

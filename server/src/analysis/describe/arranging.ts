@@ -30,12 +30,17 @@ function ofExchange({ target, label, reason, children: [input] }: Exchange, plan
   const merges = planned.adaptive && planned.settings.flag("adaptive.coalescePartitions.enabled");
   const notes = [
     reason !== undefined && "The join after it has set this count, to line up its two sides.",
-    label === "REPARTITION_BY_COL" && `With no number given, the count is spark.sql.shuffle.partitions${merges ? ", and adaptive execution may merge small partitions" : ""}.`,
+    label === "REPARTITION_BY_COL" &&
+      `With no number given, the count is spark.sql.shuffle.partitions${merges ? ", and adaptive execution may merge small partitions" : ""}.`,
     label.startsWith("REBALANCE") && "Adaptive execution then merges small partitions and splits large ones.",
     target.kind === "hash" && "Rows with equal keys share a partition, so a common key makes a large one.",
-    target.kind === "range" && "Spark first samples the rows to find the ranges, which runs the steps before this twice.",
+    target.kind === "range" &&
+      "Spark first samples the rows to find the ranges, which runs the steps before this twice.",
   ].filter((note) => note !== false);
-  return { verdict: `Shuffles every row${before ? ` from ${before}` : ""} into ${partitionsText(target)}${spread}`, notes };
+  return {
+    verdict: `Shuffles every row${before ? ` from ${before}` : ""} into ${partitionsText(target)}${spread}`,
+    notes,
+  };
 }
 
 function ofCoalesce({ count, children: [input] }: CoalesceExec, planned: PlannedQuery): Description {
@@ -45,7 +50,9 @@ function ofCoalesce({ count, children: [input] }: CoalesceExec, planned: Planned
     return only(`No shuffle, and no change: coalesce cannot raise ${before} to ${countText(count)}`);
   return {
     verdict: `No shuffle: merges ${before ?? "the partitions"} into ${count === 1 ? "one" : `at most ${countText(count)}`}`,
-    notes: [`All the work since the last shuffle also runs in ${count === 1 ? "that one task" : `at most ${counted(count, "task")}`}.`],
+    notes: [
+      `All the work since the last shuffle also runs in ${count === 1 ? "that one task" : `at most ${counted(count, "task")}`}.`,
+    ],
   };
 }
 
@@ -104,7 +111,9 @@ export function describeCache({ step, plan }: PlannedStep): Description {
   const [partitioning] = root.partitioning;
   const notes = [
     "A later filter is applied to the cached rows, so it skips no partition of the source.",
-    adaptive && "keys" in partitioning && `Until it is filled, a plan may shuffle although the cache has ${partitionsText(partitioning)}.`,
+    adaptive &&
+      "keys" in partitioning &&
+      `Until it is filled, a plan may shuffle although the cache has ${partitionsText(partitioning)}.`,
   ].filter((note) => note !== false);
   return { verdict: "No shuffle of its own: the first action keeps the rows for later queries", notes };
 }

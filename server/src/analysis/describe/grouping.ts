@@ -32,8 +32,12 @@ function notesOn(operators: readonly PhysicalPlan[], first: Exchange | undefined
   const sort = operators.find((node) => node.kind === "sort");
   const partial = first?.children[0];
   return [
-    partial?.kind === "aggregate" && !partial.merges && partial.keys.length > 0 && "Each task first aggregates its own rows, so it sends one row for each group.",
-    partial?.kind === "windowGroupLimit" && `Each task first keeps its top ${partial.limit} of each group, so few rows move.`,
+    partial?.kind === "aggregate" &&
+      !partial.merges &&
+      partial.keys.length > 0 &&
+      "Each task first aggregates its own rows, so it sends one row for each group.",
+    partial?.kind === "windowGroupLimit" &&
+      `Each task first keeps its top ${partial.limit} of each group, so few rows move.`,
     sort !== undefined && `Each partition is sorted by ${keysText(sort.order)}.`,
   ].filter((note) => note !== false);
 }
@@ -48,8 +52,13 @@ export function describeGrouping({ operators }: PlannedStep): Description {
     const assumed = first.target.kind !== "single" && isUnseen(first.children[0]);
     return { verdict: shuffleVerdict(exchanges, first), notes, ...(!onlyPartials && { hint: { label, assumed } }) };
   }
-  const lowest = operators.findLast((node) => ["aggregate", "window", "join"].includes(node.kind) || node.logical.kind === "pythonMap");
+  const lowest = operators.findLast(
+    (node) => ["aggregate", "window", "join"].includes(node.kind) || node.logical.kind === "pythonMap",
+  );
   if (!lowest) return { verdict: "No shuffle: Spark removes this step, as the query does not need it", notes: [] };
-  const why = lowest.kind === "join" && lowest.strategy.startsWith("Broadcast") ? "one side is broadcast" : readyText(beforePartials(inputOf(lowest, 0).below));
+  const why =
+    lowest.kind === "join" && lowest.strategy.startsWith("Broadcast")
+      ? "one side is broadcast"
+      : readyText(beforePartials(inputOf(lowest, 0).below));
   return { verdict: `No shuffle: ${why}`, notes, hint: { label: "no shuffle", assumed: false } };
 }

@@ -25,7 +25,9 @@ function scaleNote(origin: Origin | undefined, query: Plannable, plan: Planner):
   const join = operatorsOfKind(grown, "join").find(({ node }) => node.origin === origin);
   if (!join || join.node.chosenBy === "size") return [];
   const { verdict } = joinVerdict(join.node, grown.settings);
-  return [`Once neither side is small enough to broadcast: ${verdict.charAt(0).toLowerCase()}${verdict.slice(1).replace(": ", ", as ")}.`];
+  return [
+    `Once neither side is small enough to broadcast: ${verdict.charAt(0).toLowerCase()}${verdict.slice(1).replace(": ", ", as ")}.`,
+  ];
 }
 
 function joinNotes(join: JoinExec, verdict: string, { query, planned, plan }: PlannedStep): string[] {
@@ -75,8 +77,11 @@ export function describeStep(step: PlannedStep): Description {
 /** For `explain()`. A query whose shuffles, if any, are all for its one join gets that join's verdict. */
 export function describeQuery(query: Plannable, plan: Planner): Description {
   const planned = plan(query);
-  const own = <T extends { planned: PlannedQuery }>(all: readonly T[]): T[] => all.filter((each) => each.planned === planned);
-  const exchanges = own(operatorsOfKind(planned, "exchange")).map(({ node }) => node).reverse();
+  const own = <T extends { planned: PlannedQuery }>(all: readonly T[]): T[] =>
+    all.filter((each) => each.planned === planned);
+  const exchanges = own(operatorsOfKind(planned, "exchange"))
+    .map(({ node }) => node)
+    .reverse();
   const [join, ...otherJoins] = own(operatorsOfKind(planned, "join")).map(({ node }) => node);
   if (join && otherJoins.length === 0 && exchanges.every(({ logical }) => logical === join.logical)) {
     return {

@@ -6,7 +6,14 @@ import type { JoinExec, PhysicalPlan } from "../../catalyst/physical/plan.ts";
 import type { Settings } from "../../catalyst/settings.ts";
 import { bucketLosses, isRepartition, scanBehind } from "../../rules/plans/evidence/bucket-losses.ts";
 import { inputOf, mayBeBroadcast, otherSide, type Side, SIDES } from "../../rules/plans/evidence/joins.ts";
-import { bucketSpecText, counted, keysText, lossText, scanName, SIDE_NAMES } from "../../rules/plans/evidence/wording.ts";
+import {
+  bucketSpecText,
+  counted,
+  keysText,
+  lossText,
+  scanName,
+  SIDE_NAMES,
+} from "../../rules/plans/evidence/wording.ts";
 import { formatBytes } from "../../storage/bounds.ts";
 import { countText } from "../../storage/wording.ts";
 import { arrivalText, arrow, partitionsText, readyText, sourceName } from "./rows.ts";
@@ -42,10 +49,16 @@ function ofUnshuffled(join: JoinExec): Verdict {
   const merged = scans.find((scan) => scan?.coalescedTo !== undefined);
   const bucket = merged?.logical.source.bucket;
   if (merged?.coalescedTo && bucket)
-    return { label, verdict: `No shuffle: the ${bucketSpecText(bucket)} of ${scanName(merged)} are read as ${merged.coalescedTo}, to match the other side` };
+    return {
+      label,
+      verdict: `No shuffle: the ${bucketSpecText(bucket)} of ${scanName(merged)} are read as ${merged.coalescedTo}, to match the other side`,
+    };
   if (first && second) {
     const [own, other] = join.keys.map(keysText);
-    return { label, verdict: `No shuffle: both sides have ${counted(first.count, "bucket")} on ${own === other ? own : `${own} = ${other}`}` };
+    return {
+      label,
+      verdict: `No shuffle: both sides have ${counted(first.count, "bucket")} on ${own === other ? own : `${own} = ${other}`}`,
+    };
   }
   const ready = `both sides are already in ${partitionsText(left.partitioning[0])}`;
   return repartitioned
@@ -63,13 +76,19 @@ function ofShuffled(join: JoinExec, sides: readonly Side[], settings: Settings):
   if (sides.length === 1) {
     const reason = loss ? lossText(loss) : `on the other side, ${readyText(inputOf(join, otherSide(side)).below)}`;
     const into = target.count === undefined ? "" : ` into ${counted(target.count, "partition")}`;
-    return { label: `shuffles ${SIDE_NAMES[side]}${arrow(target)}`, verdict: `Shuffles ${sideText(join, side)}${into}: ${reason}` };
+    return {
+      label: `shuffles ${SIDE_NAMES[side]}${arrow(target)}`,
+      verdict: `Shuffles ${sideText(join, side)}${into}: ${reason}`,
+    };
   }
   const inputs = SIDES.map((each) => inputOf(join, each).below);
   const keyed = inputs.find(({ partitioning }) => "keys" in partitioning[0]);
   const neither = `neither is ${inputs.some(isUnseen) ? "known to be " : ""}bucketed or partitioned on it`;
   const reason = loss ? lossText(loss) : keyed ? `on one side, ${arrivalText(keyed)}` : neither;
-  return { label: `shuffles both${arrow(target)}`, verdict: `Shuffles both sides into ${partitionsText(target)}: ${reason}` };
+  return {
+    label: `shuffles both${arrow(target)}`,
+    verdict: `Shuffles both sides into ${partitionsText(target)}: ${reason}`,
+  };
 }
 
 export function joinVerdict(join: JoinExec, settings: Settings): Verdict {
@@ -78,14 +97,20 @@ export function joinVerdict(join: JoinExec, settings: Settings): Verdict {
     const [left, right] = join.children.map(({ partitioning }) => partitioning[0].count);
     const tasks = left && right ? `, in ${countText(left)} × ${countText(right)} tasks` : "";
     const why = join.chosenBy === "hint" ? "as the hint asks" : "with no equality to join on";
-    return { label: "cartesian product", verdict: `No shuffle, but ${why}, every row meets every row of the other side${tasks}` };
+    return {
+      label: "cartesian product",
+      verdict: `No shuffle, but ${why}, every row meets every row of the other side${tasks}`,
+    };
   }
   if (strategy.startsWith("Broadcast") && build !== undefined) {
     const sent = `${sideText(join, build)} is broadcast, as ${broadcastReason(join, build, settings)}`;
     const label = `broadcasts ${SIDE_NAMES[build]}`;
     return strategy === "BroadcastHashJoin"
       ? { label, verdict: `No shuffle: ${sent}` }
-      : { label: `${label}, nested loop`, verdict: `No shuffle, but every row meets every row of the other side: ${sent}` };
+      : {
+          label: `${label}, nested loop`,
+          verdict: `No shuffle, but every row meets every row of the other side: ${sent}`,
+        };
   }
   const shuffled = SIDES.filter((side) => inputOf(join, side).exchange);
   return shuffled.length === 0 ? ofUnshuffled(join) : ofShuffled(join, shuffled, settings);
@@ -97,12 +122,16 @@ export function isUnseen(node: PhysicalPlan): boolean {
   if (node.kind === "exchange") return false;
   if (logical.kind === "opaque" && !logical.narrow) return true;
   if (node.kind === "cacheScan") return isUnseen(node.logical.query.root);
-  return logical.kind === "relation" && node.children.length === 0 ? !logical.source.layoutKnown : node.children.some(isUnseen);
+  return logical.kind === "relation" && node.children.length === 0
+    ? !logical.source.layoutKnown
+    : node.children.some(isUnseen);
 }
 
 export function isAssumed(join: JoinExec, settings: Settings): boolean {
   if (join.strategy.startsWith("Broadcast") && join.chosenBy !== "default") return false;
-  const buckets = operatorsOf(join).flatMap((node) => (node.kind === "fileScan" ? (node.logical.source.bucket?.count ?? []) : []));
+  const buckets = operatorsOf(join).flatMap((node) =>
+    node.kind === "fileScan" ? (node.logical.source.bucket?.count ?? []) : [],
+  );
   const countsMayAgree = new Set(buckets).size > 1 && buckets.some((count) => typeof count === "string");
   return countsMayAgree || mayBeBroadcast(join, settings) || SIDES.some((side) => isUnseen(inputOf(join, side).below));
 }

@@ -2,17 +2,34 @@
 
 import { isCall, referencesOf } from "../../catalyst/expressions/traversal.ts";
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
-import type { Exchange, FileScan, JoinExec, PhysicalPlan, PlannedQuery, SortExec } from "../../catalyst/physical/plan.ts";
+import type {
+  Exchange,
+  FileScan,
+  JoinExec,
+  PhysicalPlan,
+  PlannedQuery,
+  SortExec,
+} from "../../catalyst/physical/plan.ts";
 import { bucketLosses } from "../../rules/plans/evidence/bucket-losses.ts";
 import { inputOf } from "../../rules/plans/evidence/joins.ts";
 import { placedOperators } from "../../rules/plans/evidence/search.ts";
-import { bucketSpecText, capitalized, keysText, lossText, namesText, stepName } from "../../rules/plans/evidence/wording.ts";
+import {
+  bucketSpecText,
+  capitalized,
+  keysText,
+  lossText,
+  namesText,
+  stepName,
+} from "../../rules/plans/evidence/wording.ts";
 import { countText } from "../../storage/wording.ts";
 import { broadcastReason, joinVerdict } from "./join.ts";
 import { arrivalText, partitionsText } from "./rows.ts";
 
 function joinFor(logical: LogicalPlan, planned: PlannedQuery): JoinExec | undefined {
-  return placedOperators(planned).map(({ node }) => node).filter((node) => node.kind === "join").find((node) => node.logical === logical);
+  return placedOperators(planned)
+    .map(({ node }) => node)
+    .filter((node) => node.kind === "join")
+    .find((node) => node.logical === logical);
 }
 
 function ofExchange(exchange: Exchange, planned: PlannedQuery): string {
@@ -23,7 +40,8 @@ function ofExchange(exchange: Exchange, planned: PlannedQuery): string {
   if (!("keys" in required) || !required.keys) return `${user} needs all rows in one partition.`;
   if (required.kind === "ordered") return `${user} needs one range of ${keysText(required.keys)} in each partition.`;
   const join = joinFor(reason.neededBy, planned);
-  const loss = join && bucketLosses(join, planned.settings).find(({ side }) => inputOf(join, side).exchange === exchange);
+  const loss =
+    join && bucketLosses(join, planned.settings).find(({ side }) => inputOf(join, side).exchange === exchange);
   const why = loss ? lossText(loss) : arrivalText(children[0]);
   return reason.onlyToMatch && !loss
     ? `${user} needs ${partitionsText(target)}, as on its other side; ${why}.`
@@ -74,7 +92,9 @@ export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery):
     case "fileScan":
       return `${bucketsOf(operator)}. ${pruningOf(operator)}`.trim();
     case "leaf":
-      return pruningOf(operator) || (operator.logical.kind === "relation" ? "Reads the table." : "Rows that the code makes.");
+      return (
+        pruningOf(operator) || (operator.logical.kind === "relation" ? "Reads the table." : "Rows that the code makes.")
+      );
     case "cacheScan":
       return "Reads the cache, which the first action fills.";
     case "aggregate":
@@ -85,7 +105,9 @@ export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery):
       return "Merges partitions with no shuffle, so the steps below run in as few tasks.";
     case "direct":
       if (operator.logical.kind === "opaque") return "We cannot see what this step does.";
-      return operator.logical.kind === "evalPython" ? "Runs Python. After it, Spark forgets how the rows are partitioned." : undefined;
+      return operator.logical.kind === "evalPython"
+        ? "Runs Python. After it, Spark forgets how the rows are partitioned."
+        : undefined;
     default:
       return undefined;
   }

@@ -22,10 +22,15 @@ export function arrow({ count }: Partitioning): string {
 
 /** The name of the one table or frame that these rows come from. */
 export function sourceName(node: PhysicalPlan): string | undefined {
-  const [child, ...others] = node.kind === "cacheScan" ? [node.logical.query.root] : node.kind === "reused" ? [node.exchange] : node.children;
+  const [child, ...others] =
+    node.kind === "cacheScan" ? [node.logical.query.root] : node.kind === "reused" ? [node.exchange] : node.children;
   if (child) return others.length === 0 ? sourceName(child) : undefined;
   const { logical } = node;
-  return logical.kind === "relation" ? quoted(logical.source.label) : logical.kind === "opaque" ? quoted(logical.label) : undefined;
+  return logical.kind === "relation"
+    ? quoted(logical.source.label)
+    : logical.kind === "opaque"
+      ? quoted(logical.label)
+      : undefined;
 }
 
 /** The nearest operator that decided how the rows are spread. */

@@ -49,7 +49,8 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
 function widenAtWrite(context: RuleContext, { scan }: JudgedLoss, cast: Cast): Fix[] {
   const [column] = cast.children;
   const write = tableOf(scan.logical.source)?.writeAttribute;
-  if (!write || column.kind !== "attribute" || isVague([column]) || !cast.implicit || !isIntegral(column.type)) return [];
+  if (!write || column.kind !== "attribute" || isVague([column]) || !cast.implicit || !isIntegral(column.type))
+    return [];
   if (!isIntegral(cast.type) && cast.type.name !== "decimal") return [];
   const functions = functionsModule(context, write);
   if (!functions) return [];

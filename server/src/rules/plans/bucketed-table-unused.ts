@@ -1,6 +1,5 @@
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { aliasMap, substitute } from "../../catalyst/expressions/traversal.ts";
-import { equiJoinKeys } from "../../catalyst/logical/join-keys.ts";
 import type { Join, LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { display } from "../../base/symbolic.ts";
 import type { Query } from "../../interpreter/facts.ts";
@@ -13,6 +12,7 @@ import { inputOf, type Side, SIDES } from "./evidence/joins.ts";
 import { isColumnIn } from "./evidence/lineage.ts";
 import { at, operatorsOfKind, searchFor } from "./evidence/search.ts";
 import { SIDE_NAMES } from "./evidence/wording.ts";
+import { writtenKeys } from "./evidence/written-keys.ts";
 
 export const bucketedTableUnused: Rule = {
   name: "bucketed-table-unused",
@@ -54,7 +54,11 @@ function keysOn(frame: LogicalPlan, plan: LogicalPlan, keys: readonly Expression
   if (plan === frame || (plan.origin && plan.origin === frame.origin && plan.kind === frame.kind)) return keys;
   if (plan.kind !== "project" && plan.kind !== "filter" && plan.kind !== "alias") return undefined;
   const values = aliasMap(plan.kind === "project" ? plan.list : []);
-  return keysOn(frame, plan.children[0], keys.map((key) => substitute(key, values)));
+  return keysOn(
+    frame,
+    plan.children[0],
+    keys.map((key) => substitute(key, values)),
+  );
 }
 
 function wouldBeShuffled(context: RuleContext, query: Query, join: Join, side: Side): boolean {
@@ -68,9 +72,15 @@ function* usesIn(context: RuleContext, query: Query, { table, origin }: Write, f
   if (!bucketing) return;
   for (const join of joinsIn(query.plan)) {
     const side = SIDES.find((each) => {
-      const keys = keysOn(frame, join.children[each], equiJoinKeys(join)?.keys[each] ?? []);
+      const keys = keysOn(
+        frame,
+        join.children[each],
+        writtenKeys(join).map((pair) => pair[each]),
+      );
       const { columns } = bucketing;
-      return keys?.length === columns.length && columns.every(({ name }) => keys.some((key) => isColumnIn(key, [name])));
+      return (
+        keys?.length === columns.length && columns.every(({ name }) => keys.some((key) => isColumnIn(key, [name])))
+      );
     });
     if (side === undefined || !join.origin || !wouldBeShuffled(context, query, join, side)) continue;
     yield {

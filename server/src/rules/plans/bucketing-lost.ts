@@ -36,7 +36,8 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
         message: `${capitalized(lossText(loss))}, so it is shuffled for this join. ${remedy.advice}`,
         severity: remedy.severity,
         related: noteAt(by.origin, "The buckets are lost here"),
-        fixes: () => (removable ? fixOf(`Remove ${stepName(by.logical)}`, "unsafe", [removeStep(context, by.origin)]) : []),
+        fixes: () =>
+          removable ? fixOf(`Remove ${stepName(by.logical)}`, "unsafe", [removeStep(context, by.origin)]) : [],
       });
     }
   },
@@ -59,11 +60,15 @@ function remedyFor(by: PhysicalPlan, loss: JudgedLoss): { advice: string; severi
     return { advice: "Apply the UDF after the join, or use built-in functions.", severity: "warning" };
   if (by.kind === "join" && (by.type === "LeftOuter" || by.type === "RightOuter")) {
     const kept = by.type === "LeftOuter" ? "left" : "right";
-    return { advice: `Join on the key of that join's ${kept} side, if its unmatched rows may match here.`, severity: "warning" };
+    return {
+      advice: `Join on the key of that join's ${kept} side, if its unmatched rows may match here.`,
+      severity: "warning",
+    };
   }
   if (loss.onlyAtScale) return undefined;
   if (by.kind === "union") return { advice: "Join each input before the union.", severity: "info" };
-  if (by.kind === "join" && by.type === "FullOuter") return { advice: "Do this join first, if you can.", severity: "info" };
+  if (by.kind === "join" && by.type === "FullOuter")
+    return { advice: "Do this join first, if you can.", severity: "info" };
   if (by.kind !== "exchange" || !("keys" in by.target)) return undefined;
   // A shuffle that involves the bucket columns is a finding about the operator that needs it.
   const involvesKey = referencesOf(by.target.keys).some((column) => isColumnIn(column, loss.bucket.columns));

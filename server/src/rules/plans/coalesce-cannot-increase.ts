@@ -35,7 +35,7 @@ trips.repartition(64, "rider_id").write.parquet("/data/out")`,
         yield {
           ...at(origin),
           // A cluster may set another default, and a helper's number is a limit for whatever it is given.
-          severity: isDefault || (origin.calls.length > (source.origin?.calls.length ?? 0)) ? "info" : undefined,
+          severity: isDefault || origin.calls.length > (source.origin?.calls.length ?? 0) ? "info" : undefined,
           message: `The frame has ${counted(present, "partition")} and coalesce only merges them, so this does nothing. Use repartition(${count}) to get ${formatNumber(count)}.`,
           related: noteAt(source.origin, `The ${counted(present, "partition")} come from here`),
           fixes: () => useRepartition(context, origin),
@@ -52,7 +52,9 @@ const coalescesIn = searchFor(
 /** The nearest operator that sets the number of partitions. */
 function sourceOfCount(node: PhysicalPlan): PhysicalPlan {
   const child = node.kind === "join" && node.build === 0 ? node.children[1] : node.children[0];
-  return !child || node.kind === "exchange" || node.kind === "coalesce" || node.kind === "union" ? node : sourceOfCount(child);
+  return !child || node.kind === "exchange" || node.kind === "coalesce" || node.kind === "union"
+    ? node
+    : sourceOfCount(child);
 }
 
 function isDefaultCount(source: PhysicalPlan): boolean {

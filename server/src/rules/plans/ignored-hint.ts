@@ -48,7 +48,8 @@ function hintOn(input: LogicalPlan): Hint | undefined {
 const doubtfulJoinsIn = searchFor((node) => {
   if (node.kind !== "join" || !hasKind(node, "hint")) return false;
   const hinted = SIDES.filter((side) => hintOn(node.children[side]));
-  const isPlain = (side: Side): boolean => hintOn(node.children[side])?.strategy === "broadcast" && canBroadcast(node, side);
+  const isPlain = (side: Side): boolean =>
+    hintOn(node.children[side])?.strategy === "broadcast" && canBroadcast(node, side);
   return (hinted.length > 1 || !hinted.every(isPlain)) && node;
 });
 
@@ -63,11 +64,14 @@ function refusal(join: JoinExec, side: Side, hint: JoinStrategyHint): string {
   const kind = `${/^[aeiou]/.test(JOIN_NAMES[type]) ? "an" : "a"} ${JOIN_NAMES[type]}`;
   if (hint === "broadcast" && !canBroadcast(logical, side)) {
     const other = otherSide(side);
-    const advice = canBroadcast(logical, other) ? `Only the ${SIDE_NAMES[other]} side can be broadcast` : "Neither side can be broadcast";
+    const advice = canBroadcast(logical, other)
+      ? `Only the ${SIDE_NAMES[other]} side can be broadcast`
+      : "Neither side can be broadcast";
     return `${kind} must see all matches of each ${SIDE_NAMES[side]} row in one task. ${advice}`;
   }
   if (hint === "shuffle_replicate_nl" && type !== "Inner" && type !== "Cross") return "it applies only to inner joins";
-  if (hint !== "broadcast" && keys[0].length === 0 && join.chosenBy !== "hint") return "the join has no equality between its sides";
+  if (hint !== "broadcast" && keys[0].length === 0 && join.chosenBy !== "hint")
+    return "the join has no equality between its sides";
   if (hint === "shuffle_hash" && !canBuildHashTable(logical, side)) return `${kind} can hash only its right side`;
   return "the hint on the other side wins";
 }
@@ -78,7 +82,8 @@ function* ofJoin(join: JoinExec): Iterable<Finding> {
     const hint = logical.hints[side];
     if (!origin || !hint || isHonoured(join, side, hint.strategy)) continue;
     // A condition that we cannot read may hold an equality.
-    if (join.keys[0].length === 0 && hint.strategy !== "broadcast" && join.condition && isVague([join.condition])) continue;
+    if (join.keys[0].length === 0 && hint.strategy !== "broadcast" && join.condition && isVague([join.condition]))
+      continue;
     // Hinting both sides alike leaves the choice to Spark.
     if (join.chosenBy === "hint" && logical.hints[otherSide(side)]?.strategy === hint.strategy) continue;
     yield {
@@ -90,23 +95,42 @@ function* ofJoin(join: JoinExec): Iterable<Finding> {
 }
 
 const hintsIn = searchFor((node) => node.kind === "hint" && node);
-const takenIn = searchFor((node) => (node.children.length > 1 || node.kind === "opaque") && node.kind !== "union" && node);
+const takenIn = searchFor(
+  (node) => (node.children.length > 1 || node.kind === "opaque") && node.kind !== "union" && node,
+);
 
 /** Hints on the result of a join that is then written, and never joined again. */
 function* withoutJoin({ queries }: Facts): Iterable<Finding> {
   const hinted = queries.filter(({ plan }) => hasKind(plan, "hint"));
   const final = hinted.filter(({ kind }) => kind === "write" || kind === "explain");
-  const afterJoins = new Set(final.flatMap(({ plan }) => hintsIn(plan)).filter((hint) => belowRowWork(hint).kind === "join"));
+  const afterJoins = new Set(
+    final.flatMap(({ plan }) => hintsIn(plan)).filter((hint) => belowRowWork(hint).kind === "join"),
+  );
   for (const { origin, strategy } of afterJoins) {
     const holds = (plan: LogicalPlan): boolean => hintsIn(plan).some((hint) => hint.origin === origin);
-    const mayBeUsed = hinted.some(({ kind, plan }) => (kind === "unconsumed" ? holds(plan) : takenIn(plan).some(holds)));
+    const mayBeUsed = hinted.some(({ kind, plan }) =>
+      kind === "unconsumed" ? holds(plan) : takenIn(plan).some(holds),
+    );
     if (!origin || mayBeUsed) continue;
     const message = `This ${strategy} hint comes after the join, and no other join takes the result. Put it on the side that it is meant for.`;
     yield { ...at(origin), message };
   }
 }
 
-const HINT_NAMES = ["broadcast", "broadcastjoin", "mapjoin", "merge", "shuffle_merge", "mergejoin", "shuffle_hash", "shuffle_replicate_nl", "coalesce", "repartition", "repartition_by_range", "rebalance"];
+const HINT_NAMES = [
+  "broadcast",
+  "broadcastjoin",
+  "mapjoin",
+  "merge",
+  "shuffle_merge",
+  "mergejoin",
+  "shuffle_hash",
+  "shuffle_replicate_nl",
+  "coalesce",
+  "repartition",
+  "repartition_by_range",
+  "rebalance",
+];
 
 /** Where a hint's name is written: the first argument of `hint`, or the word in a SQL comment. */
 function nameSpan({ kind, call, origin }: Step): Span | undefined {

@@ -17,4 +17,22 @@ import { sortByUnused } from "./sort-by-unused.ts";
 import { sortDiscarded } from "./sort-discarded.ts";
 import { unknownConfig } from "./unknown-config.ts";
 
-export const PLAN_RULES: readonly Rule[] = [bucketCountMismatch, bucketKeyMismatch, bucketKeyTypeMismatch, bucketingLost, bucketedTableUnused, pruningBlocked, singlePartition, redundantRepartition, coalesceCannotIncrease, discardedResult, ignoredHint, saltMismatch, sortDiscarded, knownSparkBug, unknownConfig, sortByUnused, repeatedShuffle];
+export const PLAN_RULES: readonly Rule[] = [
+  bucketCountMismatch,
+  bucketKeyMismatch,
+  bucketKeyTypeMismatch,
+  bucketingLost,
+  bucketedTableUnused,
+  pruningBlocked,
+  singlePartition,
+  redundantRepartition,
+  coalesceCannotIncrease,
+  discardedResult,
+  ignoredHint,
+  saltMismatch,
+  sortDiscarded,
+  knownSparkBug,
+  unknownConfig,
+  sortByUnused,
+  repeatedShuffle,
+];

@@ -75,7 +75,8 @@ function* columnarUnions(context: RuleContext): Iterable<Finding> {
 function* sortsOnLiterals(context: RuleContext): Iterable<Finding> {
   for (const { query, write, origin, lost, wasLedRight } of undoneSorts(context)) {
     const { settings } = query;
-    if (!wasLedRight || settings.has("constantsAreSorted") || !settings.flag("optimizer.plannedWrite.enabled")) continue;
+    if (!wasLedRight || settings.has("constantsAreSorted") || !settings.flag("optimizer.plannedWrite.enabled"))
+      continue;
     yield {
       ...at(query.origin),
       message: `Spark ${context.version} drops the sort by ${keysText(lost)} when a partition column (${keysText(write.partitionBy)}) is a literal, so the files are unsorted. Set ${PLANNED_WRITE} to false.`,

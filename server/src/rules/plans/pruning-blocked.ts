@@ -94,14 +94,18 @@ function obstacleAt(context: RuleContext, node: PhysicalPlan): Obstacle | undefi
     severity,
   });
   const ifSame = ", if the other partitions do not count there";
-  if (node.kind === "cacheScan") return above("the cache", isCacheShared(context, node.logical.cache) ? "info" : undefined);
+  if (node.kind === "cacheScan")
+    return above("the cache", isCacheShared(context, node.logical.cache) ? "info" : undefined);
   if (node.kind === "limit" || node.kind === "takeOrdered") return above("the limit", undefined, ifSame);
   if (node.kind === "window") return above("the window", "info", ifSame);
   if (node.logical.kind === "sample") return above("the sample", "info");
   const computed = node.kind === "project" ? node.list : node.kind === "filter" ? [node.condition] : [];
-  const isSource = (part: Expression): part is Expression => !isDeterministic(part) && part.children.every(isDeterministic);
+  const isSource = (part: Expression): part is Expression =>
+    !isDeterministic(part) && part.children.every(isDeterministic);
   const [random] = computed.flatMap((value) => collect(value, isSource));
-  return random && above(random.kind === "call" || random.kind === "udf" ? quoted(`${random.name}()`) : "a random value");
+  return (
+    random && above(random.kind === "call" || random.kind === "udf" ? quoted(`${random.name}()`) : "a random value")
+  );
 }
 
 /** A cache that several queries read may well be meant to hold every partition. */

@@ -41,7 +41,8 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
         message: waste.message,
         severity: costsBuckets ? "info" : waste.severity,
         related: noteAt(waste.by, "The rows are spread anew here"),
-        fixes: () => fixOf(`Remove ${stepName(node)}`, waste.severity ? "manual" : "safe", [removeStep(context, origin)]),
+        fixes: () =>
+          fixOf(`Remove ${stepName(node)}`, waste.severity ? "manual" : "safe", [removeStep(context, origin)]),
       };
     }
   },
@@ -94,16 +95,28 @@ function erasure({ plan }: Query, node: Repartition, origin: Origin): Use {
   if (!next?.origin || !inOneCall(origin, next.origin) || (next.form === "coalesce" && node.form !== "coalesce"))
     return "idle";
   const what = node.form === "coalesce" ? "coalesce" : "repartition";
-  return { message: `Spark drops this ${what}, as ${stepName(next)} after it replaces it. Remove it.`, by: next.origin };
+  return {
+    message: `Spark drops this ${what}, as ${stepName(next)} after it replaces it. Remove it.`,
+    by: next.origin,
+  };
 }
 
 function isLight(node: PhysicalPlan): boolean {
-  return node.kind === "project" || node.kind === "filter" || node.kind === "windowGroupLimit" || (node.kind === "sort" && node.neededBy !== undefined) || (node.kind === "aggregate" && !node.merges);
+  return (
+    node.kind === "project" ||
+    node.kind === "filter" ||
+    node.kind === "windowGroupLimit" ||
+    (node.kind === "sort" && node.neededBy !== undefined) ||
+    (node.kind === "aggregate" && !node.merges)
+  );
 }
 
 /** Spreading rows out before computing with them can pay. */
 function computes(node: PhysicalPlan): boolean {
-  return node.kind === "project" && node.list.some((item) => contains(item, ({ kind }) => kind === "call" || kind === "opaque"));
+  return (
+    node.kind === "project" &&
+    node.list.some((item) => contains(item, ({ kind }) => kind === "call" || kind === "opaque"))
+  );
 }
 
 function useOf({ node, parent, planned }: Placed): Use {
@@ -115,7 +128,8 @@ function useOf({ node, parent, planned }: Placed): Use {
   if (next?.kind === "limit" || next?.kind === "takeOrdered") return "idle";
   const severity = worked ? "info" : undefined;
   if (next?.kind === "broadcast") {
-    const message = "These rows are shuffled and then broadcast, which ignores their partitions. Remove the repartition.";
+    const message =
+      "These rows are shuffled and then broadcast, which ignores their partitions. Remove the repartition.";
     return { message, by: next.origin, severity };
   }
   if (next?.kind !== "exchange") return "gains";

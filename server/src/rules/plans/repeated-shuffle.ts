@@ -103,7 +103,9 @@ function summaryOf(context: RuleContext): Summary {
 function shufflesOf(context: RuleContext, table: string): Shuffle[] {
   const seen = new Set<readonly Joined[]>();
   return context.facts.queries.flatMap((query) => {
-    const fresh = joinedIn(query.plan).filter((sides) => !seen.has(sides) && sides.some((side) => side.table === table));
+    const fresh = joinedIn(query.plan).filter(
+      (sides) => !seen.has(sides) && sides.some((side) => side.table === table),
+    );
     for (const sides of fresh) seen.add(sides);
     return (fresh.length > 0 ? keyUses(context.plan(query)) : []).flatMap(
       ({ operator, origin, relation, columns, shuffled, planned }) =>

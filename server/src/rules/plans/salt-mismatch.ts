@@ -2,7 +2,6 @@ import type { Origin } from "../../base/span.ts";
 import type { Attribute, Expression } from "../../catalyst/expressions/expression.ts";
 import { isFoldable } from "../../catalyst/expressions/properties.ts";
 import { contains, references } from "../../catalyst/expressions/traversal.ts";
-import { equiJoinKeys } from "../../catalyst/logical/join-keys.ts";
 import type { Join, LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { isFloating } from "../../catalyst/types.ts";
 import { estimateValues, outputs } from "../../storage/estimate.ts";
@@ -14,6 +13,7 @@ import { noteAt } from "../writes/sites.ts";
 import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
 import { at, belowRowWork, searchFor } from "./evidence/search.ts";
 import { JOIN_NAMES, SIDE_NAMES } from "./evidence/wording.ts";
+import { writtenKeys } from "./evidence/written-keys.ts";
 
 export const saltMismatch: Rule = {
   name: "salt-mismatch",
@@ -54,16 +54,27 @@ function saltsIn(value: Expression, plan: LogicalPlan, name = "", origin = plan.
   if (value.kind === "attribute") return saltsInColumn(value, plan);
   const isText = value.kind === "call" && ["concat", "concat_ws", "format_string"].includes(value.name);
   const widens = value.kind === "cast" && (value.implicit || value.type.name === "string");
-  if (isText || widens || (value.kind === "cast" && value.children[0].kind === "attribute" && !isFloating(value.children[0].type)))
+  if (
+    isText ||
+    widens ||
+    (value.kind === "cast" && value.children[0].kind === "attribute" && !isFloating(value.children[0].type))
+  )
     return value.children.flatMap((part) => saltsIn(part, plan, name, origin));
   const random = calls(value, "rand", "random");
   const hashed = calls(value, "hash", "xxhash64");
-  const derived = calls(value, "%", "pmod") && (hashed || calls(value, "monotonically_increasing_id") || /salt/i.test(name));
+  const derived =
+    calls(value, "%", "pmod") && (hashed || calls(value, "monotonically_increasing_id") || /salt/i.test(name));
   if (!random && !derived) return [];
   const values = estimateValues(plan, value);
   const { min, max } = values;
   // `ceil` gives its least value only for a `rand()` of exactly 0, and ids are seldom negative.
-  const least = random ? (calls(value, "ceil", "ceiling") ? (min ?? NaN) + 1 : min) : hashed ? min : Math.max(min ?? 0, 0);
+  const least = random
+    ? calls(value, "ceil", "ceiling")
+      ? (min ?? NaN) + 1
+      : min
+    : hashed
+      ? min
+      : Math.max(min ?? 0, 0);
   const fractional = random && max !== undefined && !Number.isInteger(max);
   return [{ kind: random ? "random" : "derived", values: { min: least, max }, origin, fractional }];
 }
@@ -81,7 +92,8 @@ function saltsInColumn(column: Attribute, plan: LogicalPlan): Salt[] {
       isFoldable(value.kind === "attribute" ? definitionOf(plan.children[0], value) : value);
     return references(plan.generator).every(isConstant) ? copies(plan) : [];
   }
-  const input = plan.kind === "union" || plan.kind === "opaque" ? undefined : plan.children.find((child) => outputs(child, column));
+  const input =
+    plan.kind === "union" || plan.kind === "opaque" ? undefined : plan.children.find((child) => outputs(child, column));
   if (!input) return [];
   const numbers = belowRowWork(input);
   const isCrossed = plan.kind === "join" && !plan.condition && (numbers.kind === "range" || numbers.kind === "local");
@@ -94,7 +106,9 @@ const rangeText = ({ min, max }: ColumnValues): string => `${min} to ${max}`;
 function coverage(spread: Salt, copied: Salt, side: Side): Omit<Finding, "span"> | undefined {
   const [own, other] = [SIDE_NAMES[side], SIDE_NAMES[otherSide(side)]];
   if (spread.fractional)
-    return { message: `The ${own} side's salt is a fraction and the ${other} side's are whole numbers, so almost no row finds a match. Wrap it in floor.` };
+    return {
+      message: `The ${own} side's salt is a fraction and the ${other} side's are whole numbers, so almost no row finds a match. Wrap it in floor.`,
+    };
   const { min = NaN, max = NaN } = spread.values;
   const { min: first = NaN, max: last = NaN } = copied.values;
   if ([min, max, first, last].some(Number.isNaN)) return undefined;
@@ -102,34 +116,44 @@ function coverage(spread: Salt, copied: Salt, side: Side): Omit<Finding, "span">
   if (min < first || max > last)
     return { message: `${ranges}, so rows with any other salt lose their match. Give both the same range.` };
   const spare = isComplete(copied.values) && (first < min || last > max);
-  return spare ? { message: `${ranges}, so some copies can never match. Give both the same range.`, severity: "info" } : undefined;
+  return spare
+    ? { message: `${ranges}, so some copies can never match. Give both the same range.`, severity: "info" }
+    : undefined;
 }
 
 function problemOf({ type }: Join, salts: readonly [Salt, Salt]): Omit<Finding, "span"> | undefined {
   const [left, right] = salts;
   if (left.kind === "random" && right.kind === "random") {
-    const message = "Both sides get a random salt, so most matching rows get different ones and never meet. Copy one side once for every salt, with explode.";
+    const message =
+      "Both sides get a random salt, so most matching rows get different ones and never meet. Copy one side once for every salt, with explode.";
     return left.origin === right.origin ? undefined : { message };
   }
   const side = SIDES.find((each) => salts[each].kind === "copies" && salts[otherSide(each)].kind !== "copies");
   if (side === undefined) return undefined;
   const preserved = type === "FullOuter" || (side === 0 ? type.startsWith("Left") : type === "RightOuter");
   if (!preserved) return coverage(salts[otherSide(side)], salts[side], otherSide(side));
-  const advice = type === "FullOuter" ? "A full outer join cannot be salted this way" : "Copy the other side, and give this one the random salt";
-  return { message: `The ${SIDE_NAMES[side]} side is copied for every salt, and this ${JOIN_NAMES[type]} judges each copy by itself, so the result has extra rows. ${advice}.` };
+  const advice =
+    type === "FullOuter"
+      ? "A full outer join cannot be salted this way"
+      : "Copy the other side, and give this one the random salt";
+  return {
+    message: `The ${SIDE_NAMES[side]} side is copied for every salt, and this ${JOIN_NAMES[type]} judges each copy by itself, so the result has extra rows. ${advice}.`,
+  };
 }
 
 const findingsIn = searchFor((join): Finding | undefined => {
   if (join.kind !== "join" || !join.origin || !join.condition) return undefined;
-  const [leftKeys = [], rightKeys = []] = equiJoinKeys(join)?.keys ?? [];
-  for (const [i, key] of leftKeys.entries()) {
+  const keys = writtenKeys(join);
+  for (const [key, otherKey] of keys) {
     const [left] = saltsIn(key, join.children[0]);
-    const [right] = left ? saltsIn(rightKeys[i] ?? key, join.children[1]) : [];
+    const [right] = left ? saltsIn(otherKey, join.children[1]) : [];
     // A salt goes with a real key. Joining on a random number alone hands out rows by lot.
-    const hasRealKey = leftKeys.length > 1 || isComposite(key, join.children[0]);
+    const hasRealKey = keys.length > 1 || isComposite(key, join.children[0]);
     const problem = left && right && hasRealKey ? problemOf(join, [left, right]) : undefined;
     if (!problem) continue;
-    const related = [left, right].flatMap((salt, side) => noteAt(salt?.origin, `The ${SIDE_NAMES[side]} side is salted here`));
+    const related = [left, right].flatMap((salt, side) =>
+      noteAt(salt?.origin, `The ${SIDE_NAMES[side]} side is salted here`),
+    );
     return { ...problem, ...at(join.origin), related };
   }
   return undefined;

@@ -35,7 +35,8 @@ trips.withColumn("n", F.row_number().over(by_rider)).write.parquet("/data/number
       if (open.length === 0) continue;
       for (const { node } of placedOperators(context.plan(query))) {
         const { origin } = node;
-        if (!origin || reported.has(origin) || !open.some((funnel) => funnel.origin === origin) || !gathers(node)) continue;
+        if (!origin || reported.has(origin) || !open.some((funnel) => funnel.origin === origin) || !gathers(node))
+          continue;
         const finding = findingOf(node, origin, thresholds);
         if (!finding) continue;
         reported.add(origin);

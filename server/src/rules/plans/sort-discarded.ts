@@ -18,7 +18,8 @@ unsorted, often after the sort has been paid for.`,
 trips.sortWithinPartitions("started").write.partitionBy("day").parquet("/data/trips")`,
     right: `trips = spark.read.parquet("/data/raw").repartition("day")
 trips.sortWithinPartitions("day", "started").write.partitionBy("day").parquet("/data/trips")`,
-    ignore: "When `orderBy` is there only to give each task a range of rows. `repartitionByRange` says that more plainly.",
+    ignore:
+      "When `orderBy` is there only to give each task a range of rows. `repartitionByRange` says that more plainly.",
   },
   *check(context) {
     for (const { plan } of context.facts.queries) yield* shuffledSortsIn(plan);
@@ -34,7 +35,10 @@ const shuffledSortsIn = searchFor((node): Finding | undefined => {
   if (node.kind !== "repartition" || node.form === "coalesce" || !node.origin) return undefined;
   const sort = sortBelow(node.children[0])?.sort;
   if (!sort?.origin) return undefined;
-  const advice = node.count === 1 ? "Sort after it, with sortWithinPartitions" : "Repartition first, and then use sortWithinPartitions";
+  const advice =
+    node.count === 1
+      ? "Sort after it, with sortWithinPartitions"
+      : "Repartition first, and then use sortWithinPartitions";
   return {
     ...at(node.origin),
     severity: severityOf(sort.origin, node.origin),
@@ -67,6 +71,10 @@ function leadWithFolders(context: RuleContext, { write, sort, origin, lost }: Un
   const isList = text.startsWith("[");
   // PySpark takes a list only as the one argument, and a name may hold one.
   if (!isList && call.args.length === 1 && /^[\w.]+$/.test(text) && sort.order.length > 1) return [];
-  const edit = insertAt(first.whole.file, first.whole.start + Number(isList), `${pythonStrings(context, columns, call.parentheses)}, `);
+  const edit = insertAt(
+    first.whole.file,
+    first.whole.start + Number(isList),
+    `${pythonStrings(context, columns, call.parentheses)}, `,
+  );
   return fixOf(`Sort by ${keysText(columns)} first`, "unsafe", [edit]);
 }

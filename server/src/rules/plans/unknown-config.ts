@@ -31,7 +31,8 @@ knows every key of the target version, internal ones included, and leaves those 
 const FOREIGN =
   /^spark\.(?:hadoop|hive|executorEnv|databricks|delta|emr|glue|dataproc|microsoft|synapse|rapids|comet|gluten|sedona|kubernetes|yarn|metrics|ssl|sql\.(?:catalog|iceberg|delta|hudi|paimon|emr|auron|streaming\.stateStore\.rocksdb))[.-]/;
 /** Amazon EMR's own keys, which look like Spark's. */
-const EMR = /^spark\.sql\.(?:dynamicPartitionPruning\.enabled|bloomFilterJoin\.enabled|optimizer\.sizeBasedJoinReorder\.enabled)$/;
+const EMR =
+  /^spark\.sql\.(?:dynamicPartitionPruning\.enabled|bloomFilterJoin\.enabled|optimizer\.sizeBasedJoinReorder\.enabled)$/;
 const ABOUT_LAYOUT = /^spark\.sql\..*(?:bucket|partition)/i;
 /** Settings that change how a query runs, and not what it stores. */
 const TUNING = /shuffle|adaptive|bucket|broadcast|join|memory|cores/i;
@@ -48,11 +49,16 @@ function nearMiss(key: string, version: SparkVersion): string | undefined {
   const keys = keysOf(version);
   const own = gist(key);
   const isOurs = /^\s*(?:spark|sql)\./i.test(key);
-  return nearestName(key, keys, key.length > 20 ? 2 : 1) ?? (isOurs ? keys.find((other) => gist(other) === own) : undefined);
+  return (
+    nearestName(key, keys, key.length > 20 ? 2 : 1) ?? (isOurs ? keys.find((other) => gist(other) === own) : undefined)
+  );
 }
 
 function wordsOf(key: string): string[] {
-  return key.split(/\.|(?=[A-Z])/).slice(2).map((word) => word.toLowerCase());
+  return key
+    .split(/\.|(?=[A-Z])/)
+    .slice(2)
+    .map((word) => word.toLowerCase());
 }
 
 /** The key about layout that shares the most words with this one, if that is at least three. */
@@ -85,11 +91,17 @@ function findingOf(context: RuleContext, { key, origin, call }: SettingMade): Fi
   if (!ABOUT_LAYOUT.test(name)) return undefined;
   const similar = closest(name, version);
   return similar
-    ? { ...place, message: `${ignored} The closest is \`${similar}\`.`, fixes: () => rename(context, key, similar, "manual") }
+    ? {
+        ...place,
+        message: `${ignored} The closest is \`${similar}\`.`,
+        fixes: () => rename(context, key, similar, "manual"),
+      }
     : { ...place, message: `${ignored} Remove it.` };
 }
 
 function rename(context: RuleContext, { value, span }: SettingMade["key"], meant: string, kind: Fix["kind"]): Fix[] {
   const text = textOf(context, span);
-  return text.includes(value) ? fixOf(`Change to \`${meant}\``, kind, [{ span, text: text.replace(value, meant) }]) : [];
+  return text.includes(value)
+    ? fixOf(`Change to \`${meant}\``, kind, [{ span, text: text.replace(value, meant) }])
+    : [];
 }

@@ -79,7 +79,8 @@ function keyCause(
     .filter((value) => value !== undefined)
     .filter((value) => references(value).some((column) => isColumnIn(column, missing)));
   const [key] = changed;
-  if (key === undefined) return missing.length < columns.length ? { kind: "fewerKeys", missing } : { kind: "otherKeys" };
+  if (key === undefined)
+    return missing.length < columns.length ? { kind: "fewerKeys", missing } : { kind: "otherKeys" };
   if (changed.some((value) => isCall(value, "isnull"))) return { kind: "nullSafe" };
   const isCastColumn = (value: Expression): boolean =>
     value.kind === "cast" ? isCastColumn(value.children[0]) : value.kind === "attribute";

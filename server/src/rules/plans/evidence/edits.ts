@@ -9,7 +9,13 @@ import { fixOf } from "../../writes/sites.ts";
 import { stepAt } from "./search.ts";
 
 /** Sets a flag for the code at `origin`. No setting that a plan rule offers changes the rows of a correct plan. */
-export function settingFix(context: RuleContext, key: string, value: boolean, settings: Settings, origin: Origin): Fix[] {
+export function settingFix(
+  context: RuleContext,
+  key: string,
+  value: boolean,
+  settings: Settings,
+  origin: Origin,
+): Fix[] {
   return fixOf(`Set ${key} to ${value}`, "safe", setSettings(context, [[key, value]], settings, origin.span));
 }
 

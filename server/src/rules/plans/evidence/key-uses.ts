@@ -31,7 +31,9 @@ function useAt(operator: PhysicalPlan, input: number, planned: PlannedQuery): Ke
   // An earlier shuffle on the same keys would go as well, so it does not hide this use.
   const isOnSameKeys = (node: PhysicalPlan): boolean =>
     node.kind === "exchange" && node.reason !== undefined && "keys" in node.target && !exchange;
-  const direct = traces[0]?.filter(({ path }) => path.every((step) => !forgetsPartitioning(step) || isOnSameKeys(step.node)));
+  const direct = traces[0]?.filter(({ path }) =>
+    path.every((step) => !forgetsPartitioning(step) || isOnSameKeys(step.node)),
+  );
   return (direct ?? []).flatMap(({ scan, relation }) => {
     const values = traces.map((found) => found.find((trace) => trace.scan === scan)?.value);
     const columns = values.flatMap((value) => (value?.kind === "attribute" ? value.name : []));
@@ -41,5 +43,7 @@ function useAt(operator: PhysicalPlan, input: number, planned: PlannedQuery): Ke
 }
 
 export function keyUses(query: PlannedQuery): KeyUse[] {
-  return placedOperators(query).flatMap(({ node, planned }) => node.children.flatMap((_, input) => useAt(node, input, planned)));
+  return placedOperators(query).flatMap(({ node, planned }) =>
+    node.children.flatMap((_, input) => useAt(node, input, planned)),
+  );
 }

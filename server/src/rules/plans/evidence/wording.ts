@@ -90,7 +90,8 @@ function forgetting(by: PhysicalPlan, table: string): string {
   if (by.kind === "exchange") return `${step} moves the rows of ${table} out of their buckets`;
   if (by.kind === "broadcast") return `${table} was broadcast in an earlier join`;
   if (by.kind === "coalesce") return `${step} merges the buckets of ${table}`;
-  if (by.kind === "join" && by.type.endsWith("Outer")) return `${step} before it may fill the key of ${table} with nulls`;
+  if (by.kind === "join" && by.type.endsWith("Outer"))
+    return `${step} before it may fill the key of ${table} with nulls`;
   return `after ${step}, Spark no longer knows that ${table} is bucketed`;
 }
 

@@ -23,7 +23,10 @@ export function sortBelow(
       return plan.order.every(isStable) ? { sort: plan, keys } : undefined;
     }
     case "project":
-      return sortBelow(plan.children[0], keys.map((key) => substitute(key, aliasMap(plan.list))));
+      return sortBelow(
+        plan.children[0],
+        keys.map((key) => substitute(key, aliasMap(plan.list))),
+      );
     case "repartition":
       return plan.form === "coalesce" ? sortBelow(plan.children[0], keys) : undefined;
     case "filter":
@@ -49,7 +52,8 @@ export interface UndoneSort {
 export function* undoneSorts(context: RuleContext): Iterable<UndoneSort> {
   for (const query of context.facts.queries) {
     const write = query.plan;
-    if (write.kind !== "write" || !write.target.files || write.partitionBy.length + write.bucketBy.length === 0) continue;
+    if (write.kind !== "write" || !write.target.files || write.partitionBy.length + write.bucketBy.length === 0)
+      continue;
     const found = sortBelow(write.children[0], [...write.partitionBy, ...write.sortBy]);
     if (!found?.sort.origin || isVague([...found.keys, ...found.sort.order])) continue;
     const { sort, keys } = found;
