@@ -6,8 +6,8 @@ import { mentionsSpark } from "./spark-words.ts";
 let session: Promise<Session> | undefined;
 
 /** Starts nothing until a document mentions Spark, the workspace has a config file, or the user asks. */
-export function activate(context: vscode.ExtensionContext): void {
-  const start = () => (session ??= import("./session.ts").then(({ Session }) => Session.start(context)));
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const start = () => (session ??= import("./session.ts").then(({ Session }) => new Session(context)));
   const consider = (document: vscode.TextDocument) => {
     if (!session && mentionsSpark(document.languageId, () => document.getText())) void start();
   };
@@ -20,19 +20,28 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("shufflelens.openSample", () => openSample(context)),
     vscode.commands.registerCommand("shufflelens.toggleInlayHints", toggleInlayHints),
     command("showPlan", (session, target?: unknown) => session.panel.show(target)),
-    command("showRule", (session, rule: string) => session.ruleHelp.show(rule)),
+    command("showTables", () => vscode.commands.executeCommand("shufflelens.tables.focus")),
+    command("showRule", (session, rule?: string) => session.ruleHelp.show(rule)),
+    command("fixAll", fixAll),
     command("selectSparkVersion", (session) => session.status.select()),
     command("restart", (session) => session.server.restart()),
   );
 
   vscode.workspace.textDocuments.forEach(consider);
-  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
-    vscode.workspace.fs.stat(vscode.Uri.joinPath(uri, "shufflelens.toml")).then(start, () => {});
-  }
+  const configs = (vscode.workspace.workspaceFolders ?? []).map(async ({ uri }) =>
+    vscode.workspace.fs.stat(vscode.Uri.joinPath(uri, "shufflelens.toml")).then(start, () => {}),
+  );
+  await Promise.all([...configs, session]);
 }
 
 export async function deactivate(): Promise<void> {
   await (await session)?.server.stop();
+}
+
+async function fixAll(): Promise<void> {
+  const inNotebook = vscode.window.activeTextEditor?.document.uri.scheme === "vscode-notebook-cell";
+  const kind = `${inNotebook ? "notebook." : ""}source.fixAll.shufflelens`;
+  await vscode.commands.executeCommand("editor.action.codeAction", { kind, apply: "first" });
 }
 
 async function toggleInlayHints(): Promise<void> {

@@ -1,23 +1,18 @@
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { Position } from "vscode-languageclient";
-import type { PlanLink } from "../../server/src/lsp/protocol.ts";
 import { followChanges } from "./anchor.ts";
-import { isAnalyzed, type Server } from "./server.ts";
+import { choosePlan, type PlannedCall, planOf } from "./planned-call.ts";
+import type { Server } from "./server.ts";
 import { placeName, reveal } from "./source.ts";
 import type { FromPanel, ToPanel } from "./webview/messages.ts";
-
-/** The call that the panel shows. */
-interface Anchor {
-  readonly document: vscode.TextDocument;
-  readonly column: vscode.ViewColumn;
-  offset: number;
-}
+import { page } from "./webview-page.ts";
 
 /** The one plan panel. It stays on the call that it was opened for, through edits. */
 export class PlanPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private anchor: Anchor | undefined;
+  private call: PlannedCall | undefined;
+  /** The editor group in which the source opens. */
+  private sourceColumn = vscode.ViewColumn.One;
+  private latestRefresh = 0;
   private readonly listeners: vscode.Disposable;
 
   constructor(
@@ -27,21 +22,19 @@ export class PlanPanel implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       server.onAnalyzed(() => server.inBackground(this.refresh())),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (document === this.anchor?.document) this.anchor.offset = followChanges(this.anchor.offset, contentChanges);
+        if (document === this.call?.document) this.call.offset = followChanges(this.call.offset, contentChanges);
       }),
     );
   }
 
   /** `target` is the position that a hover's link carries. Anything else means the cursor. */
   async show(target: unknown): Promise<void> {
-    const anchor = await anchorAt(target);
-    const report = anchor && (await this.planAt(anchor));
-    if (!anchor || !report) {
-      void vscode.window.showInformationMessage("Put the cursor on a join, a write or explain() to see its plan.");
-      return;
-    }
-    anchor.offset = anchor.document.offsetAt(this.server.locate(report.location).range.start);
-    this.anchor = anchor;
+    const { activeNotebookEditor, activeTextEditor } = vscode.window;
+    const column = (activeNotebookEditor ?? activeTextEditor)?.viewColumn;
+    const call = await choosePlan(this.server, target);
+    if (!call) return;
+    this.call = call;
+    this.sourceColumn = column ?? vscode.ViewColumn.One;
     if (this.panel) this.panel.reveal();
     else this.panel = this.createPanel();
     await this.refresh();
@@ -52,21 +45,14 @@ export class PlanPanel implements vscode.Disposable {
     this.panel?.dispose();
   }
 
-  private planAt({ document, offset }: Anchor) {
-    const { line, character } = document.positionAt(offset);
-    return this.server.request("shufflelens/plan", {
-      textDocument: { uri: document.uri.toString() },
-      position: { line, character },
-    });
-  }
-
   private async refresh(): Promise<void> {
-    const { anchor, panel } = this;
-    if (!anchor || !panel?.visible) return;
-    const report = await this.planAt(anchor);
-    if (anchor !== this.anchor) return;
+    const { call, panel } = this;
+    if (!call || !panel?.visible) return;
+    const refresh = ++this.latestRefresh;
+    const report = await planOf(this.server, call);
+    if (refresh !== this.latestRefresh || panel !== this.panel) return;
     const message: ToPanel = report
-      ? { type: "plan", report, place: placeName(this.server.locate(report.location)) }
+      ? { type: "plan", report, place: placeName(report.location) }
       : { type: "outdated" };
     await panel.webview.postMessage(message);
   }
@@ -80,7 +66,7 @@ export class PlanPanel implements vscode.Disposable {
     panel.iconPath = vscode.Uri.joinPath(this.extension, "client", "media", "icon.png");
     panel.webview.html = page(panel.webview, dist);
     panel.webview.onDidReceiveMessage((message: FromPanel) => this.server.inBackground(this.receive(message)));
-    panel.onDidDispose(() => (this.panel = this.anchor = undefined));
+    panel.onDidDispose(() => (this.panel = this.call = undefined));
     return panel;
   }
 
@@ -89,46 +75,19 @@ export class PlanPanel implements vscode.Disposable {
       case "ready":
         return this.refresh();
       case "reveal":
-        return reveal(this.server.locate(message.location), this.anchor?.column ?? vscode.ViewColumn.One);
+        return reveal(message.location, this.sourceColumn);
+      case "apply":
+        return this.apply(message.title);
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
     }
   }
-}
 
-async function anchorAt(target: unknown): Promise<Anchor | undefined> {
-  const editor = vscode.window.activeTextEditor;
-  const column = editor?.viewColumn ?? vscode.ViewColumn.One;
-  if (isLinkTarget(target)) {
-    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(decodeHex(target.document)));
-    const { line, character } = target.position;
-    return { document, column, offset: document.offsetAt(new vscode.Position(line, character)) };
+  /** The fix is asked for again, since the code may have changed after the page was drawn. */
+  private async apply(title: string): Promise<void> {
+    const report = this.call && (await planOf(this.server, this.call));
+    const edit = report?.fixes.find((fix) => fix.title === title)?.edit;
+    // A file that the fix edits opens in the active group, where it would hide the panel.
+    if (report && edit) await reveal(report.location, this.sourceColumn).then(() => this.server.apply(edit));
   }
-  if (!editor || !isAnalyzed(editor.document)) return undefined;
-  return { document: editor.document, column, offset: editor.document.offsetAt(editor.selection.active) };
-}
-
-function isLinkTarget(target: unknown): target is PlanLink {
-  return typeof target === "object" && target !== null && "position" in target && Position.is(target.position);
-}
-
-function decodeHex(text: string): string {
-  return Buffer.from(text, "hex").toString();
-}
-
-function page(webview: vscode.Webview, dist: vscode.Uri): string {
-  const url = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
-  const nonce = randomUUID();
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Spark Plan</title>
-    <link rel="stylesheet" href="${url("panel.css")}">
-  </head>
-  <body><script nonce="${nonce}" src="${url("panel.js")}"></script></body>
-</html>`;
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { LanguageClient, type Location, TransportKind } from "vscode-languageclient/node";
+import { LanguageClient, TransportKind, type WorkspaceEdit } from "vscode-languageclient/node";
 import type {
   AnalyzedNotification,
   ClientCommand,
@@ -59,12 +59,12 @@ export class Server {
     return this.client.sendRequest(method, params);
   }
 
-  locate(location: Location): vscode.Location {
-    return this.client.protocol2CodeConverter.asLocation(location);
+  async apply(edit: WorkspaceEdit): Promise<void> {
+    await vscode.workspace.applyEdit(await this.client.protocol2CodeConverter.asWorkspaceEdit(edit));
   }
 
-  /** Runs a refresh that nobody waits for. Its failure goes to the output channel. */
-  inBackground(refresh: Promise<void>): void {
-    refresh.catch((error: unknown) => this.client.error("A view could not be refreshed.", error, false));
+  /** Runs work that nobody waits for. Its failure goes to the output channel. */
+  inBackground(work: Promise<void>): void {
+    work.catch((error: unknown) => this.client.error("Background work failed.", error, false));
   }
 }

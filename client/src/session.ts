@@ -12,18 +12,14 @@ export class Session {
   readonly status: VersionStatus;
   readonly ruleHelp: RuleHelp;
 
-  private constructor(context: vscode.ExtensionContext) {
+  constructor(context: vscode.ExtensionContext) {
     this.server = new Server(context.asAbsolutePath("dist/cli.js"));
     this.panel = new PlanPanel(this.server, context.extensionUri);
     this.status = new VersionStatus(this.server);
     this.ruleHelp = new RuleHelp(this.server);
     context.subscriptions.push(this.panel, this.status, this.ruleHelp, new TablesView(this.server));
-  }
-
-  static async start(context: vscode.ExtensionContext): Promise<Session> {
-    const session = new Session(context);
-    await vscode.commands.executeCommand("setContext", "shufflelens.active", true);
-    await session.server.start();
-    return session;
+    void vscode.commands.executeCommand("setContext", "shufflelens.active", true);
+    // Requests wait for the start. If it fails, the Restart command is still there.
+    this.server.inBackground(this.server.start());
   }
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
-import type { Location } from "vscode-languageclient";
-import type { TableReport } from "../../server/src/lsp/protocol.ts";
+import type { Source, TableReport } from "../../server/src/lsp/protocol.ts";
 import type { Server } from "./server.ts";
-import { placeName } from "./source.ts";
+import { placeName, reveal } from "./source.ts";
+
+const REVEAL = "shufflelens.revealSource";
 
 class Row extends vscode.TreeItem {
   children: Row[] = [];
@@ -18,6 +19,7 @@ export class TablesView implements vscode.TreeDataProvider<Row>, vscode.Disposab
     this.registrations = vscode.Disposable.from(
       // VS Code asks for the rows again only while the view is visible.
       server.onAnalyzed(() => this.changed.fire()),
+      vscode.commands.registerCommand(REVEAL, (source: Source) => reveal(source)),
       vscode.window.createTreeView("shufflelens.tables", { treeDataProvider: this, showCollapseAll: true }),
     );
   }
@@ -48,12 +50,11 @@ export class TablesView implements vscode.TreeDataProvider<Row>, vscode.Disposab
     return row;
   }
 
-  private useRow(verb: string, icon: string, location: Location): Row {
-    const target = this.server.locate(location);
+  private useRow(verb: string, icon: string, source: Source): Row {
     const row = new Row(verb);
-    row.description = placeName(target);
+    row.description = placeName(source);
     row.iconPath = new vscode.ThemeIcon(icon);
-    row.command = { title: "Open", command: "vscode.open", arguments: [target.uri, { selection: target.range }] };
+    row.command = { title: "Open", command: REVEAL, arguments: [source] };
     return row;
   }
 }

@@ -1,10 +1,9 @@
-import type { Location } from "vscode-languageclient";
-import type { PlanOperator } from "../../../server/src/lsp/protocol.ts";
+import type { PlanOperator, Source } from "../../../server/src/lsp/protocol.ts";
 import { button, element, sentence } from "./dom.ts";
 import { type Area, type Cell, layOut } from "./layout.ts";
 
 /** The plan as boxes. Tab visits them in the order of `explain()`; the arrow keys follow the edges. */
-export function diagram(root: PlanOperator, reveal: (location: Location) => void): HTMLElement {
+export function diagram(root: PlanOperator, reveal: (location: Source) => void): HTMLElement {
   const { cells, stages, columns } = layOut(root);
   const cards = new Map(cells.map((cell, index) => [cell, card(`operator-${index}`, cell.operator, reveal)]));
   const grid = element("div", "diagram");
@@ -31,7 +30,7 @@ export function diagram(root: PlanOperator, reveal: (location: Location) => void
   return grid;
 }
 
-function card(id: string, operator: PlanOperator, reveal: (location: Location) => void): HTMLButtonElement {
+function card(id: string, operator: PlanOperator, reveal: (location: Source) => void): HTMLButtonElement {
   const { name, detail, reason, exchange, location, place } = operator;
   const box = button(
     id,

@@ -1,5 +1,4 @@
-import type { Location } from "vscode-languageclient";
-import type { PlanReport } from "../../../server/src/lsp/protocol.ts";
+import type { PlanReport, Source } from "../../../server/src/lsp/protocol.ts";
 
 export type ToPanel =
   | { readonly type: "plan"; readonly report: PlanReport; readonly place: string }
@@ -8,5 +7,6 @@ export type ToPanel =
 
 export type FromPanel =
   | { readonly type: "ready" }
-  | { readonly type: "reveal"; readonly location: Location }
+  | { readonly type: "reveal"; readonly location: Source }
+  | { readonly type: "apply"; readonly title: string }
   | { readonly type: "copy"; readonly text: string };

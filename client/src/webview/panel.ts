@@ -1,6 +1,5 @@
 // The script of the plan panel's page.
-import type { Location } from "vscode-languageclient";
-import type { PlanPicture, PlanReport } from "../../../server/src/lsp/protocol.ts";
+import type { PlanPicture, PlanReport, Source } from "../../../server/src/lsp/protocol.ts";
 import { diagram } from "./diagram.ts";
 import { button, element, sentence } from "./dom.ts";
 import { countShuffles } from "./layout.ts";
@@ -9,7 +8,7 @@ import type { FromPanel, ToPanel } from "./messages.ts";
 declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void };
 
 const host = acquireVsCodeApi();
-const reveal = (location: Location) => host.postMessage({ type: "reveal", location });
+const reveal = (location: Source) => host.postMessage({ type: "reveal", location });
 
 let shown: { report: PlanReport; place: string } | undefined;
 let outdated = false;

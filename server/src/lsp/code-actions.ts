@@ -1,14 +1,15 @@
 import * as lsp from "vscode-languageserver/node";
-import type { Edit, Location, Position } from "../analysis/api.ts";
-import type { Workspace } from "../analysis/workspace.ts";
+import type { Edit, Fix, Location, Position } from "../analysis/api.ts";
+import { uniqueBy } from "../analysis/collections.ts";
 import type { Services, Target } from "./services.ts";
 
 const FIX_ALL = `${lsp.CodeActionKind.SourceFixAll}.shufflelens`;
+const FIX_NOTEBOOK = `notebook.${FIX_ALL}`;
 const { QuickFix, RefactorRewrite } = lsp.CodeActionKind;
 
-export const CODE_ACTION_KINDS = [QuickFix, RefactorRewrite, FIX_ALL];
+export const CODE_ACTION_KINDS = [QuickFix, RefactorRewrite, FIX_ALL, FIX_NOTEBOOK];
 
-type Draft = Omit<lsp.CodeAction, "edit"> & { readonly edits: readonly Edit[] };
+type Filter = (location: Location) => boolean;
 
 export function codeActions(services: Services, target: Target, params: lsp.CodeActionParams): lsp.CodeAction[] {
   const { only, triggerKind } = params.context;
@@ -20,42 +21,48 @@ export function codeActions(services: Services, target: Target, params: lsp.Code
 
   const sources = [
     { wanted: asksFor(QuickFix) ?? true, find: () => quickFixes(services, target, isAtCursor) },
-    { wanted: asksFor(RefactorRewrite) ?? userAsked, find: () => advice(target.workspace, isAtCursor) },
-    { wanted: asksFor(FIX_ALL) ?? userAsked, find: () => fixAll(target) },
+    { wanted: asksFor(RefactorRewrite) ?? userAsked, find: () => advice(services, target, isAtCursor) },
+    { wanted: asksFor(FIX_ALL) ?? userAsked, find: () => fixAll(services, target, FIX_ALL) },
+    { wanted: asksFor(FIX_NOTEBOOK) ?? false, find: () => fixAll(services, target, FIX_NOTEBOOK) },
   ];
-  const drafts = sources.flatMap(({ wanted, find }) => (wanted ? (services.client.survive(find) ?? []) : []));
-  return drafts.map((draft) => finish(services, draft)).filter((action) => !action.disabled || userAsked);
+  return sources.flatMap(({ wanted, find }) => (wanted ? (services.client.survive(find) ?? []) : [])).filter((action) => !action.disabled || userAsked);
 }
 
-function quickFixes(services: Services, { workspace, file }: Target, isAtCursor: (at: Location) => boolean): Draft[] {
-  const fixes = workspace
+export function fixAction(services: Services, { title, kind, edits, diagnostic }: Fix): lsp.CodeAction {
+  return finish(services, edits, {
+    title: kind === "unsafe" ? `${title} (changes what is stored)` : title,
+    kind: QuickFix,
+    isPreferred: kind === "safe",
+    diagnostics: [services.diagnostics.convert(diagnostic)],
+  });
+}
+
+function quickFixes(services: Services, { workspace, file }: Target, isAtCursor: Filter): lsp.CodeAction[] {
+  return workspace
     .diagnostics(file)
     .filter(({ location }) => isAtCursor(location))
-    .flatMap((diagnostic) => workspace.fixes(diagnostic));
-  return fixes
+    .flatMap((diagnostic) => workspace.fixes(diagnostic))
     .toSorted((a, b) => Number(a.kind === "suppress") - Number(b.kind === "suppress"))
-    .map(({ title, kind, edits, diagnostic }) => ({
-      title,
-      kind: QuickFix,
-      isPreferred: kind === "safe",
-      diagnostics: [services.diagnostics.convert(diagnostic)],
-      edits,
-    }));
+    .map((fix) => fixAction(services, fix));
 }
 
-function advice(workspace: Workspace, isAtCursor: (at: Location) => boolean): Draft[] {
-  return workspace
-    .advice()
-    .filter(({ edits, locations }) => edits.length > 0 && locations.some(isAtCursor))
-    .map(({ summary, edits }) => ({ title: summary, kind: RefactorRewrite, edits }));
+function advice(services: Services, { workspace }: Target, isAtCursor: Filter): lsp.CodeAction[] {
+  const offered = workspace.advice().filter(({ edits, locations }) => edits.length > 0 && locations.some(isAtCursor));
+  // Tables that share a bucket count each carry the edits of them all.
+  return uniqueBy(offered, ({ edits }) => JSON.stringify(edits)).map(({ summary, edits }) =>
+    finish(services, edits, { title: summary, kind: RefactorRewrite }),
+  );
 }
 
-function fixAll({ workspace, file }: Target): Draft[] {
+function fixAll(services: Services, { workspace, file, cell }: Target, kind: string): lsp.CodeAction[] {
   const { edits } = workspace.fixAll([file], { unsafe: false });
-  return edits.length > 0 ? [{ title: "ShuffleLens: apply all safe fixes", kind: FIX_ALL, edits }] : [];
+  // On saving a notebook, VS Code asks every cell at once and applies every answer. So only one cell answers.
+  const answeringCell = edits.find(({ location }) => location.file === file)?.location.cell ?? 0;
+  if (edits.length === 0 || (kind === FIX_ALL && cell !== undefined && cell !== answeringCell)) return [];
+  return [finish(services, edits, { title: "ShuffleLens: apply all safe fixes", kind })];
 }
 
-function finish({ documents, client }: Services, { edits, ...action }: Draft): lsp.CodeAction {
+function finish({ documents, client }: Services, edits: readonly Edit[], action: lsp.CodeAction): lsp.CodeAction {
   const closed = edits.find(({ location }) => !documents.isAddressable(location));
   if (closed) return { ...action, disabled: { reason: `Open ${closed.location.file} first: this edits its cells.` } };
   return { ...action, edit: documents.workspaceEdit(edits, client.takesVersionedEdits) };

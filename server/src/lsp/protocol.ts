@@ -1,13 +1,14 @@
 // What ShuffleLens adds to the Language Server Protocol. The client imports these types, and nothing else of the server.
-import type { Location, Position, TextDocumentIdentifier, TextDocumentPositionParams } from "vscode-languageserver";
+import type { Location, Position, TextDocumentIdentifier, TextDocumentPositionParams, WorkspaceEdit } from "vscode-languageserver";
 
 export interface Requests {
   /** The plan of the join, write or `explain` at a position. */
   "shufflelens/plan": { params: TextDocumentPositionParams; result: PlanReport | null };
+  /** Every call in a document that has a plan. */
+  "shufflelens/plans": { params: { textDocument: TextDocumentIdentifier }; result: PlanSummary[] | null };
   "shufflelens/tables": { params: object; result: TableReport[] };
   "shufflelens/sparkVersion": { params: { textDocument: TextDocumentIdentifier }; result: VersionReport | null };
-  /** A rule's documentation, in Markdown. */
-  "shufflelens/ruleHelp": { params: { rule: string }; result: string | null };
+  "shufflelens/rules": { params: object; result: RuleReport[] };
 }
 
 /** Sent, with no parameters, when all results are up to date after a change. */
@@ -27,12 +28,31 @@ export interface InitializationOptions {
   readonly commands?: readonly ClientCommand[];
 }
 
+/** A place in the user's code. A closed notebook's cells have no URIs, so there `uri` is the notebook's own. */
+export interface Source extends Location {
+  /** In a notebook, the index of the cell that `range` counts in. */
+  readonly cell?: number;
+}
+
+export interface PlanSummary {
+  readonly kind: "join" | "write" | "explain";
+  readonly location: Source;
+  readonly verdict: string;
+}
+
 export interface PlanReport {
   /** The call that the plan belongs to. */
-  readonly location: Location;
+  readonly location: Source;
   readonly current: PlanPicture;
   /** The same plan after each fix on offer that changes it. */
-  readonly fixes: readonly { readonly title: string; readonly plan: PlanPicture }[];
+  readonly fixes: readonly PlanFix[];
+}
+
+export interface PlanFix {
+  readonly title: string;
+  readonly plan: PlanPicture;
+  /** Missing when the fix edits a closed notebook. */
+  readonly edit?: WorkspaceEdit;
 }
 
 export interface PlanPicture {
@@ -51,7 +71,7 @@ export interface PlanOperator {
   readonly reason?: string;
   /** Set on an operator that ends a stage. */
   readonly exchange?: "shuffle" | "broadcast";
-  readonly location?: Location;
+  readonly location?: Source;
   /** The location in a few words: `line 12`, or `load.py:12` in another file than the plan's. */
   readonly place?: string;
   readonly children: readonly PlanOperator[];
@@ -62,8 +82,8 @@ export interface TableReport {
   readonly kind: "table" | "dataset";
   /** One line, such as "8 buckets on rider_id". */
   readonly layout: string;
-  readonly writers: readonly Location[];
-  readonly readers: readonly Location[];
+  readonly writers: readonly Source[];
+  readonly readers: readonly Source[];
 }
 
 export interface VersionReport {
@@ -72,4 +92,11 @@ export interface VersionReport {
   readonly source: string;
   /** Set when the version asked for is not supported. */
   readonly note?: string;
+}
+
+export interface RuleReport {
+  readonly name: string;
+  readonly summary: string;
+  /** The rule's documentation. */
+  readonly markdown: string;
 }

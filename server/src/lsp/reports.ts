@@ -3,31 +3,45 @@ import { posix } from "node:path";
 import type { TextDocumentPositionParams } from "vscode-languageserver/node";
 import type { Location, Plan, PlanNode } from "../analysis/api.ts";
 import type { Workspace } from "../analysis/workspace.ts";
+import { fixAction } from "./code-actions.ts";
 import type { Documents } from "./documents.ts";
-import type { PlanOperator, PlanPicture, PlanReport, TableReport } from "./protocol.ts";
+import type { PlanOperator, PlanPicture, PlanReport, PlanSummary, Source, TableReport } from "./protocol.ts";
 import type { Services, Target } from "./services.ts";
 
 export function planReport(
-  { documents }: Services,
+  services: Services,
   target: Target,
   { position }: TextDocumentPositionParams,
 ): PlanReport | null {
+  const { documents } = services;
   const { workspace, file, cell } = target;
   const place = { file, cell, position };
   const plan = workspace.planAt(place);
   if (!plan) return null;
-  const fixes = workspace.fixesForPlan(place).flatMap(({ title, edits }) => {
-    const after = workspace.planAfter(place, edits);
-    return after ? [{ title, plan: picture(documents, after) }] : [];
+  const fixes = workspace.fixesForPlan(place).flatMap((fix) => {
+    const after = workspace.planAfter(place, fix.edits);
+    const { title, edit } = fixAction(services, fix);
+    return after ? [{ title, edit, plan: picture(documents, after) }] : [];
   });
-  return { location: documents.locate(plan.location), current: picture(documents, plan), fixes };
+  return { location: source(documents, plan.location), current: picture(documents, plan), fixes };
+}
+
+export function planSummaries({ documents }: Services, { workspace, file, cell }: Target): PlanSummary[] {
+  return workspace
+    .plans(file)
+    .filter(({ location }) => location.cell === cell)
+    .map(({ kind, location, verdict }) => ({ kind, location: source(documents, location), verdict }));
 }
 
 export function tableReports({ documents }: Services, workspaces: readonly Workspace[]): TableReport[] {
-  const locate = (location: Location) => documents.locate(location);
+  const locate = (location: Location) => source(documents, location);
   return workspaces
     .flatMap((workspace) => workspace.tables())
     .map((table) => ({ ...table, writers: table.writers.map(locate), readers: table.readers.map(locate) }));
+}
+
+function source(documents: Documents, location: Location): Source {
+  return { uri: documents.locate(location).uri, range: location.range, cell: location.cell };
 }
 
 function picture(documents: Documents, plan: Plan): PlanPicture {
@@ -36,16 +50,14 @@ function picture(documents: Documents, plan: Plan): PlanPicture {
     detail: text.startsWith(name) ? text.slice(name.length).trim() : text,
     reason,
     exchange,
-    location: location && documents.locate(location),
+    location: location && source(documents, location),
     place: location && placeName(location, plan.location),
     children: children.map(operator),
   });
   const { verdict, text, tree, assumptions } = plan;
   const callers = plan.calls.map((call) => placeName(call, plan.location)).join(", then ");
   const notes = callers ? [`As called from ${callers}.`, ...plan.notes] : plan.notes;
-  // This wrapper does no work, so the diagram starts below it.
-  const root = (tree.name === "AdaptiveSparkPlan" && tree.children[0]) || tree;
-  return { verdict, text, notes, assumptions, root: operator(root) };
+  return { verdict, text, notes, assumptions, root: operator(tree) };
 }
 
 function placeName({ file, cell, range }: Location, seenFrom: Location): string {

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver/node";
-import { ruleHelp } from "../analysis/rule-help.ts";
+import { allRuleHelp } from "../analysis/rule-help.ts";
 import type { Workspace } from "../analysis/workspace.ts";
 import { definitions, hover, inlayHints } from "./annotations.ts";
 import { codeActions } from "./code-actions.ts";
 import type { OpenProject } from "./open-project.ts";
 import type { Requests } from "./protocol.ts";
-import { planReport, tableReports } from "./reports.ts";
+import { planReport, planSummaries, tableReports } from "./reports.ts";
 import type { Services, Target } from "./services.ts";
 
 type Handler<Method extends keyof Requests> = lsp.RequestHandler<
@@ -39,11 +39,12 @@ export function answerRequests(connection: lsp.Connection, services: Services): 
   connection.onDefinition(aboutDocument(whenIndexed, definitions));
   connection.onCodeAction(aboutDocument(whenIndexed, codeActions));
   on("shufflelens/plan", aboutDocument(whenIndexed, planReport));
+  on("shufflelens/plans", aboutDocument(whenIndexed, planSummaries));
   on(
     "shufflelens/sparkVersion",
     aboutDocument(asItIs, (_services, { workspace }) => workspace.sparkVersion()),
   );
-  on("shufflelens/ruleHelp", ({ rule }) => ruleHelp(rule)?.markdown ?? null);
+  on("shufflelens/rules", allRuleHelp);
   on("shufflelens/tables", async (_params, token) => {
     const workspaces = await Promise.all(projects.all().map((open) => whenIndexed(open, token)));
     return tableReports(services, workspaces);
