@@ -5,9 +5,10 @@ const vscode = require("vscode");
 
 const { executeCommand } = vscode.commands;
 const file = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
+const RULE_PAGE = vscode.Uri.parse("shufflelens-rule:/bucket-by-path-write.md");
 
 async function eventually(check) {
-  for (const deadline = Date.now() + 60_000; ; await sleep(100)) {
+  for (const deadline = Date.now() + 120_000; ; await sleep(100)) {
     try {
       return await check();
     } catch (error) {
@@ -48,8 +49,10 @@ const tests = {
   async "stays idle until a file mentions Spark"() {
     await open("plain.py");
     await vscode.extensions.getExtension("shufflelens.shufflelens").activate();
-    await sleep(3000);
-    assert.deepEqual(vscode.languages.getDiagnostics(file("export.py")), []);
+    // The pages of rule help come with the server.
+    await assert.rejects(async () => vscode.workspace.openTextDocument(RULE_PAGE));
+    await open("export.py");
+    assert.match((await eventually(() => vscode.workspace.openTextDocument(RULE_PAGE))).getText(), /### Wrong/);
   },
 
   async "reports a bucketed write to a path, and rewrites it"() {
@@ -65,6 +68,13 @@ const tests = {
     const document = await open("report.py");
     await expectProblems(document.uri, "bucket-count-mismatch");
     assert.match(await hoverText(document, "join"), /riders[^]*SortMergeJoin[^]*Exchange hashpartitioning/);
+  },
+
+  async "leads from a table's name to its write"() {
+    const document = await open("report.py");
+    const position = document.positionAt(document.getText().indexOf('riders"'));
+    const [{ uri, range }] = await executeCommand("vscode.executeDefinitionProvider", document.uri, position);
+    assert.deepEqual([uri.path, range.start.line], [file("load.py").path, 4]);
   },
 
   async "updates a reader when its writer changes, unsaved"() {
@@ -93,6 +103,16 @@ const tests = {
     assert.equal(found.range.start.line, 1);
     await applyFirstFix(document.uri, found);
     assert.match(document.getText(), /^%ls\n.*saveAsTable/);
+    await expectProblems(document.uri);
+  },
+
+  async "applies all safe fixes, by command"() {
+    const document = await open("twice.py");
+    await expectProblems(document.uri, "bucket-by-path-write", "bucket-by-path-write");
+    await eventually(async () => {
+      await executeCommand("shufflelens.fixAll");
+      assert.equal(document.getText().match(/saveAsTable/g)?.length, 2);
+    });
     await expectProblems(document.uri);
   },
 

@@ -17,6 +17,7 @@ test(`the extension-host suite passes in ${hasCodeServer ? "code-server" : "a do
     "export.py": EXPORT,
     "plain.py": 'print(", ".join("abc"))\n',
     "template.txt": EXPORT.replaceAll("fares", "tips"),
+    "twice.py": EXPORT.replaceAll("fares", "tolls") + EXPORT.replaceAll("fares", "fines"),
     "fares.ipynb": notebook(CELLS),
   });
   onTestFinished(() => rmSync(workspace, { recursive: true, force: true }));

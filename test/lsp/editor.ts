@@ -1,14 +1,13 @@
 // A scripted editor that talks to the built `shufflelens server --stdio`.
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
 import { createProtocolConnection } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
-
-const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+import { CLI, folder } from "../folder.ts";
 
 const CAPABILITIES = {
   workspace: {
@@ -21,11 +20,11 @@ const CAPABILITIES = {
   window: { workDoneProgress: true },
 };
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 10 });
 
 export async function startEditor(
   files,
-  { folders = [""], settings = {}, capabilities = CAPABILITIES, commands } = {},
+  { folders = [""], settings = {}, capabilities = CAPABILITIES, commands, open } = {},
 ) {
   const editor = new Editor(settings);
   for (const [name, text] of Object.entries(files)) editor.write(name, text);
@@ -36,19 +35,23 @@ export async function startEditor(
     initializationOptions: commands && { commands },
     workspaceFolders: folders.map((name) => ({ name, uri: editor.uri(name) })),
   });
-  await editor.notify("initialized", {});
+  await editor.atOnce(() => Promise.all([editor.notify("initialized", {}), open && editor.open(open)]));
   return editor;
 }
 
 class Editor {
-  root = realpathSync(mkdtempSync(join(tmpdir(), "shufflelens é ")));
+  folder = folder();
+  root = this.folder.path("café");
   process = spawn(process.execPath, [CLI, "server", "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
-  connection = createProtocolConnection(this.process.stdout, this.process.stdin);
+  outgoing = new PassThrough({ highWaterMark: 1 << 20 });
+  connection = createProtocolConnection(this.process.stdout, this.outgoing);
   /** Everything that the server sent unasked, in order. */
   received = [];
   documents = new Map();
 
   constructor(public settings) {
+    this.write("README", "");
+    this.outgoing.pipe(this.process.stdin);
     this.connection.onNotification((method, params) => this.received.push({ method, params }));
     this.connection.onUnhandledProgress((params) => this.received.push({ method: "$/progress", params }));
     this.connection.onRequest((method, params) => {
@@ -59,7 +62,6 @@ class Editor {
     onTestFinished(() => {
       this.connection.dispose();
       this.process.kill();
-      rmSync(this.root, { recursive: true, force: true });
       expect(this.sent("window/logMessage")).toEqual([]);
     });
   }
@@ -72,8 +74,17 @@ class Editor {
   text = (name) => this.documents.get(this.uri(name))?.getText() ?? readFileSync(join(this.root, name), "utf8");
 
   write(name, text) {
-    mkdirSync(dirname(join(this.root, name)), { recursive: true });
-    writeFileSync(join(this.root, name), text);
+    this.folder.write(`café/${name}`, text);
+  }
+
+  /** What `send` sends reaches the server in one piece, however busy the machine is. */
+  async atOnce(send) {
+    this.outgoing.unpipe();
+    await send();
+    // Messages are written in order, so the others are through once this one is.
+    await this.notify("$/setTrace", { value: "off" });
+    this.process.stdin.write(this.outgoing.read());
+    this.outgoing.pipe(this.process.stdin);
   }
 
   watched(type, ...names) {

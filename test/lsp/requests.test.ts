@@ -37,13 +37,12 @@ describe("hover", () => {
   test("is not worked out once cancelled", async () => {
     const editor = await openReport();
     const cancellation = new CancellationTokenSource();
-    // The server is kept busy, so that the request and its cancellation wait for it together.
-    await editor.open("big.py", REPORT.repeat(300));
-    const busy = editor.inlayHints("big.py");
-    const hover = editor.request("textDocument/hover", editor.at("report.py", "join"), cancellation.token);
-    cancellation.cancel();
+    let hover;
+    await editor.atOnce(() => {
+      hover = editor.request("textDocument/hover", editor.at("report.py", "join"), cancellation.token);
+      cancellation.cancel();
+    });
     await expect(hover).rejects.toMatchObject({ code: LSPErrorCodes.RequestCancelled });
-    await busy;
   });
 });
 
@@ -53,6 +52,7 @@ describe("code actions", () => {
     const actions = await editor.codeActions("report.py", "join", { only: ["quickfix"] });
     const fix = actions.find(({ edit }) => edit.documentChanges[0].textDocument.uri === editor.uri("load.py"));
     expect(fix.diagnostics[0].code).toBe(MISMATCH);
+    expect(fix).toMatchObject({ isPreferred: false, title: expect.stringContaining("changes what is stored") });
     await editor.apply(fix);
     expect(editor.text("load.py")).toBe(load(8));
     await editor.expectProblems("report.py");
@@ -81,7 +81,8 @@ describe("code actions", () => {
     const plain = load(8).replaceAll('.bucketBy(8, "rider_id")', "");
     const files = { "shufflelens.toml": sizes, "load.py": plain, "report.py": REPORT, "audit.py": REPORT };
     const editor = await openReport({}, files);
-    const [advice] = await editor.codeActions("report.py", "join", { only: ["refactor"] });
+    const [advice, ...others] = await editor.codeActions("report.py", "join", { only: ["refactor"] });
+    expect(others).toEqual([]);
     await editor.apply(advice);
     await editor.settled();
     const { current } = await editor.request("shufflelens/plan", editor.at("report.py", "join"));
@@ -93,6 +94,16 @@ describe("code actions", () => {
     const [, , save] = await editor.openNotebook("fares.ipynb", CELLS);
     const [fix] = await editor.codeActions(save, "parquet", { only: ["quickfix"] });
     expect(fix.edit.documentChanges.map(({ textDocument }) => textDocument.uri)).toEqual([save]);
+  });
+
+  test("in a notebook, fix all is offered once to an editor that asks every cell", async () => {
+    const editor = await startEditor({});
+    const cells = await editor.openNotebook("fares.ipynb", ["import os", EXPORT, EXPORT.replaceAll("fares", "tips")]);
+    const ask = (kind) => Promise.all(cells.map((cell) => editor.codeActions(cell, "import", { only: [kind] })));
+    const [only, ...others] = (await ask("source.fixAll")).flat();
+    expect(others).toEqual([]);
+    expect(only.edit.documentChanges.map(({ textDocument }) => textDocument.uri).sort()).toEqual(cells.slice(1));
+    expect((await ask("notebook.source.fixAll")).map(([action]) => action.edit)).toEqual(cells.map(() => only.edit));
   });
 
   test("a fix that would edit a closed notebook says so", async () => {
@@ -115,6 +126,25 @@ test("the panel's plan comes with its sources, and as it is after the fix", asyn
     { name: "Exchange", reason: expect.any(String), location: { uri: editor.uri("report.py") }, place: "line 4" },
   ]);
   expect(shuffles(fixes[0].plan)).toEqual([]);
+  await editor.apply(fixes[0]);
+  const fixed = await editor.request("shufflelens/plan", editor.at("report.py", "join"));
+  expect(fixed.current.verdict).toBe(fixes[0].plan.verdict);
+});
+
+test("a document's plans are listed in order", async () => {
+  const editor = await openReport();
+  expect(await editor.request("shufflelens/plans", editor.at("report.py", "join"))).toMatchObject([
+    { kind: "join", location: { range: editor.find("report.py", "join") } },
+    { kind: "explain", location: { range: editor.find("report.py", "explain") } },
+  ]);
+});
+
+test("a writer in a closed notebook is given by its cell and line", async () => {
+  const editor = await openReport({}, { "load.ipynb": notebook(["# Load", load(4)]), "report.py": REPORT });
+  const tables = await editor.request("shufflelens/tables", {});
+  expect(tables.find(({ name }) => name === "riders").writers).toMatchObject([
+    { uri: editor.uri("load.ipynb"), cell: 1, range: { start: { line: 4 } } },
+  ]);
 });
 
 test("tables come with their layout, writers and readers", async () => {
@@ -162,9 +192,8 @@ describe("settings apply with no restart", () => {
 
   test("a bad one is named, and the server goes on", async () => {
     const editor = await openReport({ settings: { inlayHints: { enabled: "no" } } });
-    expect(editor.sent("window/showMessage")).toEqual([
-      { type: 2, message: "ShuffleLens: The setting shufflelens.inlayHints.enabled must be true or false." },
-    ]);
+    const message = "ShuffleLens: The setting shufflelens.inlayHints.enabled must be true or false.";
+    await eventually(() => expect(editor.sent("window/showMessage")).toEqual([{ type: 2, message }]));
     await editor.expectProblems("report.py", MISMATCH);
   });
 });

@@ -39,9 +39,9 @@ function page({ report, place }: { report: PlanReport; place: string }): (HTMLEl
       "header",
       "",
       button("place", "link", () => reveal(report.location), place),
+      fix?.edit && button("apply", "action primary", () => host.postMessage({ type: "apply", title: fix.title }), "Apply this fix"),
       copyButton(plan),
     ),
-    element("h1", "", ...sentence(plan.verdict)),
     report.fixes.length > 0 &&
       element(
         "nav",
@@ -51,6 +51,7 @@ function page({ report, place }: { report: PlanReport; place: string }): (HTMLEl
           choice(`fix-${index}`, `After: ${other.title}`, other.plan, other.title, other === fix),
         ),
       ),
+    element("h1", "", ...sentence(plan.verdict)),
     element("div", "scroller", diagram(plan.root, reveal)),
     list("Notes", plan.notes),
     list("Assumptions", plan.assumptions),
