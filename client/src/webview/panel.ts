@@ -39,7 +39,13 @@ function page({ report, place }: { report: PlanReport; place: string }): (HTMLEl
       "header",
       "",
       button("place", "link", () => reveal(report.location), place),
-      fix?.edit && button("apply", "action primary", () => host.postMessage({ type: "apply", title: fix.title }), "Apply this fix"),
+      fix?.edit &&
+        button(
+          "apply",
+          "action primary",
+          () => host.postMessage({ type: "apply", title: fix.title }),
+          "Apply this fix",
+        ),
       copyButton(plan),
     ),
     report.fixes.length > 0 &&

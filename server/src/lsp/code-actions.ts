@@ -25,7 +25,9 @@ export function codeActions(services: Services, target: Target, params: lsp.Code
     { wanted: asksFor(FIX_ALL) ?? userAsked, find: () => fixAll(services, target, FIX_ALL) },
     { wanted: asksFor(FIX_NOTEBOOK) ?? false, find: () => fixAll(services, target, FIX_NOTEBOOK) },
   ];
-  return sources.flatMap(({ wanted, find }) => (wanted ? (services.client.survive(find) ?? []) : [])).filter((action) => !action.disabled || userAsked);
+  return sources
+    .flatMap(({ wanted, find }) => (wanted ? (services.client.survive(find) ?? []) : []))
+    .filter((action) => !action.disabled || userAsked);
 }
 
 export function fixAction(services: Services, { title, kind, edits, diagnostic }: Fix): lsp.CodeAction {

@@ -1,5 +1,11 @@
 // What ShuffleLens adds to the Language Server Protocol. The client imports these types, and nothing else of the server.
-import type { Location, Position, TextDocumentIdentifier, TextDocumentPositionParams, WorkspaceEdit } from "vscode-languageserver";
+import type {
+  Location,
+  Position,
+  TextDocumentIdentifier,
+  TextDocumentPositionParams,
+  WorkspaceEdit,
+} from "vscode-languageserver";
 
 export interface Requests {
   /** The plan of the join, write or `explain` at a position. */
