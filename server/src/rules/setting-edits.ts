@@ -2,6 +2,7 @@
 
 import type { Span, TextEdit } from "../base/span.ts";
 import type { Settings } from "../catalyst/settings.ts";
+import { linesAround, linesBefore, sessionName } from "./python-blocks.ts";
 import { insertAt, insertLineBefore, insertLinks, pythonString, textOf } from "./python-edits.ts";
 import type { RuleContext } from "./rule.ts";
 
@@ -39,21 +40,32 @@ function addToSql(context: RuleContext, flags: readonly Flag[], { file }: Span):
 
 function addToPython(context: RuleContext, flags: readonly Flag[], at: Span): TextEdit[] | undefined {
   const { file } = at;
-  const before = context.source(file)?.slice(0, at.start) ?? "";
-  const pairs = (near: Span): string[] =>
-    flags.map(([key, value]) => `(${pythonString(context, key, near)}, ${pythonString(context, String(value), near)})`);
+  const calls = (method: string, near: Span): string[] =>
+    flags.map(
+      ([key, value]) => `${method}(${pythonString(context, key, near)}, ${pythonString(context, String(value), near)})`,
+    );
 
-  const builder = [...before.matchAll(/^[^#\r\n]*\.(?=getOrCreate\()/gm)].at(-1);
+  const before = linesBefore(context, at);
+  const builder = before.findLast(({ text }) => /builder[^]*\.\s*getOrCreate\(/i.test(text));
   if (builder) {
-    const start = builder.index + builder[0].length;
-    return [insertLinks(context, { file, start, end: start }, ...pairs(at).map((pair) => `config${pair}`))];
+    const start = builder.start + builder.text.lastIndexOf("getOrCreate(");
+    return [
+      insertLinks(
+        context,
+        { file, start, end: start },
+        ...calls("config", { file, start: builder.start, end: builder.end }),
+      ),
+    ];
   }
-  const use = [...before.matchAll(/^([ \t]*)(?:[\w.]+ = |return )?((?:self\.)?spark)\.(?:sql|table|read)\b/gm)].at(-1);
-  if (use === undefined) return undefined;
-  const [, indent = "", session = ""] = use;
-  const statement = { file, start: use.index + indent.length, end: use.index + use[0].length };
-  const edits = pairs(statement).flatMap(
-    (pair) => insertLineBefore(context, statement, `${session}.conf.set${pair}`) ?? [],
-  );
-  return [{ span: { ...statement, end: statement.start }, text: edits.map(({ text }) => text).join("") }];
+  const session = sessionName(context, at);
+  if (session === undefined) return undefined;
+  // A SQL cell has no Python of its own, so the last line before it must do.
+  const around = linesAround(context, at);
+  for (const { keyword, start, end } of around.length > 0 ? around.toReversed() : before.slice(-1)) {
+    if (!["", "if", "for", "while", "with", "try"].includes(keyword)) continue;
+    const line = { file, start, end };
+    const edits = calls(`${session}.conf.set`, line).flatMap((call) => insertLineBefore(context, line, call) ?? []);
+    if (edits.length > 0) return [insertAt(file, start, edits.map(({ text }) => text).join(""))];
+  }
+  return undefined;
 }

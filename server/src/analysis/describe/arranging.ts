@@ -3,33 +3,36 @@
 import { display } from "../../base/symbolic.ts";
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import type { CoalesceExec, Exchange, PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
+import { hintRefusal } from "../../rules/plans/evidence/hints.ts";
 import { SIDES } from "../../rules/plans/evidence/joins.ts";
 import { operatorsOfKind } from "../../rules/plans/evidence/search.ts";
-import { counted, keysText, SIDE_NAMES } from "../../rules/plans/evidence/wording.ts";
+import { counted, keysText } from "../../rules/plans/evidence/wording.ts";
 import { formatBounds } from "../../storage/bounds.ts";
 import { taskCount } from "../../storage/tasks.ts";
 import { countText } from "../../storage/wording.ts";
 import type { PlannedStep } from "../planned-steps.ts";
 import type { Description } from "./description.ts";
 import { joinVerdict } from "./join.ts";
-import { partitionsText, readyText } from "./rows.ts";
+import { partitionsText } from "./rows.ts";
 
 const only = (verdict: string): Description => ({ verdict, notes: [] });
 
-/** "8 partitions", "up to 200 partitions", or nothing where the source does not tell. */
+/** "8 partitions", "up to 200 partitions", or nothing where it depends on the files or on the cluster. */
 function partitionsBefore(input: PhysicalPlan, planned: PlannedQuery): string | undefined {
-  const { count } = taskCount(input, planned);
-  if (count.high !== undefined) return `${formatBounds(count)} partition${count.high === 1 ? "" : "s"}`;
+  const { count, mergeable } = taskCount(input, planned);
   const stated = input.partitioning[0].count;
-  return stated === undefined ? undefined : counted(stated, "partition");
+  if (count.high !== undefined && (count.low === count.high || mergeable))
+    return `${formatBounds(count)} partition${count.high === 1 ? "" : "s"}`;
+  return typeof stated === "number" ? counted(stated, "partition") : undefined;
 }
 
 function ofExchange({ target, label, reason, children: [input] }: Exchange, planned: PlannedQuery): Description {
+  if (reason)
+    return only(`Replaced by the join's own shuffle, into ${partitionsText(target)}, which lines up its two sides`);
   const before = partitionsBefore(input, planned);
   const spread = target.kind === "roundRobin" ? ", dealt out evenly" : "";
   const merges = planned.adaptive && planned.settings.flag("adaptive.coalescePartitions.enabled");
   const notes = [
-    reason !== undefined && "The join after it has set this count, to line up its two sides.",
     label === "REPARTITION_BY_COL" &&
       `With no number given, the count is spark.sql.shuffle.partitions${merges ? ", and adaptive execution may merge small partitions" : ""}.`,
     label.startsWith("REBALANCE") && "Adaptive execution then merges small partitions and splits large ones.",
@@ -48,10 +51,12 @@ function ofCoalesce({ count, children: [input] }: CoalesceExec, planned: Planned
   const most = taskCount(input, planned).count.high;
   if (most !== undefined && typeof count === "number" && most <= count)
     return only(`No shuffle, and no change: coalesce cannot raise ${before} to ${countText(count)}`);
+  const isReached = typeof count === "number" && taskCount(input, planned).count.low >= count;
+  const limit = isReached ? "" : "at most ";
   return {
-    verdict: `No shuffle: merges ${before ?? "the partitions"} into ${count === 1 ? "one" : `at most ${countText(count)}`}`,
+    verdict: `No shuffle: merges ${before ?? "the partitions"} into ${count === 1 ? "one" : limit + countText(count)}`,
     notes: [
-      `All the work since the last shuffle also runs in ${count === 1 ? "that one task" : `at most ${counted(count, "task")}`}.`,
+      `All the work since the last shuffle also runs in ${count === 1 ? "that one task" : limit + counted(count, "task")}.`,
     ],
   };
 }
@@ -64,11 +69,14 @@ export function describeRepartition(planned: PlannedStep): Description {
   const own = planned.operators.find((node) => node.kind === "exchange" || node.kind === "coalesce");
   if (own) return own.kind === "exchange" ? ofExchange(own, planned.planned) : ofCoalesce(own, planned.planned);
   const node = ownNode(planned);
-  if (node?.kind !== "repartition") return only("No effect: Spark does not know this hint");
+  if (node?.kind !== "repartition") return only("No effect: Apache Spark has no such hint");
   // Planned by itself, it shows whether what comes before or what comes after makes it needless.
   const alone = planned.plan({ ...planned.query, plan: planned.step.plan });
   if (alone.root.origin === node.origin) return only("No effect: a later step replaces it, so Spark drops it");
-  if (node.form !== "coalesce") return only(`No shuffle: ${readyText(alone.root)}`);
+  if (node.form !== "coalesce")
+    return only(
+      `No shuffle: the rows are already in ${counted(node.count ?? alone.settings.shufflePartitions, "partition")} on ${keysText(node.keys)}, so Spark drops it`,
+    );
   const before = partitionsBefore(alone.root, alone) ?? "the partitions";
   return only(`No shuffle, and no change: coalesce cannot raise ${before} to ${display(node.count ?? "")}`);
 }
@@ -88,7 +96,7 @@ export function describeSort(planned: PlannedStep): Description {
   );
   return top
     ? only(`No full sort: with the limit after it, each task keeps only its first ${counted(top.node.count, "row")}`)
-    : only("No effect: the rows are in this order already, or a later step does not keep it");
+    : only("No effect: Spark drops it, as the rows are in this order already or a later step does not keep it");
 }
 
 export function describeHint(planned: PlannedStep): Description {
@@ -98,8 +106,9 @@ export function describeHint(planned: PlannedStep): Description {
   for (const { node: join } of operatorsOfKind(query, "join")) {
     const side = SIDES.find((each) => join.logical.hints[each]?.origin === step.origin);
     if (side === undefined) continue;
+    const refusal = hintRefusal(join, side);
     return {
-      verdict: `A ${node.strategy} hint for the ${SIDE_NAMES[side]} side of a join, which Spark plans as a ${join.strategy}`,
+      verdict: refusal ? `Ignored: ${refusal}` : `Makes the join a ${join.strategy}`,
       notes: [`${joinVerdict(join, query.settings).verdict}.`],
     };
   }

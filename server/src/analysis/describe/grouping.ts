@@ -19,8 +19,11 @@ function beforePartials(node: PhysicalPlan): PhysicalPlan {
 
 function shuffleVerdict(exchanges: readonly Exchange[], first: Exchange): string {
   const [input] = first.children;
-  if (exchanges.length > 1)
-    return `Shuffles ${exchanges.length} times: into ${listText(exchanges.map(({ target }) => partitionsText(target)))}`;
+  if (exchanges.length > 1) {
+    const [last, ...earlier] = [...new Set(exchanges.map(({ target }) => partitionsText(target)))].reverse();
+    const times = exchanges.length === 2 ? "twice" : `${exchanges.length} times`;
+    return `Shuffles ${times}: into ${earlier.length > 0 ? `${listText(earlier.reverse())}, then into ` : ""}${last}`;
+  }
   if (first.target.kind !== "single")
     return `Shuffles into ${partitionsText(first.target)}: ${arrivalText(beforePartials(input))}`;
   return isPartial(input)

@@ -1,42 +1,19 @@
 // What is said about a step or a query: the first line of its hover, the notes below, and its inlay hint.
 
-import type { Origin } from "../../base/span.ts";
-import type { JoinExec, PlannedQuery } from "../../catalyst/physical/plan.ts";
-import { bucketLosses } from "../../rules/plans/evidence/bucket-losses.ts";
-import { atScale, inputOf, SIDES } from "../../rules/plans/evidence/joins.ts";
+import type { PlannedQuery } from "../../catalyst/physical/plan.ts";
 import { operatorsOfKind } from "../../rules/plans/evidence/search.ts";
-import { capitalized, counted, listText, lossText, stepName } from "../../rules/plans/evidence/wording.ts";
+import { counted, listText, stepName } from "../../rules/plans/evidence/wording.ts";
 import type { Plannable } from "../../rules/rule.ts";
 import type { PlannedStep } from "../planned-steps.ts";
 import { describeCache, describeHint, describeRepartition, describeSort } from "./arranging.ts";
 import type { Description } from "./description.ts";
 import { describeGrouping } from "./grouping.ts";
+import { joinNotes, type Planner } from "./join-notes.ts";
 import { isAssumed, joinVerdict } from "./join.ts";
 import { partitionsText } from "./rows.ts";
 
 export type { Description };
 export { describeOperator } from "./operator.ts";
-
-type Planner = (query: Plannable) => PlannedQuery;
-
-/** What a join that is broadcast by size does once its tables have grown. */
-function scaleNote(origin: Origin | undefined, query: Plannable, plan: Planner): string[] {
-  const grown = plan(atScale(query));
-  const join = operatorsOfKind(grown, "join").find(({ node }) => node.origin === origin);
-  if (!join || join.node.chosenBy === "size") return [];
-  const { verdict } = joinVerdict(join.node, grown.settings);
-  return [
-    `Once neither side is small enough to broadcast: ${verdict.charAt(0).toLowerCase()}${verdict.slice(1).replace(": ", ", as ")}.`,
-  ];
-}
-
-function joinNotes(join: JoinExec, verdict: string, { query, planned, plan }: PlannedStep): string[] {
-  if (join.chosenBy === "size" && join.strategy.startsWith("Broadcast")) return scaleNote(join.origin, query, plan);
-  const losses = bucketLosses(join, planned.settings).map(lossText);
-  const unsaid = [...new Set(losses)].filter((text) => !verdict.includes(text)).map((text) => `${capitalized(text)}.`);
-  const onlySorts = SIDES.every((side) => !inputOf(join, side).exchange && inputOf(join, side).sort);
-  return onlySorts ? [...unsaid, "Each task still sorts its own rows of both sides."] : unsaid;
-}
 
 function describeJoin(step: PlannedStep): Description {
   const join = step.operators.find((node) => node.kind === "join");
@@ -48,7 +25,7 @@ function describeJoin(step: PlannedStep): Description {
     hint: { label, assumed: isAssumed(join, settings) },
     // Inlay hints do not ask for the notes, which may plan again.
     get notes() {
-      return joinNotes(join, verdict, step);
+      return joinNotes(join, step.query, step.planned, step.plan);
     },
   };
 }
@@ -87,7 +64,7 @@ export function describeQuery(query: Plannable, plan: Planner): Description {
     return {
       verdict: joinVerdict(join, planned.settings).verdict,
       get notes() {
-        return join.chosenBy === "size" ? scaleNote(join.origin, query, plan) : [];
+        return joinNotes(join, query, planned, plan);
       },
     };
   }

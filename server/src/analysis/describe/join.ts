@@ -1,22 +1,23 @@
 // The verdict on a join: which side is shuffled, and why.
 
-import { sizeInBytes } from "../../catalyst/logical/statistics.ts";
-import { operatorsOf } from "../../catalyst/physical/operators.ts";
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
+import { maxRows, sizeInBytes } from "../../catalyst/logical/statistics.ts";
+
 import type { JoinExec, PhysicalPlan } from "../../catalyst/physical/plan.ts";
 import type { Settings } from "../../catalyst/settings.ts";
 import { bucketLosses, isRepartition, scanBehind } from "../../rules/plans/evidence/bucket-losses.ts";
-import { inputOf, mayBeBroadcast, otherSide, type Side, SIDES } from "../../rules/plans/evidence/joins.ts";
 import {
-  bucketSpecText,
-  counted,
-  keysText,
-  lossText,
-  scanName,
-  SIDE_NAMES,
-} from "../../rules/plans/evidence/wording.ts";
+  bucketedTablesIn,
+  inputOf,
+  mayBeBroadcast,
+  otherSide,
+  type Side,
+  SIDES,
+} from "../../rules/plans/evidence/joins.ts";
+import { counted, keysText, lossText, scanName, SIDE_NAMES } from "../../rules/plans/evidence/wording.ts";
 import { formatBytes } from "../../storage/bounds.ts";
 import { countText } from "../../storage/wording.ts";
-import { arrivalText, arrow, partitionsText, readyText, sourceName } from "./rows.ts";
+import { arrow, isKeyed, partitionsText, readyText, sourceName } from "./rows.ts";
 
 export interface Verdict {
   readonly verdict: string;
@@ -24,7 +25,7 @@ export interface Verdict {
 }
 
 /** "the right side (`riders`)" */
-export function sideText(join: JoinExec, side: Side): string {
+function sideText(join: JoinExec, side: Side): string {
   const name = sourceName(join.children[side]);
   return `the ${SIDE_NAMES[side]} side${name ? ` (${name})` : ""}`;
 }
@@ -33,9 +34,16 @@ export function sideText(join: JoinExec, side: Side): string {
 export function broadcastReason(join: JoinExec, side: Side, settings: Settings): string {
   if (join.chosenBy === "hint") return "the hint asks for it";
   if (join.nullAware) return "NOT IN needs all of it in every task, however large it is";
-  if (join.chosenBy === "default") return "Spark has no other way, however large it is";
+  if (join.chosenBy === "default") return "Spark has no other way to run this join, whatever its size";
   const [size, threshold] = [sizeInBytes(join.logical.children[side]), settings.number("autoBroadcastJoinThreshold")];
-  return `about ${formatBytes(size)} is within the ${formatBytes(threshold)} threshold`;
+  return `its estimated ${formatBytes(size)} is within the ${formatBytes(threshold)} threshold`;
+}
+
+/** "rider_id", or "rider_id = id" */
+function joinKeysText({ keys }: JoinExec): string {
+  const [left, right] = keys.map(keysText);
+  if (left === right) return `${left}`;
+  return keys[0].length > 1 ? `(${left}) = (${right})` : `${left} = ${right}`;
 }
 
 function ofUnshuffled(join: JoinExec): Verdict {
@@ -51,15 +59,10 @@ function ofUnshuffled(join: JoinExec): Verdict {
   if (merged?.coalescedTo && bucket)
     return {
       label,
-      verdict: `No shuffle: the ${bucketSpecText(bucket)} of ${scanName(merged)} are read as ${merged.coalescedTo}, to match the other side`,
+      verdict: `No shuffle: the ${counted(bucket.count, "bucket")} of ${scanName(merged)} are read as ${merged.coalescedTo}, to match the other side`,
     };
-  if (first && second) {
-    const [own, other] = join.keys.map(keysText);
-    return {
-      label,
-      verdict: `No shuffle: both sides have ${counted(first.count, "bucket")} on ${own === other ? own : `${own} = ${other}`}`,
-    };
-  }
+  if (first && second)
+    return { label, verdict: `No shuffle: both sides have ${counted(first.count, "bucket")} on ${joinKeysText(join)}` };
   const ready = `both sides are already in ${partitionsText(left.partitioning[0])}`;
   return repartitioned
     ? { label: "no further shuffle", verdict: `No further shuffle: after the repartition, ${ready}` }
@@ -74,7 +77,9 @@ function ofShuffled(join: JoinExec, sides: readonly Side[], settings: Settings):
     (a, b) => Number(a.cause.kind === "otherKeys") - Number(b.cause.kind === "otherKeys"),
   );
   if (sides.length === 1) {
-    const reason = loss ? lossText(loss) : `on the other side, ${readyText(inputOf(join, otherSide(side)).below)}`;
+    const reason = loss
+      ? lossText(loss)
+      : readyText(inputOf(join, otherSide(side)).below, `the ${SIDE_NAMES[otherSide(side)]} side is`);
     const into = target.count === undefined ? "" : ` into ${counted(target.count, "partition")}`;
     return {
       label: `shuffles ${SIDE_NAMES[side]}${arrow(target)}`,
@@ -82,35 +87,45 @@ function ofShuffled(join: JoinExec, sides: readonly Side[], settings: Settings):
     };
   }
   const inputs = SIDES.map((each) => inputOf(join, each).below);
-  const keyed = inputs.find(({ partitioning }) => "keys" in partitioning[0]);
-  const neither = `neither is ${inputs.some(isUnseen) ? "known to be " : ""}bucketed or partitioned on it`;
-  const reason = loss ? lossText(loss) : keyed ? `on one side, ${arrivalText(keyed)}` : neither;
+  const keyed = SIDES.find((each) => isKeyed(inputOf(join, each).below));
+  const key = join.keys[0].length > 1 ? "these keys" : "the key";
+  const reason = loss
+    ? lossText(loss)
+    : keyed === undefined
+      ? `neither is ${inputs.some(isUnseen) ? "known to be " : ""}bucketed on ${key}`
+      : `the ${SIDE_NAMES[keyed]} side arrives in ${partitionsText(inputOf(join, keyed).below.partitioning[0])}`;
   return {
     label: `shuffles both${arrow(target)}`,
-    verdict: `Shuffles both sides into ${partitionsText(target)}: ${reason}`,
+    verdict: `Shuffles both sides into ${counted(target.count ?? 0, "partition")} on ${joinKeysText(join)}: ${reason}`,
   };
+}
+
+/** Whether a side is small whatever its tables grow to, as after `limit` or an aggregate with no keys. */
+export function staysSmall({ logical }: JoinExec, side: Side): boolean {
+  const isBounded = (plan: LogicalPlan): boolean =>
+    plan.kind === "limit" ||
+    (plan.kind === "aggregate" && plan.keys.length === 0) ||
+    (plan.children.length > 0 && plan.kind !== "generate" && plan.children.every(isBounded));
+  return isBounded(logical.children[side]);
 }
 
 export function joinVerdict(join: JoinExec, settings: Settings): Verdict {
   const { strategy, build } = join;
   if (strategy === "CartesianProduct") {
     const [left, right] = join.children.map(({ partitioning }) => partitioning[0].count);
-    const tasks = left && right ? `, in ${countText(left)} × ${countText(right)} tasks` : "";
-    const why = join.chosenBy === "hint" ? "as the hint asks" : "with no equality to join on";
-    return {
-      label: "cartesian product",
-      verdict: `No shuffle, but ${why}, every row meets every row of the other side${tasks}`,
-    };
+    const tasks =
+      typeof left === "number" && typeof right === "number" ? ` in ${countText(left)} × ${countText(right)} tasks` : "";
+    const why = join.chosenBy === "hint" ? "the hint asks for it" : "the join has no equality between its sides";
+    return { label: "cartesian product", verdict: `No shuffle, but every pair of rows is visited${tasks}: ${why}` };
   }
   if (strategy.startsWith("Broadcast") && build !== undefined) {
-    const sent = `${sideText(join, build)} is broadcast, as ${broadcastReason(join, build, settings)}`;
     const label = `broadcasts ${SIDE_NAMES[build]}`;
+    const isOneRow = maxRows(join.logical.children[build]) === 1;
+    if (isOneRow) return { label, verdict: `No shuffle: the one row of the ${SIDE_NAMES[build]} side is broadcast` };
+    const sent = `${sideText(join, build)} is broadcast, as ${broadcastReason(join, build, settings)}`;
     return strategy === "BroadcastHashJoin"
       ? { label, verdict: `No shuffle: ${sent}` }
-      : {
-          label: `${label}, nested loop`,
-          verdict: `No shuffle, but every row meets every row of the other side: ${sent}`,
-        };
+      : { label: `${label}, nested loop`, verdict: `No shuffle, but every pair of rows is visited: ${sent}` };
   }
   const shuffled = SIDES.filter((side) => inputOf(join, side).exchange);
   return shuffled.length === 0 ? ofUnshuffled(join) : ofShuffled(join, shuffled, settings);
@@ -129,9 +144,7 @@ export function isUnseen(node: PhysicalPlan): boolean {
 
 export function isAssumed(join: JoinExec, settings: Settings): boolean {
   if (join.strategy.startsWith("Broadcast") && join.chosenBy !== "default") return false;
-  const buckets = operatorsOf(join).flatMap((node) =>
-    node.kind === "fileScan" ? (node.logical.source.bucket?.count ?? []) : [],
-  );
+  const buckets = bucketedTablesIn(join.logical).flatMap(({ source }) => source.bucket?.count ?? []);
   const countsMayAgree = new Set(buckets).size > 1 && buckets.some((count) => typeof count === "string");
   return countsMayAgree || mayBeBroadcast(join, settings) || SIDES.some((side) => isUnseen(inputOf(join, side).below));
 }

@@ -96,7 +96,7 @@ export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery):
         pruningOf(operator) || (operator.logical.kind === "relation" ? "Reads the table." : "Rows that the code makes.")
       );
     case "cacheScan":
-      return "Reads the cache, which the first action fills.";
+      return operator.logical.cache.filled ? "Reads the cache." : "Reads the cache, which the first action fills.";
     case "aggregate":
       return operator.merges ? undefined : "Aggregates within each task first, so that fewer rows move.";
     case "windowGroupLimit":
@@ -104,7 +104,8 @@ export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery):
     case "coalesce":
       return "Merges partitions with no shuffle, so the steps below run in as few tasks.";
     case "direct":
-      if (operator.logical.kind === "opaque") return "We cannot see what this step does.";
+      if (operator.logical.kind === "opaque")
+        return "This step is not modelled, so it is not known how it leaves the rows.";
       return operator.logical.kind === "evalPython"
         ? "Runs Python. After it, Spark forgets how the rows are partitioned."
         : undefined;

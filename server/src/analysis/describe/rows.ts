@@ -3,7 +3,14 @@
 import type { Partitioning } from "../../catalyst/physical/partitioning.ts";
 import type { PhysicalPlan } from "../../catalyst/physical/plan.ts";
 import { scanBehind } from "../../rules/plans/evidence/bucket-losses.ts";
-import { bucketSpecText, counted, keysText, scanName, stepName } from "../../rules/plans/evidence/wording.ts";
+import {
+  bucketSpecText,
+  counted,
+  keysText,
+  namesText,
+  scanName,
+  stepName,
+} from "../../rules/plans/evidence/wording.ts";
 import { countText, quoted } from "../../storage/wording.ts";
 
 /** "200 partitions on zone" */
@@ -41,24 +48,37 @@ function spreadBy(node: PhysicalPlan): PhysicalPlan {
 }
 
 /** Why rows that an operator needs together already are, as a clause. */
-export function readyText(input: PhysicalPlan): string {
+export function readyText(input: PhysicalPlan, rows = "the rows are"): string {
   const [partitioning] = input.partitioning;
   const source = spreadBy(input);
   const scan = partitioning.kind === "hash" && source.kind !== "exchange" ? scanBehind(input) : undefined;
   const bucket = scan?.logical.source.bucket;
-  if (scan && bucket) return `${scanName(scan)} has ${bucketSpecText(bucket)}`;
-  if (source.children.length === 0) return `the rows are already in ${partitionsText(partitioning)}`;
-  return `${stepName(source.logical)} before it left ${partitionsText(partitioning)}`;
+  if (scan && bucket) return `${scanName(scan)} already has ${bucketSpecText(bucket)}`;
+  const cause = source.children.length === 0 ? "" : `, from ${earlierStep(source)}`;
+  return `${rows} already in ${partitionsText(partitioning)}${cause}`;
+}
+
+function earlierStep({ logical }: PhysicalPlan): string {
+  return stepName(logical).replace(/^the /, "the earlier ");
+}
+
+/** Whether the code has spread these rows by a key. That `range()` gives its ids in order is of no interest. */
+export function isKeyed(input: PhysicalPlan): boolean {
+  const [partitioning] = input.partitioning;
+  return "keys" in partitioning && (partitioning.kind !== "range" || spreadBy(input).kind !== "leaf");
 }
 
 /** How the rows arrive at a shuffle, as a clause. */
 export function arrivalText(input: PhysicalPlan): string {
   const [partitioning] = input.partitioning;
-  if (partitioning.kind === "cannotTell") return "we cannot tell how the rows arrive";
-  if ("keys" in partitioning) return `the rows arrive in ${partitionsText(partitioning)}`;
+  if (partitioning.kind === "cannotTell") return "the rows are not known to be partitioned by that key";
   const source = spreadBy(input);
-  if (source.kind !== "fileScan") return "the rows arrive grouped by no key";
+  if (isKeyed(input) && source.kind !== "fileScan") return `the rows arrive in ${partitionsText(partitioning)}`;
+  if (source.kind !== "fileScan") {
+    const isSeen = source.logical.kind !== "opaque";
+    return `the rows are not ${isSeen ? "yet" : "known to be"} partitioned by that key`;
+  }
   const { bucket, layoutKnown } = source.logical.source;
-  if (bucket) return `the ${bucketSpecText(bucket)} of ${scanName(source)} do not serve here`;
+  if (bucket) return `${scanName(source)} is bucketed on ${namesText(bucket.columns)}`;
   return `${scanName(source)} is not ${layoutKnown ? "" : "known to be "}bucketed`;
 }

@@ -3,7 +3,7 @@ import type { Finding, Rule, RuleContext } from "../rule.ts";
 import { bucketedQueries, bucketNote, type JudgedLoss, lossesBy, lossFinding } from "./evidence/bucket-findings.ts";
 import { settingFix } from "./evidence/edits.ts";
 import { isVague } from "./evidence/lineage.ts";
-import { operatorsOfKind } from "./evidence/search.ts";
+import { operatorsOfKind, stepAt } from "./evidence/search.ts";
 import { keysText, lossText, namesText, scanName } from "./evidence/wording.ts";
 
 const ALL_KEYS = "spark.sql.requireAllClusterKeysForCoPartition";
@@ -14,8 +14,8 @@ export const bucketKeyMismatch: Rule = {
   docs: {
     what: "A join on a bucket column still shuffles, because its keys are not exactly the bucket columns.",
     why: `A row's bucket is a hash of all the bucket columns, in order. Spark uses the buckets only for a join on just those
-columns, unchanged. One key more or fewer, another order in the other table, a function of the key, or \`eqNullSafe\` all
-bring the shuffle back. For extra keys, \`${ALL_KEYS}=false\` lets Spark use the buckets.`,
+columns, unchanged. One key more or fewer, another order in the other table, a function of the key, \`eqNullSafe\` and a
+floating-point key all bring the shuffle back. For extra keys, \`${ALL_KEYS}=false\` lets Spark use the buckets.`,
     wrong: `spark.read.parquet("/data/trips").write.bucketBy(8, "rider_id").saveAsTable("trips")
 spark.read.parquet("/data/tips").write.bucketBy(8, "rider_id").saveAsTable("tips")
 spark.table("trips").join(spark.table("tips"), ["rider_id", "day"]).write.parquet("/data/report")`,
@@ -26,10 +26,22 @@ spark.table("trips").join(spark.table("tips"), ["rider_id", "day"]).write.parque
     ignore: "When the bucket key is skewed, so that a shuffle on all the keys spreads the work better.",
   },
   *check(context) {
-    const losses = lossesBy(context, "moreKeys", "fewerKeys", "order", "expression", "nullSafe", "otherKeys");
+    const losses = lossesBy(
+      context,
+      "moreKeys",
+      "fewerKeys",
+      "order",
+      "expression",
+      "nullSafe",
+      "floating",
+      "otherKeys",
+    );
+    let served: ReadonlySet<string | undefined> | undefined;
+    const servesAnotherQuery = ({ scan }: JudgedLoss): boolean =>
+      (served ??= tablesServing(context)).has(scan.logical.source.table);
     for (const loss of losses) {
       if (isVague(loss.join.keys[loss.side]) || loss.bucket.columns.some(isSymbolic)) continue;
-      if (loss.cause.kind === "otherKeys" && (loss.onlyAtScale || servesAnotherQuery(context, loss))) continue;
+      if (loss.cause.kind === "otherKeys" && (loss.onlyAtScale || servesAnotherQuery(loss))) continue;
       const twin = losses.find(
         ({ join, side, cause }) => join === loss.join && side !== loss.side && cause.kind === loss.cause.kind,
       );
@@ -38,19 +50,20 @@ spark.table("trips").join(spark.table("tips"), ["rider_id", "day"]).write.parque
   },
 };
 
-function servesAnotherQuery(context: RuleContext, { scan }: JudgedLoss): boolean {
-  return bucketedQueries(context.facts).some((query) =>
-    operatorsOfKind(context.plan(query), "fileScan").some(
-      ({ node }) => node.bucketing === "used" && node.logical.source.table === scan.logical.source.table,
-    ),
-  );
+/** The tables whose buckets save a shuffle somewhere in the file. */
+function tablesServing(context: RuleContext): Set<string | undefined> {
+  const scans = bucketedQueries(context.facts).flatMap((query) => operatorsOfKind(context.plan(query), "fileScan"));
+  return new Set(scans.filter(({ node }) => node.bucketing === "used").map(({ node }) => node.logical.source.table));
 }
 
 function findingOf(context: RuleContext, loss: JudgedLoss, twin: JudgedLoss | undefined): Finding {
   const { cause, settings, origin } = loss;
+  // `intersect` and `subtract` compare null-safely by definition.
+  const isImplied = cause.kind === "nullSafe" && stepAt(context.facts, origin)?.kind === "setOperation";
+  const advice = isImplied ? "A semi or an anti join can use the buckets, if the key is never null." : adviceFor(loss);
   return lossFinding(loss, {
-    message: `${lossText(loss)}, so ${twin ? "both sides are" : "it is"} shuffled. ${adviceFor(loss)}`,
-    severity: cause.kind === "otherKeys" ? "info" : undefined,
+    message: `${lossText(loss)}, so ${twin ? "both sides are" : "that table is"} shuffled. ${advice}`,
+    severity: cause.kind === "otherKeys" || isImplied ? "info" : undefined,
     related: bucketNote(cause.kind === "order" ? cause.rival : twin?.scan),
     fixes: () => (cause.kind === "moreKeys" ? settingFix(context, ALL_KEYS, false, settings, origin) : []),
   });
@@ -67,6 +80,8 @@ function adviceFor({ join, side, scan, bucket, cause }: JudgedLoss): string {
       return `Join on ${namesText(bucket.columns)} as it is stored, or store that value and bucket on it.`;
     case "nullSafe":
       return "Use plain equality, unless null keys must match each other.";
+    case "floating":
+      return "Store the key as an integer or a decimal.";
     default:
       return `Bucket ${scanName(scan)} on ${keys} if this is its main join.`;
   }

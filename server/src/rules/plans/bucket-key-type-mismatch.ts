@@ -35,9 +35,11 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
     for (const loss of lossesBy(context, "cast")) {
       const { join, side, cause } = loss;
       // A column of unknown type may have that type already, and then Spark drops the cast.
-      if (cause.cast.children[0].type.name === "unknown") continue;
+      const isCertain = cause.cast.children[0].type.name !== "unknown";
+      const proviso = isCertain ? "" : ", unless it is stored with that type";
       yield lossFinding(loss, {
-        message: `${lossText(loss)}, so it is shuffled. Write the key with one type on both sides.`,
+        message: `${lossText(loss)}, so the table is shuffled${proviso}. Write the key with one type on both sides.`,
+        severity: isCertain ? undefined : "info",
         related: bucketNote(scanBehind(join.children[otherSide(side)])),
         fixes: () => widenAtWrite(context, loss, cause.cast),
       });

@@ -1,16 +1,19 @@
+import type { Origin, Span } from "../../base/span.ts";
+import { display, isSymbolic } from "../../base/symbolic.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { aliasMap, substitute } from "../../catalyst/expressions/traversal.ts";
 import type { Join, LogicalPlan } from "../../catalyst/logical/plan.ts";
-import { display } from "../../base/symbolic.ts";
-import type { Query } from "../../interpreter/facts.ts";
-import { isFileFormat, shortName } from "../../storage/table.ts";
+import type { Facts, Query } from "../../interpreter/facts.ts";
+import { type Bucketing, isFileFormat, shortName, type Table } from "../../storage/table.ts";
 import { bucketsText, tableName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
-import type { Finding, Rule, RuleContext } from "../rule.ts";
-import { noteAt } from "../writes/sites.ts";
+import { canRebind, sessionName } from "../python-blocks.ts";
+import { insertLineBefore, pythonString } from "../python-edits.ts";
+import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
+import { finalCall, fixOf, noteAt } from "../writes/sites.ts";
 import { inputOf, type Side, SIDES } from "./evidence/joins.ts";
 import { isColumnIn } from "./evidence/lineage.ts";
-import { at, operatorsOfKind, searchFor } from "./evidence/search.ts";
+import { at, foundIn, operatorsOfKind, searchFor, stepAt } from "./evidence/search.ts";
 import { SIDE_NAMES } from "./evidence/wording.ts";
 import { writtenKeys } from "./evidence/written-keys.ts";
 
@@ -30,32 +33,74 @@ spark.table("trips").join(riders, "rider_id").write.parquet("/data/report")`,
     ignore: "When the join is there to show the plan without buckets.",
   },
   *check(context) {
-    const { writes, queries } = context.facts;
-    for (const write of writes) {
-      const { table, mode, plan } = write;
-      const holdsJustTheFrame = mode === "error" || mode === "overwrite" || mode === "replace";
-      if (!plan || !holdsJustTheFrame || table?.kind !== "table" || !isFileFormat(table.format)) continue;
-      if (!table.layout?.bucketing) continue;
-      const later = queries.slice(queries.findIndex(({ origin }) => origin === write.origin) + 1);
-      for (const query of later) yield* usesIn(context, query, write, withoutArranging(plan));
+    const { facts } = context;
+    const stored = storedFrames(facts);
+    if (stored.size === 0) return;
+    for (const [join, users] of foundIn(facts, joinsIn)) {
+      const pairs = writtenKeys(join);
+      for (const side of SIDES) {
+        const copy = copyOf(
+          stored,
+          join.children[side],
+          pairs.map((pair) => pair[side]),
+        );
+        const later = copy && users.find((query) => facts.queries.indexOf(query) > copy.position);
+        if (later && join.origin && wouldBeShuffled(context, later, join, side))
+          yield findingOf(context, copy, join.origin, side);
+      }
     }
   },
 };
 
 const joinsIn = searchFor((node) => node.kind === "join" && node);
 
+/** A bucketed table that holds just one frame's rows. */
+interface Copy {
+  readonly write: Write;
+  readonly table: Table;
+  readonly bucketing: Bucketing;
+  /** The place of the write among the file's queries. */
+  readonly position: number;
+}
+
+/** A self-join renumbers its right side, which keeps only the origin and the kind of each node. */
+type Frames = ReadonlyMap<Origin | undefined, readonly (readonly [LogicalPlan, Copy])[]>;
+
 /** The rows that are written, before the steps that only arrange them for the write. */
 function withoutArranging(plan: LogicalPlan): LogicalPlan {
   return plan.kind === "repartition" || plan.kind === "sort" ? withoutArranging(plan.children[0]) : plan;
 }
 
-/** The keys in terms of `frame`, if the plan only filters or projects it. */
-function keysOn(frame: LogicalPlan, plan: LogicalPlan, keys: readonly Expression[]): readonly Expression[] | undefined {
-  if (plan === frame || (plan.origin && plan.origin === frame.origin && plan.kind === frame.kind)) return keys;
-  if (plan.kind !== "project" && plan.kind !== "filter" && plan.kind !== "alias") return undefined;
+function storedFrames({ writes, queries }: Facts): Frames {
+  const frames = new Map<Origin | undefined, (readonly [LogicalPlan, Copy])[]>();
+  for (const write of writes) {
+    const { table, mode, plan } = write;
+    const bucketing = table?.kind === "table" && isFileFormat(table.format) && table.layout?.bucketing;
+    if (!plan || !bucketing || (mode !== "error" && mode !== "overwrite" && mode !== "replace")) continue;
+    const frame = withoutArranging(plan);
+    const copy = { write, table, bucketing, position: queries.findIndex(({ origin }) => origin === write.origin) };
+    frames.set(frame.origin, [...(frames.get(frame.origin) ?? []), [frame, copy]]);
+  }
+  return frames;
+}
+
+/** The table that is bucketed on these keys, and holds a frame that the plan only filters or projects. */
+function copyOf(frames: Frames, plan: LogicalPlan, keys: readonly Expression[]): Copy | undefined {
+  const found = frames.get(plan.origin)?.find(
+    ([
+      frame,
+      {
+        bucketing: { columns },
+      },
+    ]) =>
+      (frame === plan || (frame.origin && frame.kind === plan.kind)) &&
+      keys.length === columns.length &&
+      columns.every(({ name }) => keys.some((key) => isColumnIn(key, [name]))),
+  );
+  if (found || (plan.kind !== "project" && plan.kind !== "filter" && plan.kind !== "alias")) return found?.[1];
   const values = aliasMap(plan.kind === "project" ? plan.list : []);
-  return keysOn(
-    frame,
+  return copyOf(
+    frames,
     plan.children[0],
     keys.map((key) => substitute(key, values)),
   );
@@ -67,26 +112,24 @@ function wouldBeShuffled(context: RuleContext, query: Query, join: Join, side: S
   );
 }
 
-function* usesIn(context: RuleContext, query: Query, { table, origin }: Write, frame: LogicalPlan): Iterable<Finding> {
-  const bucketing = table?.layout?.bucketing;
-  if (!bucketing) return;
-  for (const join of joinsIn(query.plan)) {
-    const side = SIDES.find((each) => {
-      const keys = keysOn(
-        frame,
-        join.children[each],
-        writtenKeys(join).map((pair) => pair[each]),
-      );
-      const { columns } = bucketing;
-      return (
-        keys?.length === columns.length && columns.every(({ name }) => keys.some((key) => isColumnIn(key, [name])))
-      );
-    });
-    if (side === undefined || !join.origin || !wouldBeShuffled(context, query, join, side)) continue;
-    yield {
-      ...at(join.origin),
-      message: `The ${SIDE_NAMES[side]} side is the frame that was written to ${tableName(table)}, so it is computed again and has no buckets. Join \`spark.table("${display(shortName(table))}")\`, which has ${bucketsText(bucketing)}.`,
-      related: noteAt(origin, `${tableName(table)} is written here`),
-    };
-  }
+function findingOf(context: RuleContext, copy: Copy, join: Origin, side: Side): Finding {
+  const { write, table, bucketing } = copy;
+  return {
+    ...at(join),
+    message: `The ${SIDE_NAMES[side]} side is the frame that was written to ${tableName(table)}, so it is computed again and has no buckets. Join \`spark.table("${display(shortName(table))}")\`, which has ${bucketsText(bucketing)}.`,
+    related: noteAt(write.origin, `${tableName(table)} is written here`),
+    fixes: () => readBack(context, copy, stepAt(context.facts, join)?.call?.statement),
+  };
+}
+
+/** Points the variable that was written at the table, just before the join. */
+function readBack(context: RuleContext, { write, table }: Copy, join: Span | undefined): Fix[] {
+  const written = finalCall(write)?.statement;
+  const name = shortName(table);
+  if (!join || written?.file !== join.file || isSymbolic(name)) return [];
+  const variable = /^[(\s]*(\w+)/.exec(context.source(join.file)?.slice(written.start, written.end) ?? "")?.[1];
+  const session = sessionName(context, join);
+  if (!variable || !session || variable === session || !canRebind(context, variable, join)) return [];
+  const line = `${variable} = ${session}.table(${pythonString(context, name, written)})`;
+  return fixOf(`Read \`${variable}\` back from ${tableName(table)}`, "manual", [insertLineBefore(context, join, line)]);
 }

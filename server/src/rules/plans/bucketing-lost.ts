@@ -33,7 +33,7 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
       if (!remedy) continue;
       const removable = by.logical.kind === "repartition";
       yield lossFinding(loss, {
-        message: `${capitalized(lossText(loss))}, so it is shuffled for this join. ${remedy.advice}`,
+        message: `${capitalized(lossText(loss))}, so this join shuffles the table. ${remedy.advice}`,
         severity: remedy.severity,
         related: noteAt(by.origin, "The buckets are lost here"),
         fixes: () =>
@@ -55,7 +55,8 @@ function ofSetting(context: RuleContext, loss: JudgedLoss): Finding {
 /** A warning where the step can simply move or go, advice where the query must be rearranged, else nothing. */
 function remedyFor(by: PhysicalPlan, loss: JudgedLoss): { advice: string; severity: Severity } | undefined {
   const { logical } = by;
-  if (logical.kind === "repartition") return { advice: "Remove it, or move it after the join.", severity: "warning" };
+  if (logical.kind === "repartition")
+    return { advice: `Remove ${stepName(logical)}, or move it after the join.`, severity: "warning" };
   if (logical.kind === "evalPython")
     return { advice: "Apply the UDF after the join, or use built-in functions.", severity: "warning" };
   if (by.kind === "join" && (by.type === "LeftOuter" || by.type === "RightOuter")) {

@@ -1,12 +1,14 @@
 import type { Origin } from "../../base/span.ts";
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { operatorsOf } from "../../catalyst/physical/operators.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
+import type { Settings } from "../../catalyst/settings.ts";
 import { formatNumber } from "../../storage/bounds.ts";
 import { textOf } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf, noteAt } from "../writes/sites.ts";
 import { mayBeBroadcast } from "./evidence/joins.ts";
-import { at, searchFor } from "./evidence/search.ts";
+import { at, foundIn, searchFor } from "./evidence/search.ts";
 import { counted } from "./evidence/wording.ts";
 
 export const coalesceCannotIncrease: Rule = {
@@ -22,32 +24,51 @@ trips.repartition(64, "rider_id").write.parquet("/data/out")`,
     ignore: "When the number is meant as an upper limit.",
   },
   *check(context) {
-    const seen = new Set<Origin>();
-    for (const { plan, settings, caches } of context.facts.queries) {
-      for (const { origin, count, children } of coalescesIn(plan)) {
-        if (!origin || seen.has(origin) || typeof count !== "number") continue;
-        seen.add(origin);
-        const input = context.plan({ plan: children[0], settings, caches });
-        const present = input.root.partitioning[0].count;
-        if (typeof present !== "number" || present >= count || restsOnSizes(input)) continue;
-        const source = sourceOfCount(input.root);
-        const isDefault = isDefaultCount(source) && !settings.entry("spark.sql.shuffle.partitions");
-        yield {
-          ...at(origin),
-          // A cluster may set another default, and a helper's number is a limit for whatever it is given.
-          severity: isDefault || origin.calls.length > (source.origin?.calls.length ?? 0) ? "info" : undefined,
-          message: `The frame has ${counted(present, "partition")} and coalesce only merges them, so this does nothing. Use repartition(${count}) to get ${formatNumber(count)}.`,
-          related: noteAt(source.origin, `The ${counted(present, "partition")} come from here`),
-          fixes: () => useRepartition(context, origin),
-        };
-      }
+    for (const [{ origin, count, children }, [query]] of foundIn(context.facts, coalescesIn)) {
+      if (!origin || !query || typeof count !== "number" || !mayHaveFewer(children[0], count, query.settings)) continue;
+      const { settings } = query;
+      // A cache has the partitions of the plan that fills it.
+      const input = context.plan({ plan: children[0], settings, caches: NO_CACHES });
+      const present = input.root.partitioning[0].count;
+      if (typeof present !== "number" || present >= count || restsOnSizes(input)) continue;
+      const source = sourceOfCount(input.root);
+      const isDefault = isDefaultCount(source) && !settings.entry("spark.sql.shuffle.partitions");
+      const isHelper = origin.calls.length > (source.origin?.calls.length ?? 0);
+      const replaces = input.root.kind === "coalesce";
+      const effect = replaces
+        ? `This does not split the ${counted(present, "partition")} of the coalesce before it: Spark drops that one, and merges the original partitions into at most ${formatNumber(count)}.`
+        : `The frame has ${counted(present, "partition")} and coalesce only merges them, so this does nothing.`;
+      yield {
+        ...at(origin),
+        // A cluster may set another default, and a helper's number is a limit for whatever it is given.
+        severity: isDefault || isHelper || replaces ? "info" : undefined,
+        message: `${effect} Use repartition(${count}) to get ${formatNumber(count)}.`,
+        related: noteAt(source.origin, `The count of ${formatNumber(present)} comes from here`),
+        fixes: () => useRepartition(context, origin),
+      };
     }
   },
 };
 
+const NO_CACHES = [] as const;
+
 const coalescesIn = searchFor(
   (node) => node.kind === "repartition" && node.form === "coalesce" && node.count !== 1 && node,
 );
+
+/** The numbers of partitions, other than the settings', that the operators of a plan can leave. */
+const countsIn = searchFor((node) => {
+  if (node.kind === "repartition") return node.count;
+  if (node.kind === "range") return node.slices ?? 1;
+  if (node.kind === "relation") return node.source.bucket?.count;
+  const keys = node.kind === "aggregate" ? node.keys : node.kind === "window" ? node.partitionBy : undefined;
+  return (node.kind === "limit" || keys?.length === 0) && 1;
+});
+
+/** Saves planning the input of a coalesce that plainly has enough partitions. */
+function mayHaveFewer(input: LogicalPlan, count: number, settings: Settings): boolean {
+  return [settings.shufflePartitions, ...countsIn(input)].some((other) => Number(other) < count);
+}
 
 /** The nearest operator that sets the number of partitions. */
 function sourceOfCount(node: PhysicalPlan): PhysicalPlan {

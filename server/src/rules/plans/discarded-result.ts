@@ -1,5 +1,6 @@
-import type { Span } from "../../base/span.ts";
-import type { Discarded, Step, StepKind } from "../../interpreter/facts.ts";
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
+import type { Discarded, Facts, Step, StepKind } from "../../interpreter/facts.ts";
+import { canRebind } from "../python-blocks.ts";
 import { insertAt } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf, holds } from "../writes/sites.ts";
@@ -29,45 +30,35 @@ trips.write.parquet("/data/out")`,
   *check(context) {
     for (const discarded of context.facts.discarded) {
       const { call, plan, variable, displayed } = discarded;
-      // `cache()` returns its receiver, so the step may be the call before it.
-      const step = stepAt(context.facts, plan.origin) ?? stepAt(context.facts, call.origin);
-      const unchanged = step && UNCHANGED[step.kind];
-      if (!step?.call || !unchanged || !holds(call.statement, step.origin.span)) continue;
+      const step = lostStep(context.facts, discarded, plan);
+      if (!step?.call) continue;
       const isDirect = variable !== undefined && step.call.receiver?.end === variable.span.end;
       // The end of a cell shows its frame. Only a plain `df.repartition(8)` there looks like an attempt to change `df`.
-      if (displayed && (!isDirect || step.kind === "sort")) continue;
-      const effect = isDirect ? `\`${variable.value}\` ${unchanged}` : "the statement does nothing";
+      if (displayed && (!isDirect || step.kind === "sort" || step.origin !== call.origin)) continue;
+      const effect = variable ? `\`${variable.value}\` ${UNCHANGED[step.kind]}` : "the statement does nothing";
       yield {
         ...at(step.origin),
         severity: displayed ? "info" : undefined,
         message: `${step.call.name} returns a new frame, which is thrown away, so ${effect}. Assign the result.`,
-        fixes: () => (isDirect ? assign(context, discarded, step) : []),
+        fixes: () => assign(context, discarded, isDirect && step.kind === "hint" && step.origin === call.origin),
       };
     }
   },
 };
 
-/** Whether assigning to a name here changes the variable that later lines read. In a function, a global's would not. */
-function isAssignable(text: string, name: string, { start }: Span): boolean {
-  const lines = text.slice(0, start).split(/\r\n|\n|\r/);
-  let depth = lines.at(-1)?.length ?? 0;
-  const header = lines.findLastIndex((line) => {
-    const indent = line.search(/[^\s#)]/);
-    if (indent < 0 || indent >= depth || /^\s*[#)]/.test(line)) return false;
-    depth = indent;
-    return /^\s*(?:async )?def /.test(line);
-  });
-  const scope = lines.slice(Math.max(header, 0)).join("\n");
-  const word = `(?<![\\w.])${name}\\b`;
-  if (new RegExp(`\\bfor\\b[^\\n:]*${word}[^\\n:]*\\bin\\b`).test(scope)) return false;
-  const parameters = /^[^]*?\)[^)\n]*:/.exec(scope)?.[0] ?? "";
-  return header < 0 || new RegExp(word).test(parameters) || new RegExp(`${word}[\\w\\s,:.]*=(?!=)`).test(scope);
+/** The last step of the statement's chain that arranges rows. */
+function lostStep(facts: Facts, discarded: Discarded, plan: LogicalPlan): Step | undefined {
+  const { origin, children } = plan;
+  if (origin && !holds(discarded.call.statement, origin.span)) return undefined;
+  const step = stepAt(facts, origin);
+  if (step && UNCHANGED[step.kind]) return step;
+  const passes = ["project", "filter", "alias", "sort"].includes(plan.kind);
+  return passes && children[0] ? lostStep(facts, discarded, children[0]) : undefined;
 }
 
-function assign(context: RuleContext, { call: { statement }, variable }: Discarded, { kind }: Step): Fix[] {
-  if (!variable) return [];
-  const name = variable.value;
-  if (!name.includes(".") && !isAssignable(context.source(statement.file) ?? "", name, statement)) return [];
-  const edit = insertAt(statement.file, statement.start, `${name} = `);
-  return fixOf(`Assign the result to \`${name}\``, kind === "hint" ? "safe" : "unsafe", [edit]);
+/** Only a bare hint is sure to change neither the rows nor the files. */
+function assign(context: RuleContext, { call: { statement }, variable }: Discarded, isSafe: boolean): Fix[] {
+  if (!variable || !canRebind(context, variable.value, statement)) return [];
+  const edit = insertAt(statement.file, statement.start, `${variable.value} = `);
+  return fixOf(`Assign the result to \`${variable.value}\``, isSafe ? "safe" : "unsafe", [edit]);
 }

@@ -1,17 +1,19 @@
-import type { Span } from "../../base/span.ts";
-import type { Hint, JoinStrategyHint, LogicalPlan } from "../../catalyst/logical/plan.ts";
+import type { Origin, Span } from "../../base/span.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
-import { canBroadcast, canBuildHashTable } from "../../catalyst/physical/join-selection.ts";
+import type { Hint, LogicalPlan } from "../../catalyst/logical/plan.ts";
+import { canBroadcast } from "../../catalyst/physical/join-selection.ts";
 import type { JoinExec } from "../../catalyst/physical/plan.ts";
-import type { Facts, Step } from "../../interpreter/facts.ts";
+import type { Facts, Query, Step } from "../../interpreter/facts.ts";
+
 import { nearestName } from "../nearest.ts";
-import { textOf } from "../python-edits.ts";
-import type { Finding, Rule, RuleContext } from "../rule.ts";
-import { fixOf, noteAt } from "../writes/sites.ts";
+import { removeLink, textOf } from "../python-edits.ts";
+import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
+import { fixOf, holds, noteAt } from "../writes/sites.ts";
+import { hintRefusal } from "./evidence/hints.ts";
 import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
 import { isVague } from "./evidence/lineage.ts";
-import { at, belowRowWork, operatorsOfKind, searchFor } from "./evidence/search.ts";
-import { JOIN_NAMES, SIDE_NAMES } from "./evidence/wording.ts";
+import { at, belowRowWork, foundIn, operatorsOfKind, searchFor, stepAt } from "./evidence/search.ts";
+import { SIDE_NAMES } from "./evidence/wording.ts";
 
 export const ignoredHint: Rule = {
   name: "ignored-hint",
@@ -20,7 +22,7 @@ export const ignoredHint: Rule = {
     what: "Spark cannot honour a join hint.",
     why: `A hint is a request, and Spark only logs that it refused one. It cannot broadcast a side whose unmatched rows the join keeps:
 the left of a left join, or either side of a full one. A merge or hash join needs an equality between the sides. A hint with a
-misspelt name, or on a frame that no join takes, does nothing.`,
+misspelt name, on one input of a union, or on a frame that no join takes, does nothing.`,
     wrong: `trips, zones = spark.read.parquet("/data/trips"), spark.read.parquet("/data/zones")
 F.broadcast(zones).join(trips, "zone", "left").write.parquet("/data/report")`,
     right: `trips, zones = spark.read.parquet("/data/trips"), spark.read.parquet("/data/zones")
@@ -30,91 +32,107 @@ trips.join(F.broadcast(zones), "zone", "left").write.parquet("/data/report")`,
   *check(context) {
     for (const query of context.facts.queries) {
       if (!hasKind(query.plan, "hint") || doubtfulJoinsIn(query.plan).length === 0) continue;
-      for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(node);
+      for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node);
     }
     yield* withoutJoin(context.facts);
-    yield* misspelt(context);
+    for (const step of context.facts.steps) yield* misspelt(context, step);
   },
 };
 
-/** The hint that reaches a join from one of its inputs. */
-function hintOn(input: LogicalPlan): Hint | undefined {
-  if (input.kind === "hint") return input;
+/** The hints that reach whatever takes a plan as its input, the one that counts first. */
+function hintsOn(input: LogicalPlan): Hint[] {
   const [only, ...others] = input.children;
-  return only && (others.length === 0 || input.kind === "setOperation") ? hintOn(only) : undefined;
+  const passes = only && hasKind(only, "hint") && (others.length === 0 || input.kind === "setOperation");
+  const below = passes ? hintsOn(only) : [];
+  return input.kind === "hint" ? [input, ...below] : below;
 }
 
 /** All but the common case: one broadcast hint, on a side that can be broadcast. */
 const doubtfulJoinsIn = searchFor((node) => {
   if (node.kind !== "join" || !hasKind(node, "hint")) return false;
-  const hinted = SIDES.filter((side) => hintOn(node.children[side]));
-  const isPlain = (side: Side): boolean =>
-    hintOn(node.children[side])?.strategy === "broadcast" && canBroadcast(node, side);
+  const strategies = node.children.map((child) => hintsOn(child)[0]?.strategy);
+  const hinted = SIDES.filter((side) => strategies[side]);
+  const isPlain = (side: Side): boolean => strategies[side] === "broadcast" && canBroadcast(node, side);
   return (hinted.length > 1 || !hinted.every(isPlain)) && node;
 });
 
-function isHonoured({ strategy, build }: JoinExec, side: Side, hint: JoinStrategyHint): boolean {
-  if (hint === "broadcast") return strategy.startsWith("Broadcast") && build === side;
-  if (hint === "shuffle_hash") return strategy === "ShuffledHashJoin" && build === side;
-  return strategy === (hint === "merge" ? "SortMergeJoin" : "CartesianProduct");
-}
-
-function refusal(join: JoinExec, side: Side, hint: JoinStrategyHint): string {
-  const { logical, keys, type } = join;
-  const kind = `${/^[aeiou]/.test(JOIN_NAMES[type]) ? "an" : "a"} ${JOIN_NAMES[type]}`;
-  if (hint === "broadcast" && !canBroadcast(logical, side)) {
-    const other = otherSide(side);
-    const advice = canBroadcast(logical, other)
-      ? `Only the ${SIDE_NAMES[other]} side can be broadcast`
-      : "Neither side can be broadcast";
-    return `${kind} must see all matches of each ${SIDE_NAMES[side]} row in one task. ${advice}`;
-  }
-  if (hint === "shuffle_replicate_nl" && type !== "Inner" && type !== "Cross") return "it applies only to inner joins";
-  if (hint !== "broadcast" && keys[0].length === 0 && join.chosenBy !== "hint")
-    return "the join has no equality between its sides";
-  if (hint === "shuffle_hash" && !canBuildHashTable(logical, side)) return `${kind} can hash only its right side`;
-  return "the hint on the other side wins";
-}
-
-function* ofJoin(join: JoinExec): Iterable<Finding> {
-  const { origin, logical } = join;
+function* ofJoin(context: RuleContext, join: JoinExec): Iterable<Finding> {
+  const { origin, logical, keys, condition } = join;
   for (const side of SIDES) {
-    const hint = logical.hints[side];
-    if (!origin || !hint || isHonoured(join, side, hint.strategy)) continue;
+    const [hint, refusal] = [logical.hints[side], hintRefusal(join, side)];
+    if (!origin || !hint || !refusal) continue;
     // A condition that we cannot read may hold an equality.
-    if (join.keys[0].length === 0 && hint.strategy !== "broadcast" && join.condition && isVague([join.condition]))
-      continue;
+    if (keys[0].length === 0 && hint.strategy !== "broadcast" && condition && isVague([condition])) continue;
     // Hinting both sides alike leaves the choice to Spark.
     if (join.chosenBy === "hint" && logical.hints[otherSide(side)]?.strategy === hint.strategy) continue;
+    const instead = join.chosenBy === "hint" ? "Remove one of them" : "Remove the hint, or change the join";
     yield {
       ...at(origin),
-      message: `Spark ignores the ${hint.strategy} hint on the ${SIDE_NAMES[side]} side: ${refusal(join, side, hint.strategy)}.`,
+      // Keys that we cannot read may be a condition with no equality, for which any side can be broadcast.
+      severity: keys[0].length > 0 && keys[0].every((key) => isVague([key])) ? "info" : undefined,
+      message: `Spark ignores the ${hint.strategy} hint on the ${SIDE_NAMES[side]} side: ${refusal}. ${instead}.`,
       related: noteAt(hint.origin, "The hint is given here"),
+      fixes: () => removeHint(context, hint.origin, stepAt(context.facts, origin)?.call?.statement),
     };
   }
 }
 
-const hintsIn = searchFor((node) => node.kind === "hint" && node);
-const takenIn = searchFor(
-  (node) => (node.children.length > 1 || node.kind === "opaque") && node.kind !== "union" && node,
-);
+/** Only a hint in the join's own statement, which no other join can share. The author still has the shuffle to face. */
+function removeHint(context: RuleContext, hint: Origin | undefined, statement: Span | undefined): Fix[] {
+  const call = stepAt(context.facts, hint)?.call;
+  if (!call || !statement || !holds(statement, call.span)) return [];
+  const frame = call.args[0] && textOf(context, call.args[0].span);
+  const edit = call.name === "hint" ? removeLink(context, call) : frame ? { span: call.span, text: frame } : undefined;
+  return fixOf("Remove the hint", "manual", [edit]);
+}
 
-/** Hints on the result of a join that is then written, and never joined again. */
-function* withoutJoin({ queries }: Facts): Iterable<Finding> {
-  const hinted = queries.filter(({ plan }) => hasKind(plan, "hint"));
-  const final = hinted.filter(({ kind }) => kind === "write" || kind === "explain");
-  const afterJoins = new Set(
-    final.flatMap(({ plan }) => hintsIn(plan)).filter((hint) => belowRowWork(hint).kind === "join"),
-  );
-  for (const { origin, strategy } of afterJoins) {
-    const holds = (plan: LogicalPlan): boolean => hintsIn(plan).some((hint) => hint.origin === origin);
-    const mayBeUsed = hinted.some(({ kind, plan }) =>
-      kind === "unconsumed" ? holds(plan) : takenIn(plan).some(holds),
-    );
-    if (!origin || mayBeUsed) continue;
-    const message = `This ${strategy} hint comes after the join, and no other join takes the result. Put it on the side that it is meant for.`;
-    yield { ...at(origin), message };
+const hintsIn = searchFor((node) => node.kind === "hint" && node);
+
+/** The hints that meet a join, or something that may hide one. */
+const takenIn = searchFor((node) => {
+  const takes = node.kind === "join" || node.kind === "opaque" || node.kind === "setOperation";
+  const taken = takes && hasKind(node, "hint") ? node.children.flatMap(hintsOn) : [];
+  return taken.length > 0 && taken;
+});
+
+const unitedIn = searchFor((node) => node.kind === "union" && hasKind(node, "hint") && node.children.flatMap(hintsOn));
+
+/** Hints that no join of the file takes, where the frame cannot have gone on to code that is out of sight. */
+function* withoutJoin(facts: Facts): Iterable<Finding> {
+  const hints = foundIn(facts, hintsIn);
+  if (hints.size === 0) return;
+  const originsOf = (all: Iterable<readonly Hint[]>): Set<Origin | undefined> =>
+    new Set([...all].flat().map(({ origin }) => origin));
+  const taken = originsOf(foundIn(facts, takenIn).keys());
+  const united = originsOf(foundIn(facts, unitedIn).keys());
+  for (const [hint, users] of hints) {
+    const { origin, strategy } = hint;
+    if (!origin || taken.has(origin) || !users.every((query) => isFinal(facts, query, hint))) continue;
+    const isLate = belowRowWork(hint).kind === "join";
+    const problem = united.has(origin)
+      ? "does not pass through the union. Put it on the union's result"
+      : isLate
+        ? "comes after the join, and no other join takes the result. Put it on the side that it is meant for"
+        : "is on a frame that no join takes. Remove it";
+    yield {
+      ...at(origin),
+      severity: isLate || united.has(origin) ? undefined : "info",
+      message: `This ${strategy} hint ${problem}.`,
+    };
   }
+}
+
+/** Whether a query is the end of the road for a hint. A frame that is counted or left over may still be joined elsewhere. */
+function isFinal(facts: Facts, { kind, plan, origin }: Query, hint: Hint): boolean {
+  // The joins that subqueries become are not among the nodes.
+  if (!holdsDirectly(plan, hint)) return false;
+  if (kind === "write" || kind === "explain" || !hintsOn(plan).includes(hint)) return true;
+  const statement = stepAt(facts, hint.origin)?.call?.statement;
+  return kind === "action" && statement !== undefined && holds(statement, origin.span);
+}
+
+function holdsDirectly(plan: LogicalPlan, hint: Hint): boolean {
+  return plan === hint || plan.children.some((child) => hintsIn(child).includes(hint) && holdsDirectly(child, hint));
 }
 
 const HINT_NAMES = [
@@ -132,25 +150,38 @@ const HINT_NAMES = [
   "rebalance",
 ];
 
-/** Where a hint's name is written: the first argument of `hint`, or the word in a SQL comment. */
-function nameSpan({ kind, call, origin }: Step): Span | undefined {
-  if (call) return kind === "hint" ? call.args[0]?.span : undefined;
-  return kind === "hint" || kind === "repartition" ? origin.span : undefined;
-}
+/** What people call the hints, going by the operators' names. Without separators, and without `join` at the end. */
+const NICKNAMES: Readonly<Record<string, string>> = {
+  broadcast: "broadcast",
+  broadcasthash: "broadcast",
+  sortmerge: "merge",
+  shufflesortmerge: "merge",
+  merge: "merge",
+  hash: "shuffle_hash",
+  shufflehash: "shuffle_hash",
+  shuffledhash: "shuffle_hash",
+};
 
 /** Other names are left alone: vendors have hints of their own. */
-function* misspelt(context: RuleContext): Iterable<Finding> {
-  for (const step of context.facts.steps) {
-    const span = nameSpan(step);
-    const text = span ? textOf(context, span) : "";
-    const typed = (step.call ? /^["'](\w+)["']$/ : /^(\w+)$/).exec(text)?.[1];
-    const meant = typed && !HINT_NAMES.includes(typed.toLowerCase()) ? nearestName(typed, HINT_NAMES) : undefined;
-    if (!span || !typed || !meant) continue;
-    const right = typed === typed.toUpperCase() ? meant.toUpperCase() : meant;
-    yield {
-      span,
-      message: `Spark has no hint \`${typed}\` and ignores it. Did you mean \`${right}\`?`,
-      fixes: () => fixOf(`Change to \`${right}\``, "unsafe", [{ span, text: text.replace(typed, right) }]),
-    };
-  }
+function meantHint(typed: string): string | undefined {
+  const name = typed.toLowerCase();
+  if (HINT_NAMES.includes(name)) return undefined;
+  const gist = name.replace(/[^a-z]|join$/g, "");
+  return Object.hasOwn(NICKNAMES, gist) ? NICKNAMES[gist] : nearestName(name, HINT_NAMES);
+}
+
+function* misspelt(context: RuleContext, { kind, call, origin }: Step): Iterable<Finding> {
+  // The name is the first argument of `hint`, or the word in a SQL comment.
+  const span =
+    kind !== "hint" ? undefined : call ? (call.name === "hint" ? call.args[0]?.span : undefined) : origin.span;
+  const text = span ? textOf(context, span) : "";
+  const typed = (call ? /^["']([\w -]+)["']$/ : /^(\w+)$/).exec(text)?.[1];
+  const meant = typed && meantHint(typed);
+  if (!span || !meant) return;
+  const right = typed === typed.toUpperCase() ? meant.toUpperCase() : meant;
+  yield {
+    span,
+    message: `Spark has no hint \`${typed}\` and ignores it. Did you mean \`${right}\`?`,
+    fixes: () => fixOf(`Change to \`${right}\``, "unsafe", [{ span, text: text.replace(typed, right) }]),
+  };
 }

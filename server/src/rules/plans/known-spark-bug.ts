@@ -1,4 +1,3 @@
-import { hasKind } from "../../catalyst/logical/make.ts";
 import { requirementOf } from "../../catalyst/physical/operators.ts";
 import type { PhysicalPlan, UnionExec } from "../../catalyst/physical/plan.ts";
 import type { Finding, Rule, RuleContext } from "../rule.ts";
@@ -6,7 +5,7 @@ import { noteAt } from "../writes/sites.ts";
 import { forgetsPartitioning } from "./evidence/bucket-losses.ts";
 import { settingFix } from "./evidence/edits.ts";
 import { bucketedTablesIn } from "./evidence/joins.ts";
-import { at, operatorsOfKind, type Placed } from "./evidence/search.ts";
+import { at, operatorsOfKind, type Placed, searchFor } from "./evidence/search.ts";
 import { keysText, stepName } from "./evidence/wording.ts";
 import { undoneSorts } from "./evidence/written-order.ts";
 
@@ -55,9 +54,13 @@ function reliantOn({ parent, index }: Placed): PhysicalPlan | undefined {
   return forgetsPartitioning({ node: parent.node, input: index }) ? undefined : reliantOn(parent);
 }
 
+const bucketedUnionsIn = searchFor(
+  (node) => node.kind === "union" && node.children.every((child) => bucketedTablesIn(child).length > 0) && node,
+);
+
 function* columnarUnions(context: RuleContext): Iterable<Finding> {
   for (const query of context.facts.queries) {
-    if (!hasKind(query.plan, "union") || bucketedTablesIn(query.plan).length === 0) continue;
+    if (bucketedUnionsIn(query.plan).length === 0) continue;
     for (const union of operatorsOfKind(context.plan(query), "union")) {
       const victim = misreports(union.node) ? reliantOn(union) : undefined;
       const origin = victim?.origin;
@@ -73,10 +76,9 @@ function* columnarUnions(context: RuleContext): Iterable<Finding> {
 }
 
 function* sortsOnLiterals(context: RuleContext): Iterable<Finding> {
-  for (const { query, write, origin, lost, wasLedRight } of undoneSorts(context)) {
+  for (const { query, write, origin, lost, wasLedRight, isFragile } of undoneSorts(context)) {
     const { settings } = query;
-    if (!wasLedRight || settings.has("constantsAreSorted") || !settings.flag("optimizer.plannedWrite.enabled"))
-      continue;
+    if (!wasLedRight || settings.has("constantsAreSorted") || isFragile) continue;
     yield {
       ...at(query.origin),
       message: `Spark ${context.version} drops the sort by ${keysText(lost)} when a partition column (${keysText(write.partitionBy)}) is a literal, so the files are unsorted. Set ${PLANNED_WRITE} to false.`,

@@ -1,15 +1,17 @@
 import type { Origin } from "../../base/span.ts";
-import { contains } from "../../catalyst/expressions/traversal.ts";
+import { isDeterministic } from "../../catalyst/expressions/properties.ts";
+import { contains, sameList } from "../../catalyst/expressions/traversal.ts";
 import type { LogicalPlan, Repartition } from "../../catalyst/logical/plan.ts";
-import type { Exchange, PhysicalPlan } from "../../catalyst/physical/plan.ts";
+import { expressionsOf } from "../../catalyst/logical/traversal.ts";
+import type { Exchange, PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
 import type { Query } from "../../interpreter/facts.ts";
-import type { Rule, RuleContext, Severity } from "../rule.ts";
+import type { Fix, Rule, RuleContext, Severity } from "../rule.ts";
 import { fixOf, noteAt } from "../writes/sites.ts";
 import { lossesBy } from "./evidence/bucket-findings.ts";
 import { removeStep } from "./evidence/edits.ts";
 import { mayBeBroadcast } from "./evidence/joins.ts";
 import { isVague } from "./evidence/lineage.ts";
-import { at, belowRowWork, inOneCall, type Placed, placedOperators, searchFor } from "./evidence/search.ts";
+import { at, belowRowWork, foundIn, inOneCall, type Placed, placedOperators, searchFor } from "./evidence/search.ts";
 import { counted, keysText, stepName } from "./evidence/wording.ts";
 
 export const redundantRepartition: Rule = {
@@ -27,13 +29,12 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
     ignore: "When the input cannot be split, as with one gzip file, and the aggregate after it is costly.",
   },
   *check(context) {
-    const { queries } = context.facts;
-    const suspects = new Set(queries.flatMap(({ plan }) => suspectsIn(plan).flat()));
-    for (const node of suspects) {
-      const { origin } = node;
-      if (!origin) continue;
-      const users = queries.filter(({ plan }) => repartitionsIn(plan).some((other) => other.origin === origin));
-      const waste = wasteIn(context, users, node, origin);
+    const { facts } = context;
+    const suspects = new Map([...foundIn(facts, suspectsIn).keys()].flat().map((node) => [node.origin, node]));
+    if (suspects.size === 0) return;
+    const users = foundIn(facts, repartitionOriginsIn);
+    for (const [origin, node] of suspects) {
+      const waste = origin && wasteIn(context, users.get(origin) ?? [], node, origin);
       if (!waste) continue;
       const costsBuckets = lossesBy(context, "step").some(({ cause }) => cause.by.origin === origin);
       yield {
@@ -41,16 +42,30 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
         message: waste.message,
         severity: costsBuckets ? "info" : waste.severity,
         related: noteAt(waste.by, "The rows are spread anew here"),
-        fixes: () =>
-          fixOf(`Remove ${stepName(node)}`, waste.severity ? "manual" : "safe", [removeStep(context, origin)]),
+        fixes: () => fixOf(`Remove ${stepName(node)}`, fixKind(waste, origin), [removeStep(context, origin)]),
       };
     }
   },
 };
 
+/** A repartition in a function may serve callers that are out of sight, unless what undoes it is there too. */
+function fixKind({ severity, by }: Waste, origin: Origin): Fix["kind"] {
+  return !severity && by && inOneCall(origin, by) ? "safe" : "manual";
+}
+
+const repartitionOriginsIn = searchFor((node) => node.kind === "repartition" && node.origin);
 const repartitionsIn = searchFor((node) => node.kind === "repartition" && node);
 
-const MAY_SHUFFLE = new Set(["repartition", "join", "aggregate", "deduplicate", "window", "sort", "setOperation"]);
+const MAY_SHUFFLE = new Set([
+  "repartition",
+  "join",
+  "aggregate",
+  "deduplicate",
+  "window",
+  "sort",
+  "setOperation",
+  "pythonMap",
+]);
 
 function repartitionBelow(input: LogicalPlan): Repartition[] {
   const node = belowRowWork(input);
@@ -78,10 +93,11 @@ type Use = Waste | "gains" | "idle";
 function wasteIn(context: RuleContext, users: readonly Query[], node: Repartition, origin: Origin): Waste | undefined {
   let waste: Waste | undefined;
   for (const query of users) {
-    const placed = placedOperators(context.plan(query)).filter(
+    const planned = context.plan(query);
+    const placed = placedOperators(planned).filter(
       (each) => each.node.origin === origin && each.node.logical.kind === "repartition",
     );
-    for (const use of placed.length > 0 ? placed.map(useOf) : [erasure(query, node, origin)]) {
+    for (const use of placed.length > 0 ? placed.map(useOf) : [erasure(query, planned, node, origin)]) {
       if (use === "gains") return undefined;
       if (use !== "idle") waste ??= use;
     }
@@ -89,7 +105,12 @@ function wasteIn(context: RuleContext, users: readonly Query[], node: Repartitio
   return waste;
 }
 
-function erasure({ plan }: Query, node: Repartition, origin: Origin): Use {
+/** Why a repartition is not among the operators. */
+function erasure({ plan }: Query, { optimized }: PlannedQuery, node: Repartition, origin: Origin): Use {
+  if (node.form === "hash" && repartitionOriginsIn(optimized).includes(origin)) {
+    const message = `The rows are already in just these partitions on ${keysText(node.keys)}, so Spark drops this repartition. Remove it.`;
+    return { message, by: undefined, severity: "info" };
+  }
   const next = repartitionsIn(plan).find(({ children }) => belowRowWork(children[0]).origin === origin);
   // Overriding what a helper did costs nothing, and the helper's other callers may need it.
   if (!next?.origin || !inOneCall(origin, next.origin) || (next.form === "coalesce" && node.form !== "coalesce"))
@@ -111,19 +132,29 @@ function isLight(node: PhysicalPlan): boolean {
   );
 }
 
-/** Spreading rows out before computing with them can pay. */
-function computes(node: PhysicalPlan): boolean {
-  return (
-    node.kind === "project" &&
-    node.list.some((item) => contains(item, ({ kind }) => kind === "call" || kind === "opaque"))
+/** Built-in functions that take long enough for each row to be worth spreading out. */
+const COSTLY =
+  /regexp|like|json|xml|xpath|csv|sha\d?$|md5|aes_|levenshtein|soundex|split|sentences|transform|aggregate|zip_with/;
+
+function computesMuch({ logical }: PhysicalPlan): boolean {
+  return expressionsOf(logical).some((value) =>
+    contains(value, (part) => part.kind === "opaque" || (part.kind === "call" && COSTLY.test(part.name))),
   );
+}
+
+/** `spark_partition_id()`, generated ids and `rand()` give values that depend on the partitions. */
+function readsPartitions({ logical }: PhysicalPlan): boolean {
+  return !expressionsOf(logical).every(isDeterministic);
 }
 
 function useOf({ node, parent, planned }: Placed): Use {
   if (node.kind !== "exchange") return "gains";
   if (node.reason) return overridden(node);
   let [above, worked] = [parent, false];
-  for (; above && isLight(above.node); above = above.parent) worked ||= computes(above.node);
+  for (; above && isLight(above.node); above = above.parent) {
+    if (readsPartitions(above.node)) return "gains";
+    worked ||= computesMuch(above.node);
+  }
   const next = above?.node;
   if (next?.kind === "limit" || next?.kind === "takeOrdered") return "idle";
   const severity = worked ? "info" : undefined;
@@ -149,12 +180,15 @@ function useOf({ node, parent, planned }: Placed): Use {
   };
 }
 
-/** A join has changed the repartition's count to line it up with the other side. */
+/** A join has changed the repartition's count or keys, to line it up with the other side. */
 function overridden({ logical, target, reason }: Exchange): Use {
-  const asked = logical.kind === "repartition" ? logical.count : undefined;
-  if (typeof asked !== "number" || typeof target.count !== "number" || asked === target.count) return "gains";
+  if (logical.kind !== "repartition" || !("keys" in target) || isVague([...logical.keys, ...target.keys]))
+    return "gains";
+  const { count = target.count, keys } = logical;
+  const otherCount = typeof count === "number" && typeof target.count === "number" && count !== target.count;
+  if (!otherCount && sameList(keys, target.keys)) return "gains";
   return {
-    message: `The join replaces these ${counted(asked, "partition")} with ${target.count}, to line up its two sides. Remove the repartition.`,
+    message: `To line up the two sides of the join, Spark replaces this repartition with its own shuffle into ${counted(target.count ?? 0, "partition")} on ${keysText(target.keys)}. Remove it${otherCount && !reason?.matches ? ", and set spark.sql.shuffle.partitions to choose the count" : ""}.`,
     by: reason?.neededBy.origin,
     severity: "info",
   };

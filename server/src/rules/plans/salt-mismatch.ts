@@ -1,17 +1,20 @@
 import type { Origin } from "../../base/span.ts";
 import type { Attribute, Expression } from "../../catalyst/expressions/expression.ts";
-import { isFoldable } from "../../catalyst/expressions/properties.ts";
-import { contains, references } from "../../catalyst/expressions/traversal.ts";
+
+import { contains, references, replace } from "../../catalyst/expressions/traversal.ts";
 import type { Join, LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { isFloating } from "../../catalyst/types.ts";
 import { estimateValues, outputs } from "../../storage/estimate.ts";
 import { definitionOf } from "../../storage/lineage.ts";
 import type { ColumnValues } from "../../storage/table.ts";
 import { isComplete } from "../../storage/values.ts";
-import type { Finding, Rule } from "../rule.ts";
-import { noteAt } from "../writes/sites.ts";
+import { linesAround } from "../python-blocks.ts";
+import { textOf } from "../python-edits.ts";
+import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
+import { fixOf, noteAt } from "../writes/sites.ts";
 import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
-import { at, belowRowWork, searchFor } from "./evidence/search.ts";
+import { isVague } from "./evidence/lineage.ts";
+import { at, belowRowWork, foundIn, searchFor } from "./evidence/search.ts";
 import { JOIN_NAMES, SIDE_NAMES } from "./evidence/wording.ts";
 import { writtenKeys } from "./evidence/written-keys.ts";
 
@@ -32,14 +35,24 @@ zones = spark.read.parquet("/data/zones").withColumn("salt", F.explode(F.sequenc
 trips.join(zones, ["zone", "salt"]).write.parquet("/data/report")`,
     ignore: "When the join is meant to pair rows at random.",
   },
-  *check({ facts }) {
-    for (const { plan } of facts.queries) yield* findingsIn(plan);
+  *check(context) {
+    for (const [{ salt, join, forgotten, ...finding }, users] of foundIn(context.facts, findingsIn)) {
+      // A later filter may compare the salts.
+      if (
+        forgotten &&
+        users.some(({ plan }) =>
+          filtersIn(plan).some((filter) => isAbove(filter, join) && references(filter.condition).some(isNamedSalt)),
+        )
+      )
+        continue;
+      yield { ...finding, fixes: () => floorInstead(context, salt) };
+    }
   },
 };
 
-/** `random` and `derived` give each row one number. `copies` repeats each row for every number. */
+/** `random`, `derived` and `constant` give each row one number. `copies` repeats each row for every number. */
 interface Salt {
-  readonly kind: "random" | "derived" | "copies";
+  readonly kind: "random" | "derived" | "constant" | "copies";
   readonly values: ColumnValues;
   readonly origin: Origin | undefined;
   /** It is neither rounded nor cast to a whole number. */
@@ -48,6 +61,8 @@ interface Salt {
 
 const calls = (value: Expression, ...names: string[]): boolean =>
   contains(value, (part) => part.kind === "call" && names.includes(part.name));
+
+const isNamedSalt = ({ name }: { name: string }): boolean => /salt/i.test(name);
 
 /** The salts in a key: itself, or the parts of a concatenation. */
 function saltsIn(value: Expression, plan: LogicalPlan, name = "", origin = plan.origin): Salt[] {
@@ -59,11 +74,13 @@ function saltsIn(value: Expression, plan: LogicalPlan, name = "", origin = plan.
     widens ||
     (value.kind === "cast" && value.children[0].kind === "attribute" && !isFloating(value.children[0].type))
   )
-    return value.children.flatMap((part) => saltsIn(part, plan, name, origin));
+    return value.children.flatMap((part) => saltsIn(part, plan, isText && part.kind === "literal" ? "" : name, origin));
   const random = calls(value, "rand", "random");
   const hashed = calls(value, "hash", "xxhash64");
   const derived =
-    calls(value, "%", "pmod") && (hashed || calls(value, "monotonically_increasing_id") || /salt/i.test(name));
+    calls(value, "%", "pmod") && (hashed || calls(value, "monotonically_increasing_id") || isNamedSalt({ name }));
+  if (value.kind === "literal" && typeof value.value === "number" && isNamedSalt({ name }))
+    return [{ kind: "constant", values: estimateValues(plan, value), origin }];
   if (!random && !derived) return [];
   const values = estimateValues(plan, value);
   const { min, max } = values;
@@ -88,9 +105,11 @@ function saltsInColumn(column: Attribute, plan: LogicalPlan): Salt[] {
     if (item?.kind === "alias") return saltsIn(item.children[0], plan.children[0], item.name, plan.origin);
   }
   if (plan.kind === "generate" && plan.columns.some(({ id }) => id === column.id)) {
-    const isConstant = (value: Expression): boolean =>
-      isFoldable(value.kind === "attribute" ? definitionOf(plan.children[0], value) : value);
-    return references(plan.generator).every(isConstant) ? copies(plan) : [];
+    const [input] = plan.children;
+    const generator = replace(plan.generator, (part) =>
+      part.kind === "attribute" ? definitionOf(input, part) : undefined,
+    );
+    return references(generator).length === 0 ? copies({ ...plan, generator }) : [];
   }
   const input =
     plan.kind === "union" || plan.kind === "opaque" ? undefined : plan.children.find((child) => outputs(child, column));
@@ -115,7 +134,7 @@ function coverage(spread: Salt, copied: Salt, side: Side): Omit<Finding, "span">
   const ranges = `The ${own} side's salt runs from ${rangeText(spread.values)}, and the ${other} side is copied for ${rangeText(copied.values)}`;
   if (min < first || max > last)
     return { message: `${ranges}, so rows with any other salt lose their match. Give both the same range.` };
-  const spare = isComplete(copied.values) && (first < min || last > max);
+  const spare = spread.kind !== "constant" && isComplete(copied.values) && (first < min || last > max);
   return spare
     ? { message: `${ranges}, so some copies can never match. Give both the same range.`, severity: "info" }
     : undefined;
@@ -127,6 +146,11 @@ function problemOf({ type }: Join, salts: readonly [Salt, Salt]): Omit<Finding, 
     const message =
       "Both sides get a random salt, so most matching rows get different ones and never meet. Copy one side once for every salt, with explode.";
     return left.origin === right.origin ? undefined : { message };
+  }
+  const fixed = SIDES.find((each) => salts[each].kind === "constant" && salts[otherSide(each)].kind === "random");
+  if (fixed !== undefined) {
+    const message = `The ${SIDE_NAMES[fixed]} side has one salt and the ${SIDE_NAMES[otherSide(fixed)]} side a random one, so most rows lose their match. Copy the ${SIDE_NAMES[fixed]} side once for every salt, with explode.`;
+    return { message };
   }
   const side = SIDES.find((each) => salts[each].kind === "copies" && salts[otherSide(each)].kind !== "copies");
   if (side === undefined) return undefined;
@@ -141,23 +165,82 @@ function problemOf({ type }: Join, salts: readonly [Salt, Salt]): Omit<Finding, 
   };
 }
 
-const findingsIn = searchFor((join): Finding | undefined => {
+interface SaltFinding extends Finding {
+  readonly join: Join;
+  /** Where rows get their one number. */
+  readonly salt: Origin | undefined;
+  readonly forgotten?: boolean;
+}
+
+function findingOf(
+  join: Join,
+  origin: Origin,
+  salts: readonly [Salt, Salt],
+  problem: Omit<Finding, "span">,
+): SaltFinding {
+  const related = salts.flatMap((salt, side) => noteAt(salt.origin, `The ${SIDE_NAMES[side]} side is salted here`));
+  return { ...problem, ...at(origin), related, join, salt: salts.find(({ kind }) => kind === "random")?.origin };
+}
+
+const findingsIn = searchFor((join): SaltFinding | undefined => {
   if (join.kind !== "join" || !join.origin || !join.condition) return undefined;
   const keys = writtenKeys(join);
   for (const [key, otherKey] of keys) {
     const [left] = saltsIn(key, join.children[0]);
     const [right] = left ? saltsIn(otherKey, join.children[1]) : [];
     // A salt goes with a real key. Joining on a random number alone hands out rows by lot.
-    const hasRealKey = keys.length > 1 || isComposite(key, join.children[0]);
-    const problem = left && right && hasRealKey ? problemOf(join, [left, right]) : undefined;
-    if (!problem) continue;
-    const related = [left, right].flatMap((salt, side) =>
-      noteAt(salt?.origin, `The ${SIDE_NAMES[side]} side is salted here`),
-    );
-    return { ...problem, ...at(join.origin), related };
+    if (!left || !right || !(keys.length > 1 || isComposite(key, join.children[0]))) continue;
+    const problem = problemOf(join, [left, right]);
+    return problem && findingOf(join, join.origin, [left, right], problem);
   }
-  return undefined;
+  return forgottenSalt(join, join.origin, join.condition);
 });
+
+/** Both sides are salted, and the join's condition has nothing of it. */
+function forgottenSalt(join: Join, origin: Origin, condition: Expression): SaltFinding | undefined {
+  const [left, right] = join.children.map(
+    (side) => side.output.filter(isNamedSalt).flatMap((column) => saltsInColumn(column, side))[0],
+  );
+  const copied = left?.kind === "copies" ? 0 : 1;
+  if (
+    !left ||
+    !right ||
+    [left, right][copied]?.kind !== "copies" ||
+    [left, right][otherSide(copied)]?.kind !== "random"
+  )
+    return undefined;
+  const isSalted = (column: Attribute): boolean => isNamedSalt(column) || saltsInColumn(column, join).length > 0;
+  if (
+    join.type === "LeftSemi" ||
+    join.type === "LeftAnti" ||
+    isVague([condition]) ||
+    references(condition).some(isSalted)
+  )
+    return undefined;
+  const message = `The ${SIDE_NAMES[copied]} side is copied for every salt, but the join does not compare the salts, so each row meets every copy. Add the salt to the join's keys.`;
+  return { ...findingOf(join, origin, [left, right], { message }), forgotten: true };
+}
+
+const filtersIn = searchFor((node) => node.kind === "filter" && node);
+
+function isAbove(plan: LogicalPlan, node: LogicalPlan): boolean {
+  return plan === node || (plan.depth > node.depth && plan.children.some((child) => isAbove(child, node)));
+}
+
+/** Planning again shows whether rounding down is all that it takes. A bare `round` may be the only one imported. */
+function floorInstead(context: RuleContext, salt: Origin | undefined): Fix[] {
+  const line = salt && linesAround(context, salt.span).at(-1);
+  if (!salt || !line) return [];
+  const { file, end: from } = salt.span;
+  const found = /(?<=\w\.)(?:b?round|ceil(?:ing)?)(?=\([^,]*\brand\()/.exec(
+    textOf(context, { file, start: from, end: line.end }),
+  );
+  if (!found) return [];
+  const start = from + found.index;
+  return fixOf("Round the salt down, with floor", "unsafe", [
+    { span: { file, start, end: start + found[0].length }, text: "floor" },
+  ]);
+}
 
 function isComposite(key: Expression, plan: LogicalPlan): boolean {
   return calls(key.kind === "attribute" ? definitionOf(plan, key) : key, "concat", "concat_ws", "format_string");

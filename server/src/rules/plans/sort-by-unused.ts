@@ -36,7 +36,7 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
         const tables = listText([...new Set(sorted.map(({ scan }) => scanName(scan)))]);
         yield {
           ...at(join.origin),
-          message: `The buckets save the shuffle, but this join still sorts ${tables}: ${reasonFor(first, planned.settings)}.`,
+          message: `This join does not shuffle ${tables}, but still sorts the rows: ${reasonFor(first, planned.settings)}.`,
           related: sorted.flatMap(({ scan }) => bucketNote(scan)),
         };
       }

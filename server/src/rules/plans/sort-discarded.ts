@@ -1,17 +1,25 @@
 import type { Origin } from "../../base/span.ts";
+import { contains } from "../../catalyst/expressions/traversal.ts";
+import type { LogicalPlan, Sort } from "../../catalyst/logical/plan.ts";
+import type { PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
 import { insertAt, pythonStrings, textOf } from "../python-edits.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf, noteAt } from "../writes/sites.ts";
-import { at, searchFor, stepAt } from "./evidence/search.ts";
-import { keysText } from "./evidence/wording.ts";
+import { isVague } from "./evidence/lineage.ts";
+import { at, foundIn, operatorsOfKind, searchFor, stepAt } from "./evidence/search.ts";
+import { volumeOf } from "./evidence/volume.ts";
+import { keysText, stepName } from "./evidence/wording.ts";
 import { sortBelow, type UndoneSort, undoneSorts } from "./evidence/written-order.ts";
 
 export const sortDiscarded: Rule = {
   name: "sort-discarded",
   severity: "warning",
   docs: {
-    what: "A later repartition, or the writer's own sort, undoes a sort.",
-    why: `A shuffle does not keep the order of rows. A writer with \`partitionBy\` sorts each task's rows by the partition columns, unless
+    what: "A later shuffle, or the writer's own sort, undoes a sort.",
+    why: `A shuffle does not keep the order of rows, be it that of a repartition, a window or an aggregate. So \`dropDuplicates\`,
+\`first\` and \`collect_list\` after \`orderBy\` seem to follow the order on one machine, and do not on a cluster.
+
+A writer with \`partitionBy\` sorts each task's rows by the partition columns, unless
 they already lead the order, and one with \`bucketBy\` sorts by bucket and then by its \`sortBy\` columns. The files come out
 unsorted, often after the sort has been paid for.`,
     wrong: `trips = spark.read.parquet("/data/raw").repartition("day")
@@ -22,7 +30,9 @@ trips.sortWithinPartitions("day", "started").write.partitionBy("day").parquet("/
       "When `orderBy` is there only to give each task a range of rows. `repartitionByRange` says that more plainly.",
   },
   *check(context) {
-    for (const { plan } of context.facts.queries) yield* shuffledSortsIn(plan);
+    yield* foundIn(context.facts, shuffledSortsIn).keys();
+    for (const [grouped, users] of foundIn(context.facts, groupedSortsIn))
+      if (users.some((query) => isShuffledAgain(context.plan(query), grouped))) yield ofGrouping(context, grouped);
     for (const undone of undoneSorts(context)) if (!undone.wasLedRight) yield ofWrite(context, undone);
   },
 };
@@ -47,16 +57,63 @@ const shuffledSortsIn = searchFor((node): Finding | undefined => {
   };
 });
 
+/** A sort just below a step that needs equal keys together. */
+interface GroupedSort {
+  readonly node: LogicalPlan;
+  readonly origin: Origin;
+  readonly sort: Sort;
+  readonly sortedAt: Origin;
+}
+
+const groupedSortsIn = searchFor((node): GroupedSort | undefined => {
+  const groups = node.kind === "deduplicate" || node.kind === "aggregate";
+  const keys = groups ? node.keys : node.kind === "window" ? node.partitionBy : [];
+  const [input] = node.children;
+  const sort = input && keys.length > 0 ? sortBelow(input)?.sort : undefined;
+  if (!sort?.origin || !node.origin || isVague([...keys, ...sort.order])) return undefined;
+  return { node, origin: node.origin, sort, sortedAt: sort.origin };
+});
+
+/** Spark drops a sort below an aggregate that ignores order, and has no shuffle where the sort has gathered the keys. */
+function isShuffledAgain(planned: PlannedQuery, { origin, sortedAt }: GroupedSort): boolean {
+  const followsSort = ({ kind, origin: own, children: [child, other] }: PhysicalPlan): boolean =>
+    (kind === "sort" && own === sortedAt) || (kind !== "exchange" && !!child && !other && followsSort(child));
+  return operatorsOfKind(planned, "exchange").some(
+    ({ node }) => node.origin === origin && followsSort(node.children[0]),
+  );
+}
+
+function ofGrouping({ thresholds }: RuleContext, { node, origin, sort, sortedAt }: GroupedSort): Finding {
+  const collects =
+    node.kind === "aggregate" &&
+    node.list.some((item) =>
+      contains(item, (part) => part.kind === "aggregate" && /^(?:collect_list|array_agg)$/.test(part.name)),
+    );
+  const effect =
+    node.kind === "window"
+      ? "Remove the sort, or move it after the window"
+      : collects
+        ? "On a cluster the lists come out in another order. Collect structs and use sort_array"
+        : "On a cluster the row that is kept can be any of its group. Use row_number over a window, or min_by and max_by";
+  return {
+    ...at(origin),
+    // Adaptive execution merges little data into one partition, which keeps its order.
+    severity: volumeOf(sort, thresholds) === "small" ? "info" : severityOf(sortedAt, origin),
+    message: `The shuffle of ${stepName(node)} undoes the sort by ${keysText(sort.order)}. ${effect}.`,
+    related: noteAt(sortedAt, "Sorted here"),
+  };
+}
+
 function ofWrite(context: RuleContext, undone: UndoneSort): Finding {
-  const { query, write, origin, lost } = undone;
+  const { query, write, origin, lost, isFragile } = undone;
   const bucketed = write.bucketBy.length > 0;
   const advice = bucketed
     ? "Give the order to the writer, with sortBy"
     : `Sort by ${keysText([...write.partitionBy, ...lost])}`;
   return {
     ...at(query.origin),
-    severity: severityOf(origin, query.origin),
-    message: `The writer sorts again by ${bucketed ? "bucket" : keysText(write.partitionBy)}, so the files are not in order of ${keysText(lost)}. ${advice}.`,
+    severity: isFragile ? "info" : severityOf(origin, query.origin),
+    message: `The writer sorts again by ${bucketed ? "bucket" : keysText(write.partitionBy)}, so the files ${isFragile ? "may not be" : "are not"} in order of ${keysText(lost)}. ${advice}.`,
     related: noteAt(origin, "Sorted here"),
     fixes: () => (bucketed ? [] : leadWithFolders(context, undone)),
   };

@@ -48,7 +48,8 @@ function gist(key: string): string {
 function nearMiss(key: string, version: SparkVersion): string | undefined {
   const keys = keysOf(version);
   const own = gist(key);
-  const isOurs = /^\s*(?:spark|sql)\./i.test(key);
+  // A key with no namespace at all is not the user's own either, if it spells out one of Spark's.
+  const isOurs = /^\s*(?:spark|sql)\./i.test(key) || /^[a-z]+(?:[A-Z][a-z]+){2,}$/.test(key);
   return (
     nearestName(key, keys, key.length > 20 ? 2 : 1) ?? (isOurs ? keys.find((other) => gist(other) === own) : undefined)
   );

@@ -1,7 +1,7 @@
 // The bucket losses of a file's joins that are certain, for the rules that report them.
 
 import type { Origin } from "../../../base/span.ts";
-import { hasSubquery } from "../../../catalyst/expressions/properties.ts";
+
 import { referencesOf } from "../../../catalyst/expressions/traversal.ts";
 import type { FileScan, JoinExec, PlannedQuery } from "../../../catalyst/physical/plan.ts";
 import type { Settings } from "../../../catalyst/settings.ts";
@@ -10,7 +10,7 @@ import { tableOf } from "../../../storage/scan.ts";
 import type { Finding, Related, RuleContext } from "../../rule.ts";
 import { type BucketLoss, bucketLosses, type Cause } from "./bucket-losses.ts";
 import { atScale, bucketedTablesIn, mayBeBroadcast } from "./joins.ts";
-import { at, operatorsOfKind, searchFor } from "./search.ts";
+import { at, mayJoin, operatorsOfKind, searchFor } from "./search.ts";
 import { bucketSpecText, scanName } from "./wording.ts";
 
 export interface JudgedLoss<C extends Cause = Cause> extends BucketLoss<C> {
@@ -20,15 +20,11 @@ export interface JudgedLoss<C extends Cause = Cause> extends BucketLoss<C> {
   readonly onlyAtScale: boolean;
 }
 
-const joinsIn = searchFor(
-  (node) =>
-    (node.kind === "join" || node.kind === "setOperation" || (node.kind === "filter" && hasSubquery(node.condition))) &&
-    node,
-);
+const bucketedJoinsIn = searchFor((node) => mayJoin(node) && bucketedTablesIn(node).length > 0 && node);
 
 /** The queries in which a join, or something that becomes one, may meet a bucketed table. */
 export function bucketedQueries({ queries }: Facts): Query[] {
-  return queries.filter(({ plan }) => bucketedTablesIn(plan).length > 0 && joinsIn(plan).length > 0);
+  return queries.filter(({ plan }) => bucketedJoinsIn(plan).length > 0);
 }
 
 function lossesIn(query: PlannedQuery, onlyAtScale: boolean): JudgedLoss[] {

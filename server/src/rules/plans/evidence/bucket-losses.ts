@@ -19,6 +19,7 @@ export type Cause =
   | { readonly kind: "moreKeys"; readonly extra: readonly Expression[] }
   | { readonly kind: "fewerKeys"; readonly missing: readonly string[] }
   | { readonly kind: "nullSafe" }
+  | { readonly kind: "floating" }
   | { readonly kind: "otherKeys" }
   | { readonly kind: "step"; readonly by: PhysicalPlan }
   | { readonly kind: "setting" };
@@ -61,6 +62,11 @@ export function forgetsPartitioning({ node, input }: Passage): boolean {
   }
 }
 
+/** A floating-point key as the code has it, without what Spark adds so that 0.0 meets -0.0. */
+export function withoutNormalizing(key: Expression): Expression {
+  return (isCall(key, "knownfloatingpointnormalized") && key.children[0]?.children[0]) || key;
+}
+
 /** How the join's keys differ from the bucket columns. `values` has each key in terms of the scan, if it comes from there. */
 function keyCause(
   keys: readonly Expression[],
@@ -78,10 +84,11 @@ function keyCause(
   const changed = values
     .filter((value) => value !== undefined)
     .filter((value) => references(value).some((column) => isColumnIn(column, missing)));
-  const [key] = changed;
+  const [key] = changed.map(withoutNormalizing);
   if (key === undefined)
     return missing.length < columns.length ? { kind: "fewerKeys", missing } : { kind: "otherKeys" };
   if (changed.some((value) => isCall(value, "isnull"))) return { kind: "nullSafe" };
+  if (key.kind === "attribute") return { kind: "floating" };
   const isCastColumn = (value: Expression): boolean =>
     value.kind === "cast" ? isCastColumn(value.children[0]) : value.kind === "attribute";
   return key.kind === "cast" && isCastColumn(key) ? { kind: "cast", cast: key } : { kind: "expression", key };
@@ -119,6 +126,8 @@ function causeOf(
   const other = inputOf(join, otherSide(side));
   const rival = other.exchange ? undefined : scanBehind(other.below);
   const rivalCount = rival?.logical.source.bucket?.count;
+  // A repartition to the other table's count is the way round a mismatch, and loses nothing.
+  if (by && isRepartition(by) && !exchange && rival && rivalCount !== bucket.count) return undefined;
   // Against a table with more buckets this side is shuffled whatever lies in between.
   if (by && !(Number(rivalCount) > Number(bucket.count))) return { kind: "step", by };
   const count = exchange?.reason?.matches?.count;

@@ -4,15 +4,34 @@ import type { Origin } from "../../../base/span.ts";
 import { hasSubquery } from "../../../catalyst/expressions/properties.ts";
 import { collect } from "../../../catalyst/expressions/traversal.ts";
 import type { LogicalPlan } from "../../../catalyst/logical/plan.ts";
+import { expressionsOf } from "../../../catalyst/logical/traversal.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../../catalyst/physical/plan.ts";
-import type { Facts, Step } from "../../../interpreter/facts.ts";
+import type { Facts, Query, Step } from "../../../interpreter/facts.ts";
 import type { Finding } from "../../rule.ts";
 
 const NONE: readonly never[] = [];
 
+const inputs = new WeakMap<LogicalPlan, readonly LogicalPlan[]>();
+
+/** The children of a node, and the plans of its subqueries. */
 function inputsOf(node: LogicalPlan): readonly LogicalPlan[] {
-  if (node.kind !== "filter" || !hasSubquery(node.condition)) return node.children;
-  return [...node.children, ...collect(node.condition, (part) => part.kind === "subquery").map(({ plan }) => plan)];
+  if (node.kind !== "filter" && node.kind !== "project") return node.children;
+  let all = inputs.get(node);
+  if (!all) {
+    const subqueries = expressionsOf(node)
+      .filter((value) => value.kind !== "attribute" && hasSubquery(value))
+      .flatMap((value) => collect(value, (part) => part.kind === "subquery"));
+    inputs.set(
+      node,
+      (all = subqueries.length === 0 ? node.children : [...node.children, ...subqueries.map(({ plan }) => plan)]),
+    );
+  }
+  return all;
+}
+
+/** Whether a node is a join, or something that the optimizer turns into one. */
+export function mayJoin(node: LogicalPlan): boolean {
+  return node.kind === "join" || node.kind === "setOperation" || inputsOf(node) !== node.children;
 }
 
 /** Makes a search for all that `pick` finds in a plan. Queries share subtrees, and each node is looked at once. */
@@ -76,8 +95,25 @@ export function operatorsOfKind<K extends PhysicalPlan["kind"]>(query: PlannedQu
   return placedOperators(query).filter((placed): placed is Placed<PhysicalOf<K>> => placed.node.kind === kind);
 }
 
-export function stepAt({ steps }: Facts, origin: Origin | undefined): Step | undefined {
-  return steps.find((step) => step.origin === origin);
+const stepsByOrigin = new WeakMap<Facts, Map<Origin | undefined, Step>>();
+
+export function stepAt(facts: Facts, origin: Origin | undefined): Step | undefined {
+  const steps = stepsByOrigin.get(facts) ?? new Map(facts.steps.toReversed().map((step) => [step.origin, step]));
+  stepsByOrigin.set(facts, steps);
+  return steps.get(origin);
+}
+
+/** All that a search finds in a file's queries, each once, with the queries that hold it. */
+export function foundIn<T>({ queries }: Facts, search: (plan: LogicalPlan) => readonly T[]): Map<T, Query[]> {
+  const users = new Map<T, Query[]>();
+  for (const query of queries) {
+    for (const item of search(query.plan)) {
+      const known = users.get(item);
+      if (known) known.push(query);
+      else users.set(item, [query]);
+    }
+  }
+  return users;
 }
 
 export function at({ span, calls }: Origin): Pick<Finding, "span" | "calls"> {

@@ -3,12 +3,13 @@
 import { type Count, display } from "../../../base/symbolic.ts";
 import type { Expression } from "../../../catalyst/expressions/expression.ts";
 import { expressionText } from "../../../catalyst/expressions/print.ts";
+import { isCall } from "../../../catalyst/expressions/traversal.ts";
 import type { JoinType, LogicalPlan } from "../../../catalyst/logical/plan.ts";
 import type { BucketSpec } from "../../../catalyst/logical/source.ts";
 import type { FileScan, PhysicalPlan } from "../../../catalyst/physical/plan.ts";
 import { typeText } from "../../../catalyst/types.ts";
 import { countText, quoted } from "../../../storage/wording.ts";
-import type { BucketLoss } from "./bucket-losses.ts";
+import { type BucketLoss, withoutNormalizing } from "./bucket-losses.ts";
 
 export const SIDE_NAMES = ["left", "right"] as const;
 
@@ -24,6 +25,8 @@ export const JOIN_NAMES: Readonly<Record<JoinType, string>> = {
 };
 
 const MAX_KEYS = 4;
+/** The columns in which Spark holds a key that is an expression. */
+const SPARKS_OWN = /^_(?:groupingexpression|nondeterministic|w\d+)$/;
 
 export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -38,14 +41,20 @@ export function namesText(names: readonly string[]): string {
   return shown.join(", ") + (shown.length < names.length ? ` and ${names.length - shown.length} more` : "");
 }
 
+/** A key as its author wrote it. Spark joins null-safe keys on a pair of values, which is said once. */
+function keyText(key: Expression, next: Expression | undefined): string {
+  if (key.kind === "order") return keyText(key.children[0], next?.children[0]) + (key.descending ? " descending" : "");
+  if (key.kind === "alias") return keyText(key.children[0], next);
+  const [value] = key.children;
+  if (value && isCall(key, "coalesce") && isCall(next, "isnull")) return keyText(value, undefined);
+  if (key.kind === "attribute" && SPARKS_OWN.test(key.name)) return "a computed key";
+  return key.kind === "attribute" && key.rest ? "every column" : expressionText(withoutNormalizing(key));
+}
+
 export function keysText(keys: readonly Expression[]): string {
-  return namesText(
-    keys.map((key) =>
-      key.kind === "order"
-        ? expressionText(key.children[0]) + (key.descending ? " descending" : "")
-        : expressionText(key.kind === "alias" ? key.children[0] : key),
-    ),
-  );
+  const bare = (key: Expression | undefined): Expression | undefined => (key?.kind === "order" ? key.children[0] : key);
+  const isNullFlag = (i: number): boolean => isCall(bare(keys[i]), "isnull") && isCall(bare(keys[i - 1]), "coalesce");
+  return namesText(keys.flatMap((key, i) => (isNullFlag(i) ? [] : keyText(key, keys[i + 1]))));
 }
 
 export function counted(count: Count, noun: string): string {
@@ -78,6 +87,8 @@ export function stepName(node: LogicalPlan): string {
       return "the rollup, cube or unpivot";
     case "cached":
       return "the cache";
+    case "deduplicate":
+      return "the deduplication";
     case "opaque":
       return display(node.label);
     default:
@@ -87,7 +98,8 @@ export function stepName(node: LogicalPlan): string {
 
 function forgetting(by: PhysicalPlan, table: string): string {
   const step = stepName(by.logical);
-  if (by.kind === "exchange") return `${step} moves the rows of ${table} out of their buckets`;
+  if (by.kind === "exchange")
+    return `${by.logical.kind === "join" ? "an earlier join" : step} moves the rows of ${table} out of their buckets`;
   if (by.kind === "broadcast") return `${table} was broadcast in an earlier join`;
   if (by.kind === "coalesce") return `${step} merges the buckets of ${table}`;
   if (by.kind === "join" && by.type.endsWith("Outer"))
@@ -120,7 +132,9 @@ export function lossText({ scan, bucket, cause }: BucketLoss): string {
     case "fewerKeys":
       return `${bucketed}, but the join leaves out ${namesText(cause.missing)}`;
     case "nullSafe":
-      return `${bucketed}, but a null-safe comparison joins on two values derived from it`;
+      return `${bucketed}, but a null-safe comparison hashes the key differently`;
+    case "floating":
+      return `${bucketed}, but Spark normalizes a floating-point key before it hashes it for a join`;
     case "otherKeys":
       return `${bucketed}, which the join does not use`;
     case "step":

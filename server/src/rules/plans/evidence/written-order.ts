@@ -23,6 +23,8 @@ export function sortBelow(
       return plan.order.every(isStable) ? { sort: plan, keys } : undefined;
     }
     case "project":
+      // Ids that are generated in this order have made use of it.
+      if (!plan.list.every(isDeterministic)) return undefined;
       return sortBelow(
         plan.children[0],
         keys.map((key) => substitute(key, aliasMap(plan.list))),
@@ -47,6 +49,8 @@ export interface UndoneSort {
   readonly lost: readonly SortOrder[];
   /** The sort starts with the partition columns, so the writer should have kept it. */
   readonly wasLedRight: boolean;
+  /** The sort does run, and the writer's own keeps its order until a task spills to disk. */
+  readonly isFragile: boolean;
 }
 
 export function* undoneSorts(context: RuleContext): Iterable<UndoneSort> {
@@ -65,6 +69,8 @@ export function* undoneSorts(context: RuleContext): Iterable<UndoneSort> {
     const input = writeInput(context.plan(query));
     if (input.kind !== "sort" || !input.neededBy) continue;
     const wasLedRight = write.bucketBy.length === 0 && leads(sort.order, folders);
-    yield { query, write, sort, origin: found.sort.origin, lost, wasLedRight };
+    const isDelta = context.facts.writes.some(({ command, table }) => command === write && table?.format === "delta");
+    const isFragile = isDelta || !query.settings.flag("optimizer.plannedWrite.enabled");
+    yield { query, write, sort, origin: found.sort.origin, lost, wasLedRight, isFragile };
   }
 }

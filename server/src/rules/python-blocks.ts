@@ -1,0 +1,66 @@
+// The Python statements around a place, for fixes that add a line or rebind a name.
+
+import type { Span } from "../base/span.ts";
+import { type Clause, type Module, parseModule, type Statement } from "../syntax/python/module.ts";
+import type { RuleContext } from "./rule.ts";
+
+type Sources = Pick<RuleContext, "facts" | "source">;
+
+function moduleOf({ facts, source }: Sources, file: string): Module {
+  const text = source(file) ?? "";
+  const parsed = facts.sources.get(file);
+  return parseModule(parsed?.text === text ? parsed : { file, text });
+}
+
+/** The logical lines that hold a place, each inside the block of the one before. None in a SQL cell. */
+export function linesAround(sources: Sources, { file, start }: Span): Clause[] {
+  const within = (body: readonly Statement[]): Clause[] => {
+    const line = body
+      .flatMap((statement) => (statement.kind === "python" ? statement.clauses : []))
+      .find((clause) => clause.start <= start && start <= clause.blockEnd);
+    return line ? [line, ...within(line.body)] : [];
+  };
+  return within(moduleOf(sources, file).body);
+}
+
+/** The lines that have run in a place's own function, or at the top level, by the time that it does. Its own is last. */
+export function linesBefore(sources: Sources, at: Span): Clause[] {
+  const around = linesAround(sources, at);
+  let skipTo = 0;
+  return moduleOf(sources, at.file).lines.filter((line) => {
+    if (line.start > at.start || line.start < skipTo) return false;
+    const isElsewhere = (line.keyword === "def" || line.keyword === "class") && !around.includes(line);
+    if (isElsewhere) skipTo = line.blockEnd;
+    return !isElsewhere;
+  });
+}
+
+const SESSION_USE =
+  /(?<![\w."'])((?:self\.)?_?(?:spark\w*|session|ss))\s*\\?\s*\.\s*(?:sql|table|read|range|conf|createDataFrame)\b(?!\.\w+\.)/;
+
+/** What the code at a place calls its Spark session. */
+export function sessionName(sources: Sources, at: Span): string | undefined {
+  return linesBefore(sources, at)
+    .map(({ text }) => SESSION_USE.exec(text)?.[1])
+    .findLast((name) => name !== undefined);
+}
+
+/** Whether assigning to a name here changes what later lines read. That of a loop, or a global in a function, would not. */
+export function canRebind(sources: Sources, name: string, at: Span): boolean {
+  if (name.includes(".")) return true;
+  const around = linesAround(sources, at);
+  const word = new RegExp(`(?<![\\w.])${name}\\b`);
+  if (around.some(({ keyword, text }) => keyword === "for" && word.test(text.split(/\bin\b/)[0] ?? ""))) return false;
+  const scope = around.findLast(({ keyword }) => keyword === "def");
+  if (!scope) return true;
+  const binds = ({ line, text }: Clause): boolean => {
+    if (line.kind === "def") return line.parameters.some((parameter) => parameter.name === name);
+    const statements = line.kind === "simple" ? line.statements : [];
+    return statements.some((statement) =>
+      statement.kind === "assign"
+        ? statement.targets.some((target) => target.kind !== "chain" && word.test(text.slice(target.start, target.end)))
+        : (statement.kind === "global" || statement.kind === "nonlocal") && statement.names.includes(name),
+    );
+  };
+  return linesBefore(sources, at).some((line) => line.start >= scope.start && binds(line));
+}
