@@ -13,7 +13,7 @@ import { isInsert, replacementOf } from "./replacement.ts";
 import { sliceOf } from "./slice.ts";
 import { findNamed, sameName } from "./table.ts";
 import { orderInFiles } from "./tasks.ts";
-import { bucketsText, nameList, plural, quoted, targetName } from "./wording.ts";
+import { bucketsText, nameList, plural, quoted, replacedPart, targetName } from "./wording.ts";
 import { positionalMatches } from "./write-plan.ts";
 import type { Write } from "./write.ts";
 
@@ -71,15 +71,12 @@ function verdictOf(write: Write): string {
       if (write.mode === "append" || write.mode === "ignore") {
         return `Creates ${name}, and deletes the files already in ${quoted(write.table.location ?? "")}.`;
       }
-      const slice = lostPartitions(write);
-      return `Replaces all of ${name}${slice ? `; this frame holds only ${slice.text}` : ""}.`;
+      return `Replaces all of ${name}${heldOnly(write)}.`;
     }
     case "written partitions":
       return `Replaces only the partitions of ${name} that get rows${heldText(write)}. The others keep their old rows.`;
-    case "named partitions": {
-      const named = (write.partitionSpec ?? []).filter(({ value }) => value !== undefined);
-      return `Replaces ${named.map(({ name: column, value }) => `${display(column)}=${display(String(value))}`).join("/")} of ${name}.`;
-    }
+    case "named partitions":
+      return `Replaces ${replacedPart(write)}${heldOnly(write)}.`;
     case "matching rows": {
       const condition = write.options?.get("replacewhere")?.value;
       return `Replaces the rows of ${name} ${condition === undefined ? "that match the condition" : `where ${quoted(condition)}`}.`;
@@ -93,6 +90,11 @@ function verdictOf(write: Write): string {
   }
 }
 
+function heldOnly(write: Write): string {
+  const slice = lostPartitions(write);
+  return slice ? `; this frame holds only ${slice.text}` : "";
+}
+
 function heldText({ command, table }: Write): string {
   const [input] = command?.children ?? [];
   const slices = (table?.layout?.partitionColumns ?? []).flatMap(({ name }) => {
@@ -102,11 +104,11 @@ function heldText({ command, table }: Write): string {
   return slices.length > 0 ? ` (${slices.join(", ")})` : "";
 }
 
-function filesSentence({ count, formula, bytes, likely }: FilePrediction, perBatch: string): string {
+function filesSentence({ count, formula, bytes, likely, tasks }: FilePrediction, perBatch: string): string {
   const size =
     bytes === undefined
       ? ""
-      : ` About ${formatBytes(bytes)} in all${likely && likely > 1 && count.high !== undefined ? `, ${formatBytes(bytes / likely)} each` : ""}.`;
+      : ` About ${formatBytes(bytes)} in all${likely && likely > 1 && (exactValue(count) ?? exactValue(tasks)) ? `, ${formatBytes(bytes / likely)} each` : ""}.`;
   if (count.high === undefined) return `Files${perBatch}: at most ${formula}.${size}`;
   const number = exactValue(count) === 1 ? "1 file" : `${formatBounds(count)} files`;
   return `${number.replace(/^u/, "U")}${perBatch} (${formula}).${size}`;

@@ -189,7 +189,7 @@ function traceValues(plan: LogicalPlan, column: Attribute): ColumnValues {
   const position = (columns: readonly Attribute[]) => columns.findIndex(({ id }) => id === column.id);
   switch (plan.kind) {
     case "relation":
-      return findNamed(tableOf(plan.source)?.columns ?? [], column.name)?.values ?? ANY_VALUES;
+      return findNamed(tableOf(plan.source)?.columns ?? [], column.name)?.values ?? valuesOfType(column);
     case "range":
       return rangeValues(plan);
     case "local": {
@@ -242,6 +242,10 @@ function traceValues(plan: LogicalPlan, column: Attribute): ColumnValues {
     default:
       return outputs(plan.children[0], column) ? columnValues(plan.children[0], column) : ANY_VALUES;
   }
+}
+
+function valuesOfType({ type }: Attribute): ColumnValues {
+  return type.name === "boolean" ? { oneOf: [false, true, null], distinct: between(0, 3), expected: 2 } : ANY_VALUES;
 }
 
 function rangeValues(range: Range): ColumnValues {

@@ -30,8 +30,9 @@ import type { Write } from "./write.ts";
 export interface FilePrediction {
   /** The real count lies within this. */
   readonly count: Bounds;
-  /** The count to expect, where the rows are known. */
+  /** The count to expect from the fewest tasks that there may be, where the rows are known. */
   readonly likely?: number;
+  readonly rows: Bounds;
   readonly tasks: Bounds;
   /** The call that set the number of tasks. */
   readonly tasksOrigin?: Origin;
@@ -91,7 +92,7 @@ export function predictFiles(write: Write, planned: PlannedQuery): FilePredictio
   );
 
   const likelyFolders = likelyGroups(input, command.partitionBy);
-  const slots = (likelyFolders ?? upper(folders)) * upper(filled) * (copies.high ?? 1);
+  const slots = (likelyFolders ?? upper(folders)) * upper(filled) * Math.min(upper(copies), tasks.count.low);
   // Rows that fall into slots at random leave some of them empty.
   const reached = flat ? slots : slots * -Math.expm1(-upper(rows) / slots) || 0;
   const likely = rows.high === undefined ? undefined : Math.round(Math.max(count.low, Math.min(reached, upper(count))));
@@ -101,6 +102,7 @@ export function predictFiles(write: Write, planned: PlannedQuery): FilePredictio
   return {
     count,
     likely,
+    rows,
     tasks: tasks.count,
     tasksOrigin: tasks.origin,
     folders,

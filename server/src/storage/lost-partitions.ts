@@ -1,6 +1,6 @@
 // Whether an overwrite replaces more partitions than its frame holds.
 
-import { display } from "../base/symbolic.ts";
+import { display, isSymbolic } from "../base/symbolic.ts";
 import type { Attribute } from "../catalyst/expressions/expression.ts";
 import type { LogicalPlan } from "../catalyst/logical/plan.ts";
 import { isIntegral } from "../catalyst/types.ts";
@@ -23,39 +23,53 @@ function partitionColumnsOf({ table, existing }: Write): readonly LayoutColumn[]
 export function lostPartitions(write: Write): Slice | undefined {
   const [input] = write.command?.children ?? [];
   const overwrites = write.mode === "overwrite" || write.mode === "replace";
-  if (!input || !overwrites || write.partlyKnown || replacementOf(write) !== "everything") return undefined;
+  if (!input || !overwrites || write.partlyKnown) return undefined;
+  const replacement = replacementOf(write);
+  if (replacement !== "everything" && replacement !== "named partitions") return undefined;
   if (write.existsForCertain && write.existing?.size?.rows?.high === 0) return undefined;
-  const columns = partitionColumnsOf(write);
-  for (const { name } of columns) {
-    const column = columnNamed(input, name);
-    const slice = column && lostOn(write, input, column, columns.length);
-    if (slice) return slice;
-  }
-  return undefined;
+  const columns = partitionColumnsOf(write)
+    .filter(({ name }) => findNamed(write.partitionSpec ?? [], name)?.value === undefined)
+    .flatMap(({ name }) => columnNamed(input, name) ?? []);
+  const slices = columns.map((column) => sliceOf(input, column));
+  if (slices.some((slice) => slice && isNamedAfter(write.target.name, slice))) return undefined;
+  const oneFolder = slices.every((slice) => slice?.single);
+  return columns.map((column, at) => lostOn(write, input, column, slices[at], oneFolder)).find(Boolean);
 }
 
-function lostOn(write: Write, input: LogicalPlan, column: Attribute, depth: number): Slice | undefined {
-  const { existing, target, origin } = write;
-  const slice = sliceOf(input, column);
-  // A target named after the slice holds nothing else.
-  if (slice?.values.some((value) => namesValue(target.name, value))) return undefined;
+function lostOn(
+  { existing, origin, existsForCertain }: Write,
+  input: LogicalPlan,
+  column: Attribute,
+  slice: Slice | undefined,
+  oneFolder: boolean,
+): Slice | undefined {
+  if (slice?.varies && !slice.upTo) return slice;
   const values = estimateValues(input, column);
   const partitioned = findNamed(existing?.layout?.partitionColumns ?? [], column.name) !== undefined;
   const before = partitioned ? findNamed(existing?.columns ?? [], column.name)?.values : undefined;
   const had = before && listValues(before, isIntegral(column.type));
   const has = listValues(values, isIntegral(column.type));
-  const covers = had && has && had.every((value) => has.includes(value));
+  if (had && has && had.every((value) => has.includes(value))) return undefined;
   const ownLine = existing?.origin?.span.file === origin.span.file && existing.origin.span.start === origin.span.start;
-  if (slice?.varies) return slice;
-  if (covers) return undefined;
-  if (slice)
-    return (partitioned && (!ownLine || write.existsForCertain)) || (slice.single && depth === 1) ? slice : undefined;
-  return write.existsForCertain && before && leavesOut(before, values) ? describedBy(column, values) : undefined;
+  const heldMore = partitioned && (!ownLine || existsForCertain);
+  const isOneDay = slice?.single && slice.values.some((value) => /^\d{4}-?\d\d-?\d\d$/.test(value));
+  if (slice && !slice.upTo && (heldMore || oneFolder || isOneDay)) return slice;
+  const lacks = had?.length === before?.distinct?.low && has && had?.some((value) => !has.includes(value));
+  return existsForCertain && before && (lacks || leavesOut(before, values))
+    ? (slice ?? describedBy(column, values))
+    : undefined;
 }
 
-function namesValue(target: string, value: string): boolean {
-  const at = target.indexOf(value);
-  return value !== "" && at >= 0 && !/[a-z\d]/i.test((target[at - 1] ?? "") + (target[at + value.length] ?? ""));
+/** A target holds nothing else if its name has the slice's value, or an unknown made from that or from a date. */
+function isNamedAfter(target: string, { values, varies }: Slice): boolean {
+  const unknowns = isSymbolic(target) ? (display(` ${target}`).slice(2).match(/\{[^}]*\}/g) ?? []).join() : "";
+  if (varies && /date|day|month|year|time|stamp|\b(?:dt|ds|ts|batch_id)\b/i.test(unknowns)) return true;
+  return values.some((value) => hasWord(target, value) || (isSymbolic(value) && hasWord(unknowns, display(value))));
+}
+
+function hasWord(text: string, word: string): boolean {
+  const at = text.indexOf(word);
+  return word !== "" && at >= 0 && !/[a-z\d]/i.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""));
 }
 
 /** Whether the old data certainly has a value that the new data lacks. */

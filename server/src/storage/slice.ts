@@ -4,9 +4,11 @@ import type { Origin } from "../base/span.ts";
 import { display, isSymbolic } from "../base/symbolic.ts";
 import type { Attribute, Expression } from "../catalyst/expressions/expression.ts";
 import { expressionText } from "../catalyst/expressions/print.ts";
+import { conjuncts } from "../catalyst/expressions/traversal.ts";
 import type { LogicalPlan } from "../catalyst/logical/plan.ts";
 import { type Comparison, comparisonsOf, isConstant, withoutCasts } from "./conditions.ts";
 import { outputs } from "./estimate.ts";
+import { columnNamed } from "./lineage.ts";
 import { splitDataset } from "./names.ts";
 import { isTableScan } from "./scan.ts";
 import { sameName } from "./table.ts";
@@ -20,6 +22,8 @@ export interface Slice {
   readonly single: boolean;
   /** It differs from run to run: it comes from a parameter, or from the clock. */
   readonly varies: boolean;
+  /** It is everything up to some value, as a rebuild for a given day is. */
+  readonly upTo?: boolean;
   readonly origin: Origin | undefined;
 }
 
@@ -35,7 +39,16 @@ const COARSENINGS = new Set([
   "date_format",
   "date_trunc",
   "trunc",
+  "substring",
+  "substr",
+  "left",
+  "lpad",
+  "from_unixtime",
+  "to_timestamp",
 ]);
+
+/** The label of the frame that `foreachBatch` gets, when it holds only the stream's new rows. */
+export const MICRO_BATCH = "micro-batch";
 
 export function sliceOf(plan: LogicalPlan, column: Attribute): Slice | undefined {
   switch (plan.kind) {
@@ -63,9 +76,28 @@ export function sliceOf(plan: LogicalPlan, column: Attribute): Slice | undefined
     }
     case "filter": {
       const own = comparisonsOf(plan.condition).filter((comparison) => comparison.column.id === column.id);
-      const slices = own.map((comparison) => sliceFor(comparison, plan.origin));
-      const all = [...slices, ...[sliceOf(plan.children[0], column)].filter((slice) => slice !== undefined)];
-      return all.find(({ single }) => single) ?? all.find(({ varies }) => varies) ?? all[0];
+      const all = [
+        ...own.map((comparison) => sliceFor(comparison, plan.origin)),
+        ...conjuncts(plan.condition).flatMap((part) => periodOf(part, column, plan.origin) ?? []),
+        ...[sliceOf(plan.children[0], column) ?? []].flat(),
+      ];
+      const bounded = all.filter(({ upTo }) => !upTo);
+      const best = all.find(({ single }) => single) ?? bounded.find(({ varies }) => varies) ?? bounded[0] ?? all[0];
+      return best && { ...best, values: all.flatMap(({ values }) => values) };
+    }
+    case "union": {
+      const at = plan.output.findIndex(({ id }) => id === column.id);
+      const slices = plan.children.map((child) => {
+        const source = child.output[at] ?? columnNamed(child, column.name);
+        return source && sliceOf(child, source);
+      });
+      return slices.every((slice) => slice?.text === slices[0]?.text) ? slices[0] : undefined;
+    }
+    case "opaque": {
+      const [child] = plan.children;
+      if (plan.label === MICRO_BATCH)
+        return { text: "one batch of the stream", values: [], single: false, varies: true, origin: plan.origin };
+      return child && /checkpoint$/i.test(plan.label) && outputs(child, column) ? sliceOf(child, column) : undefined;
     }
     case "join": {
       const side = plan.children.find((child) => outputs(child, column));
@@ -94,6 +126,16 @@ function coarsened(expression: Expression): Attribute | undefined {
   return varying && others.length === 0 ? coarsened(varying) : undefined;
 }
 
+/** The slice of a condition such as `year(day) = 2024`. */
+function periodOf(condition: Expression, column: Attribute, origin: Origin | undefined): Slice | undefined {
+  if (condition.kind !== "call" || condition.name !== "=") return undefined;
+  const period = condition.children.map(withoutCasts).find((side) => side.kind === "call" && !isConstant(side));
+  const value = condition.children.find(isConstant);
+  if (!period || !value || coarsened(period)?.id !== column.id) return undefined;
+  const text = display(`${expressionText(period)}=${expressionText(withoutCasts(value))}`);
+  return { text, values: literalsIn(value), single: false, varies: varies(value), origin };
+}
+
 function literalsIn(expression: Expression): string[] {
   return expression.kind === "literal" ? [String(expression.value)] : expression.children.flatMap(literalsIn);
 }
@@ -109,5 +151,6 @@ function sliceFor({ column, operator, operands }: Comparison, origin: Origin | u
   const single = operator === "in" && operands.length === 1;
   const list = texts.length > 4 ? `${texts.slice(0, 3).join(", ")}, ...` : texts.join(", ");
   const text = single ? `${name}=${list}` : operator === "in" ? `${name} in (${list})` : `${name} ${operator} ${list}`;
-  return { text, values: operands.flatMap(literalsIn), single, varies: operands.some(varies), origin };
+  const upTo = operator === "<" || operator === "<=";
+  return { text, values: operands.flatMap(literalsIn), single, varies: operands.some(varies), upTo, origin };
 }

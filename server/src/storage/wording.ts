@@ -17,6 +17,13 @@ export function targetName({ table, target }: Write): string {
   return table?.kind === "table" ? tableName(table) : quoted(target.name);
 }
 
+/** What an overwrite clears: "`sales`", or "year=2024 of `sales`" for `PARTITION (year = 2024)`. */
+export function replacedPart(write: Write): string {
+  const named = (write.partitionSpec ?? []).filter(({ value }) => value !== undefined);
+  const folder = named.map(({ name, value }) => `${display(name)}=${display(String(value))}`).join("/");
+  return `${folder && `${folder} of `}${targetName(write)}`;
+}
+
 export function nameList(columns: readonly { readonly name: string }[]): string {
   return columns.map(({ name }) => display(name)).join(", ");
 }

@@ -1,5 +1,7 @@
 import { spanKey } from "../../base/span.ts";
 import { Frame } from "../../catalyst/analyzer/frame.ts";
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
+import { MICRO_BATCH } from "../../storage/slice.ts";
 import type { Place } from "../../storage/write.ts";
 import type { Context } from "../context.ts";
 import { argument, type Call, positional } from "../python/call.ts";
@@ -39,10 +41,16 @@ export class StreamWriter extends BaseWriter {
   }
 }
 
+/** Each batch of an aggregate may hold the whole result, and a frame from elsewhere may be one. */
+function mayBeComplete({ kind, children: [child] }: LogicalPlan): boolean {
+  return kind === "aggregate" || (child ? mayBeComplete(child) : kind === "opaque");
+}
+
 function runOnBatch(call: Call, stream: Frame, context: Context): void {
   const fn = argument(call, 0, "func");
   if (fn?.value.kind !== "object") return;
-  const batch = frameValue(Frame.unknown(context, "batch", call.origin, stream.schema));
+  const label = mayBeComplete(stream.plan) ? "batch" : MICRO_BATCH;
+  const batch = frameValue(Frame.unknown(context, label, call.origin, stream.schema));
   const args = [batch, unknown("batch_id", spanKey(fn.span), "plain")].map((value) => ({
     span: fn.span,
     whole: fn.span,

@@ -1,17 +1,12 @@
-import { display, isSymbolic } from "../../base/symbolic.ts";
-import type { Expression } from "../../catalyst/expressions/expression.ts";
-import { formatNumber, upper } from "../../storage/bounds.ts";
-import { isConstant } from "../../storage/conditions.ts";
-import { estimateBytes, estimateRows, estimateValues } from "../../storage/estimate.ts";
-import { columnNamed, definitionOf } from "../../storage/lineage.ts";
+import { display } from "../../base/symbolic.ts";
+import { estimateBytes } from "../../storage/estimate.ts";
 import { isInsert } from "../../storage/replacement.ts";
 import { findNamed, isFileFormat, type LayoutColumn } from "../../storage/table.ts";
-import { expectedDistinct } from "../../storage/values.ts";
 import { quoted } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
 import { functionsModule, insertLinks, pythonString } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
-import { wordsOf } from "./column-names.ts";
+import { type Cause, tooManyValues } from "./cardinality.ts";
 import { addStep, finalCall, fixOf, isSpelledOut, placed, removeColumn, removePartitioning } from "./sites.ts";
 import { tableRewrites } from "./table-rewrite.ts";
 
@@ -47,68 +42,6 @@ clicks.write.bucketBy(64, "user_id").option("path", "/data/clicks").saveAsTable(
     }
   },
 };
-
-interface Cause {
-  readonly folders: string;
-  readonly timestamp: boolean;
-}
-
-const ENTITIES =
-  /^(?:user|customer|cust|session|transaction|txn|order|visitor|member|device|request|trace|event|trip|ride|rider|click|invoice|payment|message|patient|person|subscriber|player|cookie)$/;
-const KEYS = /^(?:id|uuid|guid|key|sk|number|no)$/;
-/** A time stamped on a whole batch has one value per run, on purpose. */
-const BATCH_WORDS =
-  /^(?:load|loaded|ingest|ingested|ingestion|batch|run|snapshot|etl|extract|export|processing|partition|hour|day|date|month|window)$/;
-
-function causeFromName(name: string): Cause | undefined {
-  const words = wordsOf(name);
-  const [last = "", entity = ""] = words.toReversed();
-  if (ENTITIES.test(entity) && KEYS.test(last)) return { folders: `one folder per ${entity}`, timestamp: false };
-  const unique =
-    /^(?:uuid|guid|email|username)$/.test(last) || /^(?:id|email address|ip address)$/.test(words.join(" "));
-  if (words.some((word) => BATCH_WORDS.test(word))) return undefined;
-  if (unique) return { folders: "one folder for each of its values", timestamp: false };
-  const instant =
-    /^(?:timestamp|ts|datetime)$/.test(last) || /^(?:created at|updated at|event time)$/.test(words.join(" "));
-  return instant ? { folders: "one folder per instant", timestamp: true } : undefined;
-}
-
-function isClock(expression: Expression): boolean {
-  return expression.kind === "call" && /^(?:current_timestamp|now|localtimestamp)$/.test(expression.name);
-}
-
-function tooManyValues({ plan, table }: Write, { name }: LayoutColumn, limit: number): Cause | undefined {
-  if (isSymbolic(name)) return undefined;
-  const column = plan && columnNamed(plan, name);
-  const type = (column ?? findNamed(table?.columns ?? [], name))?.type.name;
-  const timestamp = type === "timestamp" || type === "timestamp_ntz";
-  if (type === "date" || type === "boolean") return undefined;
-  if (!plan || !column) return causeFromName(name);
-
-  const definition = definitionOf(plan, column);
-  if (isClock(definition)) return { folders: "a new folder on every run, named to the microsecond", timestamp: true };
-  const values = estimateValues(plan, column);
-  if (isConstant(definition)) return undefined;
-  if (upper(values.distinct) <= limit) {
-    // A small sample says nothing of the real count, if its rows each have a value of their own.
-    const rows = upper(estimateRows(plan));
-    return rows > 1 && values.distinct?.low === rows && wordsOf(name).length > 1 ? causeFromName(name) : undefined;
-  }
-  const count = expectedDistinct(values);
-  if (count !== undefined) {
-    const exact = values.distinct?.low === count;
-    return count > limit ? { folders: `${exact ? "" : "up to "}${formatNumber(count)} folders`, timestamp } : undefined;
-  }
-  const fn = definition.kind === "call" ? definition.name : undefined;
-  if (fn === "uuid" || fn === "monotonically_increasing_id" || fn === "rand")
-    return { folders: "one folder per row", timestamp: false };
-  if (fn !== undefined && fn !== "to_timestamp" && fn !== "extract_value") return undefined;
-  const byName = causeFromName(name) ?? (definition.kind === "attribute" ? causeFromName(definition.name) : undefined);
-  if (byName?.timestamp === false || !timestamp) return byName;
-  return wordsOf(name).some((word) => BATCH_WORDS.test(word))
-    ? undefined
-    : { folders: "one folder per instant", timestamp };
-}
 
 function remedy({ table, api }: Write, { timestamp }: Cause): string {
   if (timestamp) return "Partition by a date derived from it.";

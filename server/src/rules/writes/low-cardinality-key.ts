@@ -34,6 +34,8 @@ trips.write.partitionBy("is_long").bucketBy(32, "rider_id").saveAsTable("trips")
 
 /** At least this many buckets or partitions for each value. */
 const FAR_FEWER = 3;
+const MANY_ROWS = 1_000_000;
+const FEW_TASKS = 12;
 
 /** The number of values, if it is far below the count because they repeat, and not because there are few rows. */
 function fewValues(plan: LogicalPlan, keys: readonly Expression[], count: number): number | undefined {
@@ -55,13 +57,18 @@ function* ofBuckets(write: Write): Iterable<Finding> {
   };
 }
 
-function* ofRepartition({ plan, origin }: Step, writes: readonly Write[]): Iterable<Finding> {
+function* ofRepartition({ plan, origin, settings }: Step, writes: readonly Write[]): Iterable<Finding> {
   const node = [plan, ...plan.children].find(
     (candidate) => candidate.kind === "repartition" && candidate.origin === origin,
   );
-  if (node?.kind !== "repartition" || typeof node.count !== "number" || node.keys.length === 0) return;
-  const values = fewValues(node.children[0], node.keys, node.count);
+  if (node?.kind !== "repartition" || node.form === "rebalance" || node.keys.length === 0) return;
+  const count = node.count ?? (settings.isUnknown("shuffle.partitions") ? "" : settings.number("shuffle.partitions"));
+  if (typeof count !== "number") return;
+  const values = fewValues(node.children[0], node.keys, count);
   if (values === undefined) return;
+  // With no count, the code asks only that equal keys meet. That is worth a word if it leaves large data to few tasks.
+  const small = upper(estimateRows(node.children[0])) < MANY_ROWS;
+  if (node.count === undefined && (small || values > FEW_TASKS)) return;
   // Gathering each folder's rows, or each bucket's, into one task is how a write gets one file for it.
   const gathersForWrite = writes.some(({ plan: written, table }) => {
     const columns = [...(table?.layout?.partitionColumns ?? []), ...(table?.layout?.bucketing?.columns ?? [])];
@@ -76,7 +83,8 @@ function* ofRepartition({ plan, origin }: Step, writes: readonly Write[]): Itera
   yield {
     span: origin.span,
     calls: origin.calls,
-    message: `${keys} has at most ${plural(values, "value")}, so at most ${formatNumber(values)} of the ${formatNumber(node.count)} partitions get rows. Add a key with many values, or repartition by the count alone.`,
+    severity: node.count === undefined ? "info" : "warning",
+    message: `${keys} has at most ${plural(values, "value")}, so at most ${formatNumber(values)} of the ${formatNumber(count)} partitions get rows. Add a key with many values, or repartition by the count alone.`,
   };
 }
 

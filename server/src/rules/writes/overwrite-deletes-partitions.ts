@@ -4,7 +4,7 @@ import { lostPartitions } from "../../storage/lost-partitions.ts";
 import { isRefused } from "../../storage/refusals.ts";
 import { isInsert, OVERWRITE_MODE_KEY, requestedOverwriteMode } from "../../storage/replacement.ts";
 import { findNamed, sameLayout, sameNames } from "../../storage/table.ts";
-import { targetName } from "../../storage/wording.ts";
+import { replacedPart } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
 import { insertLineBefore, insertLinks, pythonString, pythonStrings, removeLink, textOf } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
@@ -37,7 +37,7 @@ that setting in the config.`,
       const { existing } = write;
       yield {
         ...site,
-        message: `This deletes all of ${targetName(write)}, and the frame holds only ${slice.text}: every other partition is lost. ${remedy(write)}`,
+        message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost. ${remedy(write)}`,
         related: [
           ...(site.related ?? []),
           ...noteAt(slice.origin, `Limited to ${slice.text} here`),

@@ -1,9 +1,12 @@
-import { isSymbolic } from "../../base/symbolic.ts";
+import { type Count, isSymbolic } from "../../base/symbolic.ts";
 import { exactValue, formatBounds, formatBytes, formatNumber, upper } from "../../storage/bounds.ts";
 import { type FilePrediction, predictFiles } from "../../storage/files.ts";
+import { isRefused } from "../../storage/refusals.ts";
+import type { LayoutColumn } from "../../storage/table.ts";
 import { nameList, plural, targetName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
+import { tooManyValues } from "./cardinality.ts";
 import { columnArguments, fixOf, noteAt, repartitionEdit } from "./sites.ts";
 
 export const smallFiles: Rule = {
@@ -25,14 +28,14 @@ events.repartition(512, "rider_id").write.bucketBy(512, "rider_id").saveAsTable(
   },
   *check(context) {
     for (const write of context.facts.writes) {
-      if (!write.command || write.api === "stream" || !write.table) continue;
+      if (!write.command || write.api === "stream" || !write.table || isRefused(write)) continue;
       const files = predictFiles(write, context.plan({ ...write, plan: write.command }));
-      const finding = files && (multiplied(context, write, files) ?? tiny(context, write, files));
+      const finding = files && (multiplied(context, write, files) ?? tiny(context, write, files) ?? scattered(context, write, files));
       if (!finding) continue;
       yield {
         span: write.origin.span,
         calls: write.origin.calls,
-        related: noteAt(files.tasksOrigin, `${formatBounds(files.tasks)} tasks from here`),
+        related: noteAt(files.tasks.high === undefined ? undefined : files.tasksOrigin, `${formatBounds(files.tasks)} tasks from here`),
         ...finding,
       };
     }
@@ -72,35 +75,53 @@ function multiplied(context: RuleContext, write: Write, files: FilePrediction): 
   return {
     severity: severityOf(context, needless),
     message: `Each task writes a file for every ${buckets === undefined ? "folder" : "bucket"} that it has rows for: ${files.formula}${count.high === undefined ? "" : `, so ${formatBounds(count)} files`}. Repartition by ${nameList(keys)} before the write to get ${needed}.`,
-    fixes: () => {
-      const columns = columnArguments(context, write, keys);
-      const args = buckets === undefined ? columns : `${buckets}, ${columns}`;
-      return columns && args
-        ? repartition(context, write, args, `Repartition by ${nameList(keys)} before the write`)
-        : [];
-    },
+    fixes: () => gather(context, write, keys, buckets),
   };
 }
 
+/** A scan's task reads about one file's worth, however many tasks there are, and splits it among all the buckets. */
+function scattered(context: RuleContext, write: Write, { buckets, copies, tasks, bytes }: FilePrediction): Verdict | undefined {
+  const keys = write.layout?.bucketing?.columns;
+  const large = bytes === undefined || bytes > 2 * context.thresholds.targetFileBytes;
+  if (!keys || typeof buckets !== "number" || buckets < 1 / FAR_BELOW || !large) return undefined;
+  if (exactValue(tasks) !== undefined || upper(copies) < 3) return undefined;
+  return {
+    message: `Each task writes a file for every bucket that it has rows for: up to ${formatNumber(buckets)} files per task. Repartition into ${formatNumber(buckets)} by ${nameList(keys)} before the write to get one per bucket.`,
+    fixes: () => gather(context, write, keys, buckets),
+  };
+}
+
+function gather(context: RuleContext, write: Write, keys: readonly LayoutColumn[], buckets: Count | undefined): Fix[] {
+  const columns = columnArguments(context, write, keys);
+  const args = buckets === undefined ? columns : `${buckets}, ${columns}`;
+  return columns && args ? repartition(context, write, args, `Repartition by ${nameList(keys)} before the write`) : [];
+}
+
+/** Where the columns are not known, a file with fewer rows than this is small whatever they are. */
+const FEW_ROWS = 1_000;
+
 /** The data is known to be too small for its number of files. */
 function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdict | undefined {
-  const { bytes, likely, count, buckets } = files;
+  const { bytes, likely, count, buckets, rows } = files;
   const { targetFileBytes, maxPartitionValues } = context.thresholds;
-  if (
-    bytes === undefined ||
-    likely === undefined ||
-    likely < 4 * WORTH_SAYING ||
-    bytes / likely > targetFileBytes * FAR_BELOW
-  )
+  if (likely === undefined || likely < 4 * WORTH_SAYING) return undefined;
+  if (bytes === undefined ? upper(rows) / likely > FEW_ROWS : bytes / likely > targetFileBytes * FAR_BELOW)
     return undefined;
-  if (upper(files.folders) > maxPartitionValues) return undefined;
-  const enough = Math.ceil(bytes / targetFileBytes);
   const flat = buckets === undefined && upper(files.folders) <= 1;
+  const columns = write.table?.layout?.partitionColumns ?? [];
+  if (columns.some((column) => tooManyValues(write, column, maxPartitionValues))) return undefined;
+  const enough = Math.max(1, Math.ceil((bytes ?? 0) / targetFileBytes));
   const remedy = flat ? "Use fewer partitions" : buckets === undefined ? "Partition by less" : "Use fewer buckets";
+  const number = count.low === count.high ? "" : exactValue(files.tasks) === undefined ? "at least " : "about ";
+  const content =
+    bytes === undefined
+      ? `for at most ${plural(upper(rows), "row")}`
+      : `for ${formatBytes(bytes)}, which ${plural(enough, "file")} would hold`;
+  // A folder per day is a choice of layout, which this much data may grow into.
+  const mayGrow = !flat && buckets === undefined && (columns.length < 2 || likely <= maxPartitionValues * 10);
   return {
-    // A folder per day is a choice of layout, which this much data may grow into.
-    severity: flat || buckets !== undefined ? severityOf(context, likely - enough) : "info",
-    message: `${targetName(write)} gets ${formatBounds(count)} files of about ${formatBytes(bytes / likely)}, where ${plural(enough, "file")} would hold the data. ${remedy}.`,
+    severity: mayGrow ? "info" : severityOf(context, likely - enough),
+    message: `${targetName(write)} gets ${number}${formatNumber(likely)} files ${content}. ${remedy}.`,
     fixes: () => (flat ? repartition(context, write, String(enough), `Write ${plural(enough, "file")}`) : []),
   };
 }

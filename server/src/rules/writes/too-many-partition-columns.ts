@@ -31,6 +31,8 @@ events.sortWithinPartitions("day", "country", "platform").write.partitionBy("day
       const columns = write.layout?.partitionColumns ?? [];
       if (columns.length <= most || !write.table || isInsert(write)) continue;
       const axes = new Set(columns.flatMap((column) => axisOf(write, column) ?? []));
+      // A bare `year` is taken for a part of a date that is named, such as `order_date`.
+      if ([...axes].some((axis) => axis !== DATE && axis.startsWith(DATE))) axes.delete(DATE);
       const hourly = axes.size === most && axes.has(TIME) && columns.length > most + 1;
       if (axes.size <= most && !hourly) continue;
       yield {
@@ -53,5 +55,7 @@ function axisOf({ plan }: Write, { name }: LayoutColumn): string | undefined {
   const words = [...wordsOf(name), definition?.kind === "call" ? definition.name : ""];
   if (words.some((word) => /^(?:hour|hr|hh|minute)$/.test(word))) return TIME;
   const calendar = /^(?:year|yr|yyyy|y|quarter|month|mon|mm|m|week|weekofyear|day|dayofmonth|dd|d|date|dt|ds|to_date)$/;
-  return words.some((word) => calendar.test(word)) ? DATE : name;
+  if (!words.some((word) => calendar.test(word))) return name;
+  const subject = wordsOf(name).filter((word) => !calendar.test(word) && !/^(?:id|key|num|of|p|part|partition)$/.test(word));
+  return DATE + (definition?.kind === "call" ? "" : subject.join());
 }
