@@ -186,6 +186,8 @@ test("low-cardinality-key needs a bound on the values that is not just the rows"
 test("small-files is a warning only from hundreds of needless files", async () => {
   const project = await job(`
     raw.write.bucketBy(512, "k").saveAsTable("a")
+    raw.write.bucketBy(8, "k").saveAsTable("few")
+    spark.range(20_000).write.bucketBy(8, "id").saveAsTable("toy")
     raw.repartition(10).write.bucketBy(8, "k").saveAsTable("b")
     raw.repartition(64, "k").write.bucketBy(512, "k").saveAsTable("c")
     raw.repartition(500).withColumn("day", F.lit(1)).write.partitionBy("day").parquet("/d")
@@ -194,7 +196,7 @@ test("small-files is a warning only from hundreds of needless files", async () =
     raw.repartition(500, "day", F.pmod(F.hash("k"), F.lit(2))).write.partitionBy("day").parquet("/h")
     spark.range(0, 10**11, 1, 100).withColumn("k", F.rand()).write.bucketBy(8, "id").saveAsTable("f")
   `);
-  expect(severities(project, "small-files")).toEqual(["info", "warning"]);
+  expect(severities(project, "small-files")).toEqual(["info", "info", "warning"]);
 });
 
 test("no error rests on something unknown", () =>
@@ -221,7 +223,7 @@ test("a managed table's folder is known under any path to the warehouse", () =>
 
 test("invalid-count covers repartitions and the shuffle setting", () =>
   job(`
-    raw.coalesce(0).show()  # expect: invalid-count
+    raw.repartition(0).show()  # expect: invalid-count
     raw.repartition(10 / 4).show()  # expect: invalid-count
     spark.conf.set("spark.sql.shuffle.partitions", 0)  # expect: invalid-count
     spark.conf.set("spark.sql.shuffle.partitions", "auto")

@@ -40,6 +40,8 @@ export interface FilePrediction {
   readonly folders: Bounds;
   readonly likelyFolders?: number;
   readonly buckets?: Count;
+  /** The buckets that get rows. */
+  readonly filled: Bounds;
   /** How many tasks write to one bucket of one folder. */
   readonly copies: Bounds;
   readonly onePerBucket: boolean;
@@ -108,6 +110,7 @@ export function predictFiles(write: Write, planned: PlannedQuery): FilePredictio
     folders,
     likelyFolders,
     buckets,
+    filled,
     copies,
     ranged: isRanged(clusterings, optimized),
     onePerBucket: copies.high === 1 && limit === undefined,

@@ -62,7 +62,13 @@ function lostOn(
 
 /** A target holds nothing else if its name has the slice's value, or an unknown made from that or from a date. */
 function isNamedAfter(target: string, { values, varies }: Slice): boolean {
-  const unknowns = isSymbolic(target) ? (display(` ${target}`).slice(2).match(/\{[^}]*\}/g) ?? []).join() : "";
+  const unknowns = isSymbolic(target)
+    ? (
+        display(` ${target}`)
+          .slice(2)
+          .match(/\{[^}]*\}/g) ?? []
+      ).join()
+    : "";
   if (varies && /date|day|month|year|time|stamp|\b(?:dt|ds|ts|batch_id)\b/i.test(unknowns)) return true;
   return values.some((value) => hasWord(target, value) || (isSymbolic(value) && hasWord(unknowns, display(value))));
 }

@@ -9,6 +9,7 @@ export {
   alterTable,
   createDatabase,
   defineView,
+  deleteFolder,
   dropDatabase,
   dropTable,
   dropView,

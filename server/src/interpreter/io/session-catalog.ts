@@ -3,12 +3,21 @@ import { foldName } from "../../base/symbolic.ts";
 import { mergeBranches } from "../../catalyst/analyzer/branches.ts";
 import type { Frame } from "../../catalyst/analyzer/frame.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
-import { agreedTable, type Definition, keysOf, pathKey, type TableKey, tableKey } from "../../storage/catalog.ts";
+import {
+  agreedTable,
+  type Definition,
+  keysOf,
+  pathKey,
+  type TableKey,
+  tableKey,
+  withUnknownContents,
+} from "../../storage/catalog.ts";
 import {
   catalogOf,
   DEFAULT_NAMESPACE,
   type Namespace,
   normalizePath,
+  pathHolds,
   qualifiedName,
   resolvePath,
   SESSION_CATALOG,
@@ -152,6 +161,15 @@ export class SessionCatalog {
   /** The tables that this run has made or changed. */
   tables(): Table[] {
     return [...new Set(this.#entries.values().flatMap(({ table }) => (table?.kind === "table" ? table : [])))];
+  }
+
+  clearFolder(folder: string): void {
+    const inside = this.#entries.values().flatMap(({ table }) => table ?? []);
+    for (const table of new Set([...inside, this.find(pathKey(folder)).table])) {
+      if (!table || !pathHolds(folder, table.location ?? table.name)) continue;
+      if (table.kind === "path") this.put(table, "drops");
+      else this.put(withUnknownContents(table), "fills");
+    }
   }
 
   /** Stops the run from knowing anything about a key. */

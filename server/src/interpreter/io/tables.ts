@@ -5,6 +5,7 @@ import type { Frame } from "../../catalyst/analyzer/frame.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
 import { pathKey, type TableKey, tableKey, withUnknownContents } from "../../storage/catalog.ts";
 import { unseenFormat } from "../../storage/formats.ts";
+import { normalizePath } from "../../storage/names.ts";
 import { isSnapshotFormat, type Table } from "../../storage/table.ts";
 import type { Context } from "../context.ts";
 import { SessionCatalog } from "./session-catalog.ts";
@@ -58,6 +59,11 @@ export function dropTable(context: Context, name: string): void {
   if (findView(context, name)) return dropView(context, name);
   const catalog = context.service(SessionCatalog);
   catalog.put(findTable(context, name) ?? unseenTable(context, catalog.qualify(name)), "drops");
+}
+
+/** For `shutil.rmtree` and the like. A table whose folder goes stays in the catalog, with nothing known of its rows. */
+export function deleteFolder(context: Context, path: string): void {
+  context.service(SessionCatalog).clearFolder(normalizePath(path));
 }
 
 export function dropDatabase(context: Context, name: string): void {

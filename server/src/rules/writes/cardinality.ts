@@ -47,10 +47,12 @@ function causeFromName(name: string): Cause | undefined {
 const CLOCKS = /^(?:current_timestamp|now|localtimestamp)$/;
 const PER_ROW = /^(?:uuid|monotonically_increasing_id|rand|randn)$/;
 /** Functions with about as many results as their arguments have values. */
-const KEEPS_VALUES = /^(?:lower|upper|[lr]?trim|[lr]pad|md5|sha[12]?|hash|xxhash64|crc32|abs|concat|concat_ws|coalesce|nvl)$/;
+const KEEPS_VALUES =
+  /^(?:lower|upper|[lr]?trim|[lr]pad|md5|sha[12]?|hash|xxhash64|crc32|abs|concat|concat_ws|coalesce|nvl)$/;
 /** Functions that take a field out of something larger, so that only the result's name tells what it is. */
 const EXTRACTS = /^(?:extract_value|get_json_object|element_at|regexp_extract|split_part)$/;
-const TO_INSTANT = /^(?:to_timestamp|timestamp_(?:seconds|millis|micros)|(?:to_)?unix_timestamp|(?:from|to)_utc_timestamp)$/;
+const TO_INSTANT =
+  /^(?:to_timestamp|timestamp_(?:seconds|millis|micros)|(?:to_)?unix_timestamp|(?:from|to)_utc_timestamp)$/;
 
 /** `name` is what the code calls the value. Nothing if the expression leaves few values, or may. */
 function causeOf(plan: LogicalPlan, expression: Expression, name: string): Cause | undefined {
@@ -60,9 +62,12 @@ function causeOf(plan: LogicalPlan, expression: Expression, name: string): Cause
   const isInstant = expression.type.name.startsWith("timestamp") && !namesBatch(name);
   if (value.kind === "attribute")
     return (
-      causeFromName(name) ?? causeFromName(value.name) ?? (isInstant && !namesBatch(value.name) ? PER_INSTANT : undefined)
+      causeFromName(name) ??
+      causeFromName(value.name) ??
+      (isInstant && !namesBatch(value.name) ? PER_INSTANT : undefined)
     );
-  if (value.kind !== "call" || EXTRACTS.test(value.name)) return value.kind === "window" ? undefined : causeFromName(name);
+  if (value.kind !== "call" || EXTRACTS.test(value.name))
+    return value.kind === "window" ? undefined : causeFromName(name);
   const varying = value.children.filter((child) => !isConstant(child));
   if (PER_ROW.test(value.name)) return { folders: "one folder per row", timestamp: false };
   if (KEEPS_VALUES.test(value.name)) return varying.map((child) => causeOf(plan, child, name)).find(Boolean);

@@ -30,12 +30,16 @@ events.repartition(512, "rider_id").write.bucketBy(512, "rider_id").saveAsTable(
     for (const write of context.facts.writes) {
       if (!write.command || write.api === "stream" || !write.table || isRefused(write)) continue;
       const files = predictFiles(write, context.plan({ ...write, plan: write.command }));
-      const finding = files && (multiplied(context, write, files) ?? tiny(context, write, files) ?? scattered(context, write, files));
+      const finding =
+        files && (multiplied(context, write, files) ?? tiny(context, write, files) ?? scattered(context, write, files));
       if (!finding) continue;
       yield {
         span: write.origin.span,
         calls: write.origin.calls,
-        related: noteAt(files.tasks.high === undefined ? undefined : files.tasksOrigin, `${formatBounds(files.tasks)} tasks from here`),
+        related: noteAt(
+          files.tasks.high === undefined ? undefined : files.tasksOrigin,
+          `${formatBounds(files.tasks)} tasks from here`,
+        ),
         ...finding,
       };
     }
@@ -80,13 +84,14 @@ function multiplied(context: RuleContext, write: Write, files: FilePrediction): 
 }
 
 /** A scan's task reads about one file's worth, however many tasks there are, and splits it among all the buckets. */
-function scattered(context: RuleContext, write: Write, { buckets, copies, tasks, bytes }: FilePrediction): Verdict | undefined {
+function scattered(context: RuleContext, write: Write, files: FilePrediction): Verdict | undefined {
+  const { buckets, filled, copies, tasks, bytes } = files;
   const keys = write.layout?.bucketing?.columns;
   const large = bytes === undefined || bytes > 2 * context.thresholds.targetFileBytes;
-  if (!keys || typeof buckets !== "number" || buckets < 1 / FAR_BELOW || !large) return undefined;
+  if (!keys || typeof buckets !== "number" || upper(filled) < 1 / FAR_BELOW || !large) return undefined;
   if (exactValue(tasks) !== undefined || upper(copies) < 3) return undefined;
   return {
-    message: `Each task writes a file for every bucket that it has rows for: up to ${formatNumber(buckets)} files per task. Repartition into ${formatNumber(buckets)} by ${nameList(keys)} before the write to get one per bucket.`,
+    message: `Each task writes a file for every bucket that it has rows for: up to ${formatNumber(upper(filled))} files per task. Repartition into ${formatNumber(buckets)} by ${nameList(keys)} before the write to get one per bucket.`,
     fixes: () => gather(context, write, keys, buckets),
   };
 }

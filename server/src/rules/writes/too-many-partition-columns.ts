@@ -56,6 +56,8 @@ function axisOf({ plan }: Write, { name }: LayoutColumn): string | undefined {
   if (words.some((word) => /^(?:hour|hr|hh|minute)$/.test(word))) return TIME;
   const calendar = /^(?:year|yr|yyyy|y|quarter|month|mon|mm|m|week|weekofyear|day|dayofmonth|dd|d|date|dt|ds|to_date)$/;
   if (!words.some((word) => calendar.test(word))) return name;
-  const subject = wordsOf(name).filter((word) => !calendar.test(word) && !/^(?:id|key|num|of|p|part|partition)$/.test(word));
+  const subject = wordsOf(name).filter(
+    (word) => !calendar.test(word) && !/^(?:id|key|num|of|p|part|partition)$/.test(word),
+  );
   return DATE + (definition?.kind === "call" ? "" : subject.join());
 }
