@@ -7,7 +7,7 @@ import { isFloating } from "../../catalyst/types.ts";
 import { estimateValues, outputs } from "../../storage/estimate.ts";
 import { definitionOf } from "../../storage/lineage.ts";
 import type { ColumnValues } from "../../storage/table.ts";
-import { isComplete } from "../../storage/values.ts";
+
 import { linesAround } from "../python-blocks.ts";
 import { textOf } from "../python-edits.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
@@ -134,7 +134,7 @@ function coverage(spread: Salt, copied: Salt, side: Side): Omit<Finding, "span">
   const ranges = `The ${own} side's salt runs from ${rangeText(spread.values)}, and the ${other} side is copied for ${rangeText(copied.values)}`;
   if (min < first || max > last)
     return { message: `${ranges}, so rows with any other salt lose their match. Give both the same range.` };
-  const spare = spread.kind !== "constant" && isComplete(copied.values) && (first < min || last > max);
+  const spare = spread.kind !== "constant" && (first < min || last > max);
   return spare
     ? { message: `${ranges}, so some copies can never match. Give both the same range.`, severity: "info" }
     : undefined;

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { dedent, fixture } from "../fixture.ts";
+import { FIX_CASES, programsOf } from "./plan-fix-cases.ts";
+
+describe.each([
+  ["LF", (text) => text],
+  ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+])("with %s line ends", (_, save) => {
+  test.each(FIX_CASES)("$rule: $title", async (example) => {
+    const { before, after } = programsOf(example);
+    const project = await fixture({ "job.py": save(before) }, { version: example.versions?.[0] });
+    const fix = project.fixes(example.rule).find(({ title }) => title.startsWith(example.title));
+    expect(fix?.kind).toBe(example.kind);
+    expect(project.apply(fix)["job.py"]).toBe(save(after));
+  });
+});
+
+describe("a setting goes", () => {
+  const LOAD = ["a", "b"]
+    .map((name) => `spark.table("raw.${name}").write.bucketBy(8, "k").saveAsTable("${name}")\n`)
+    .join("");
+  const KEY = "spark.sql.requireAllClusterKeysForCoPartition";
+
+  test.each([
+    [
+      "on the builder, in its layout and quotes",
+      `
+      from pyspark.sql import SparkSession
+      spark = SparkSession.builder \\
+          .appName('report') \\«|
+          .config('${KEY}', 'false') \\»
+          .getOrCreate()
+      spark.table('a').join(spark.table('b'), ['k', 'day']).show()`,
+    ],
+    [
+      "on the session of a method, and not on the builder of another function",
+      `
+      def other():
+          return SparkSession.builder.getOrCreate()
+      class Job:
+          def run(self):
+              a, b = self.spark.table("a"), self.spark.table("b")
+              «|self.spark.conf.set("${KEY}", "false")
+              »if a.count(): a.join(b, ["k", "day"]).show()`,
+    ],
+    [
+      "before the statement, and not on a SparkContext",
+      `
+      sc = SparkContext.getOrCreate()
+      «|spark.conf.set("${KEY}", "false")
+      »(
+          spark.table("a")
+          .join(spark.table("b"), ["k", "day"])
+          .show()
+      )`,
+    ],
+  ])("%s", async (_, code) => {
+    const [before, after] = ["$1", "$2"].map((side) => `${dedent(code).replace(/«([^|]*)\|([^»]*)»/g, side)}\n`);
+    expect((await fixture({ "load.py": LOAD, "job.py": before })).fixAll()).toEqual({ "job.py": after });
+  });
+});
+
+test.each([
+  ["a global in a function", "def spread():\n    trips.repartition(4)"],
+  ["the variable of a loop", "for frame in [trips]:\n    frame.repartition(4)"],
+])("a result is not assigned to %s", async (_, code) => {
+  const project = await fixture({ "job.py": `trips = spark.table("trips")\n${code}\n` });
+  expect(project.fixes("discarded-result")).toEqual([]);
+});
+
+test("--fix leaves a helper's repartition to its other callers", async () => {
+  const project = await fixture(`
+    def spread(frame):
+        return frame.repartition(400)
+    spread(spark.table("trips")).groupBy("k").count().show()
+  `);
+  expect(project.fixes("redundant-repartition").map(({ kind }) => kind)).toEqual(["manual"]);
+});
+
+test("a helper's count, which other tables share, is not changed", async () => {
+  const project = await fixture(`
+    def store(name, count):
+        spark.table("raw." + name).write.bucketBy(count * 2, "k").saveAsTable(name)
+    store("a", 5)
+    store("b", 2)
+    spark.table("a").join(spark.table("b"), "k").show()
+  `);
+  expect(project.fixAll({ unsafe: true })).toEqual({});
+});

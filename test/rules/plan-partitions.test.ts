@@ -1,0 +1,158 @@
+import { describe, expect, test } from "vitest";
+import { check } from "../fixture.ts";
+import { IMPORTS, LAKE, NO_BROADCAST, rows, TUTORIAL } from "./plan-cases.ts";
+
+describe("one task", () => {
+  const given = `${LAKE}big = spark.range(2_000_000_000).withColumn("k", F.col("id") % 5_000_000).withColumn("z", F.col("id") % 7)\n`;
+  const numbered = (frame, window) => `${frame}.withColumn("n", F.row_number().over(${window}))`;
+  rows("single-partition", given, [
+    [
+      'big.repartition(1).write.csv("/o")',
+      "warning",
+      "This shuffles all 2,000,000,000 rows into one task. Keep more partitions.",
+    ],
+    ['big.groupBy("k").count().coalesce(1).write.csv("/o")', "warning", "all 5,000,000 rows"],
+    ['a.filter("x > 1").coalesce(1).write.csv("/o")', "warning", "unless the data is small"],
+    ['a.withColumn("day", F.lit(3)).repartition("day").write.csv("/o")', "warning", "day is the same in every row"],
+    [numbered("a", 'Window.orderBy("x")'), "warning", "This window has no partitionBy"],
+    [numbered("a", 'Window.partitionBy(F.lit(0)).orderBy("x")'), "warning", "partitioned by a constant"],
+    ['spark.sql("SELECT x / sum(x) OVER () FROM events")', "warning", "Aggregate, and join the one row back"],
+    ['spark.sql("SELECT /*+ COALESCE(1) */ * FROM events").write.csv("/o")', "warning"],
+    ['a.groupBy().applyInPandas(lambda rows: rows, "x int")', "warning", "one Python process"],
+    ['a.groupBy("country").count().coalesce(1).write.csv("/o")', "info"],
+    ["def export(df: DataFrame, path):\n    df.coalesce(1).write.csv(path)", "info"],
+    ['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
+    ['big.filter("id < 100").coalesce(1).write.csv("/o")'],
+    ['a.limit(1000).repartition(1).write.csv("/o")'],
+    ['a.agg(F.sum("x")).coalesce(1).write.csv("/o")'],
+    ['a.describe().coalesce(1).write.csv("/o")'],
+    ['spark.createDataFrame([(1,)], ["x"]).coalesce(1).write.csv("/o")'],
+    [`${numbered("a", 'Window.orderBy("x")')}.filter("n <= 10").show()`],
+    [numbered("a", 'Window.orderBy("x").partitionBy("k")')],
+    [`def number(df: DataFrame, keys):\n    return ${numbered("df", 'Window.partitionBy(*keys).orderBy("x")')}`],
+  ]);
+
+  test("a window is marked at its over", async () => {
+    const project = await check(
+      `${IMPORTS}${LAKE}${numbered("a", 'Window.orderBy("x")')}.show()  # expect: single-partition\n`,
+    );
+    expect(project.textAt(project.diagnostics()[0].location)).toBe("over");
+  });
+});
+
+describe("needless repartitions", () => {
+  const RULE = "redundant-repartition";
+  rows(RULE, NO_BROADCAST + LAKE, [
+    ["a.repartition(100).repartition(200).show()", "warning", "Spark drops this repartition"],
+    ["a.coalesce(10).repartition(200).show()", "warning", "Spark drops this coalesce"],
+    ['a.repartition(100).withColumn("y", F.col("x") + 1).repartition("k").show()', "warning"],
+    ['a.repartition("k", "j").groupBy("k").count().show()', "warning", "the aggregate shuffles them again on k"],
+    ['a.repartition(400).join(b, "k").show()', "warning", "the join shuffles them again on k"],
+    ["a.repartition(400).distinct().show()", "warning", "on every column"],
+    ['a.repartition(400).orderBy("x").write.parquet("/o")', "warning"],
+    ['a.repartition(400).groupBy("k").applyInPandas(lambda rows: rows, "x int").show()', "warning"],
+    ['a.join(F.broadcast(b.repartition(10)), "k").show()', "warning", "shuffled and then broadcast"],
+    ['spark.sql("SELECT k, count(*) FROM (SELECT * FROM events DISTRIBUTE BY j) GROUP BY k")', "warning"],
+    ['a.repartition(400).groupBy(F.regexp_extract("x", "(a)", 1)).count().show()', "info", "on a computed key"],
+    ['a.repartition(64, "k").join(b, "k").show()', "info", "its own shuffle into 200 partitions on k"],
+    ['a.repartition("k").join(b, ["k", "j"]).show()', "info", "on k, j"],
+    ['a.repartition(400, "k").join(b.repartition(400, "k"), "k").show()'],
+    ['a.repartition("k").groupBy("k", "j").count().show()'],
+    ['a.repartition(400).join(F.broadcast(b), "k").show()'],
+    ['a.repartition(100).withColumn("y", F.udf(str)("x")).repartition(10).show()'],
+    ['a.repartition(400).withColumn("y", F.explode("ys")).groupBy("y").count().show()'],
+    ["a.repartition(8).groupBy(F.spark_partition_id()).count().show()"],
+    ['a.repartition(8, "k").withColumn("part", F.spark_partition_id()).groupBy("part").count().show()'],
+    ['a.repartition(400).cache().groupBy("k").count().show()'],
+    ["a.repartition(100).coalesce(10).show()"],
+    ['spread = a.repartition(300)\nspread.write.parquet("/o")\nspread.groupBy("k").count().show()'],
+    ["few = a.repartition(8)\nprint(few.rdd.getNumPartitions())\nprint(few.repartition(16).rdd.getNumPartitions())"],
+    ["def spread(df):\n    return df.repartition(10)\nspread(a).repartition(20).show()"],
+    ['def count(keys):\n    a.repartition(*keys).groupBy("k").count().show()'],
+  ]);
+  rows(RULE, LAKE, [
+    ['a.repartition(400).join(b, "k").show()', "info", "unless one side is small enough to broadcast"],
+  ]);
+  rows(RULE, NO_BROADCAST + TUTORIAL, [
+    ['t.repartition(8, "rider_id").join(r, "rider_id").show()', "info", "already in just these partitions"],
+  ]);
+});
+
+describe("coalesce", () => {
+  rows("coalesce-cannot-increase", LAKE, [
+    ['a.repartition(8, "k").filter("x > 1").coalesce(64).show()', "warning", "The frame has 8 partitions"],
+    ["spark.range(0, 100, 1, 4).coalesce(10).show()", "warning", "Use repartition(10)"],
+    ["a.repartition(8).union(b.repartition(4)).coalesce(20).show()", "warning", "12 partitions"],
+    ["a.repartition(4).cache().coalesce(10).show()", "warning"],
+    ['spark.sql("SELECT /*+ COALESCE(50) */ * FROM (SELECT /*+ REPARTITION(5) */ * FROM events)")', "warning"],
+    ['spark.conf.set("spark.sql.shuffle.partitions", 16)\na.groupBy("k").count().coalesce(100).show()', "warning"],
+    ['a.groupBy("k").count().coalesce(400).show()', "info"],
+    ["a.coalesce(8).coalesce(64).show()", "info", "Spark drops that one"],
+    ["def limited(df):\n    return df.coalesce(64)\nlimited(a.repartition(8)).show()", "info"],
+    ["a.coalesce(64).show()"],
+    ["a.repartition(8).coalesce(8).show()"],
+    ["spark.range(100).coalesce(1000).show()"],
+    ['a.join(b, "k").coalesce(400).show()'],
+  ]);
+});
+
+describe("results that are thrown away", () => {
+  rows("discarded-result", LAKE, [
+    ["a.repartition(8)\na.show()", "warning", "so `a` keeps its partitions"],
+    ['a.sort(F.desc("x"))\na.show()', "warning", "so `a` stays unsorted"],
+    ['a.hint("broadcast")\na.show()', "warning", "gets no hint"],
+    ['a.repartition(3).filter("x > 1")\na.show()', "warning"],
+    ["a.coalesce(3).cache()\na.show()", "warning"],
+    [
+      "class Job:\n    def __init__(self, df: DataFrame):\n        self.df = df\n    def run(self):\n        self.df.repartition(4)",
+      "warning",
+      "`self.df`",
+    ],
+    ["# %%\na.repartition(8)\n# %%\na.show()", "info"],
+    ['# %%\na.orderBy("x")\n# %%\na.show()'],
+    ['a.orderBy("x").show()'],
+    ['a.repartition(3).createOrReplaceTempView("v")'],
+    ["spread = a.repartition(3)\nspread.cache()"],
+    ["[3, 1].sort()"],
+  ]);
+});
+
+describe("partition pruning", () => {
+  const given = `spark.table("raw").write.partitionBy("year", "month").saveAsTable("trips")
+t = spark.table("trips")
+same = F.udf(lambda value: value, "int")
+`;
+  rows("pruning-blocked", given, [
+    [
+      't.filter(same("year") == 2023).show()',
+      "warning",
+      "This filter on year skips no partition of `trips`: Spark cannot run the Python UDF",
+    ],
+    ['t.withColumn("y", same("year")).filter("y = 2023").show()', "warning"],
+    ['t.filter("year = 2023").filter(same("month") == 1).show()', "warning", "on month"],
+    ['t.withColumn("r", F.rand()).filter("year = 2023").show()', "warning", "below `rand()`"],
+    ['t.withColumn("file", F.input_file_name()).filter("year > 2022").show()', "warning"],
+    ['t.limit(100).filter("year = 2023").show()', "warning", "below the limit"],
+    ['spark.sql("SELECT * FROM (SELECT *, uuid() AS u FROM trips) WHERE year IN (2023, 2024)")', "warning"],
+    ['def one(year):\n    t.persist()\n    t.where(F.col("year") == year).show()', "warning", "below the cache"],
+    ['t.cache()\nt.filter("year = 2023").show()\nt.groupBy("x").count().show()', "info"],
+    ['t.withColumn("n", F.rank().over(Window.partitionBy("k").orderBy("x"))).filter("year = 2023").show()', "info"],
+    ['t.withColumn("n", F.rank().over(Window.partitionBy("year").orderBy("x"))).filter("year = 2023").show()'],
+    ['t.filter(F.col("year") % 4 == 3).show()'],
+    ['t.filter((same("x") == 1) & (F.col("year") == 2023)).show()'],
+    ['t.withColumn("y", same("x")).filter("year = 2023").show()'],
+    ['t.withColumn("r", F.rand()).filter("year = 2023").select("x").show()'],
+    ['t.withColumn("now", F.current_timestamp()).filter("year = 2023").show()'],
+    ['t.filter("year = 2023").withColumn("r", F.rand()).cache().filter("year = 2023").show()'],
+    ['t.filter("year = 2023 OR x > 5").show()'],
+    ['spark.table("unseen").limit(100).filter("year = 2023").show()'],
+  ]);
+
+  test("the line that blocks is linked", async () => {
+    const project = await check(
+      `${IMPORTS}${given}t = t.withColumn("r", F.rand())\nt.filter("year = 1").show()  # expect: pruning-blocked\n`,
+    );
+    const { related } = project.diagnostics().find(({ rule }) => rule === "pruning-blocked");
+    expect(related.map(({ location }) => project.lineOf(location))).toEqual(["job.py:6"]);
+  });
+});
