@@ -26,20 +26,15 @@ INPUTS = {
 }
 
 
-def start(warehouse: str) -> SparkSession:
-    spark = (
-        SparkSession.builder.config("spark.sql.warehouse.dir", warehouse)
-        .config("spark.sql.session.timeZone", "UTC")
-        .config("spark.sql.shuffle.partitions", 8)
-        # Scaled down with the data, so that Spark broadcasts only what it would in production.
-        .config("spark.sql.autoBroadcastJoinThreshold", "2KB")
-        .getOrCreate()
-    )
+def prepare(spark: SparkSession) -> None:
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
+    spark.conf.set("spark.sql.shuffle.partitions", 16)
+    # Scaled down with the data, so that Spark broadcasts only what it would in production.
+    spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "2KB")
     for database in ["landing", "shop", "partner", "reports"]:
         spark.sql(f"CREATE DATABASE {database}")
     for table, query in INPUTS.items():
         spark.sql(f"SELECT {query}").write.saveAsTable(table)
-    return spark
 
 
 def run_jobs(folder: Path) -> None:
@@ -50,7 +45,8 @@ def run_jobs(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        spark = start(scratch)
+        spark = SparkSession.builder.config("spark.sql.warehouse.dir", scratch).getOrCreate()
+        prepare(spark)
         run_jobs(Path(__file__).parent / "jobs")
         for report in spark.catalog.listTables("reports"):
             print(report.name, spark.table(f"reports.{report.name}").count(), "rows")

@@ -10,6 +10,8 @@ export interface StepResult {
   error: string | null;
   /** Sizes by path below `/lake`. */
   files: Record<string, number>;
+  /** The Python variable `result`. */
+  result: unknown;
 }
 
 /** Runs programs on real Spark. See run-programs.py. */

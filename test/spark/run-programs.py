@@ -3,7 +3,8 @@
     python run-programs.py PROGRAMS.json RESULTS.json
 
 A program is a list of steps that share their variables. `/lake` in a step stands for its folder, which also holds the
-warehouse. The result has, for each step, the exception that it raised and the data files that exist after it.
+warehouse. The result has, for each step, the exception that it raised, the data files that exist after it, and its
+variable `result`.
 """
 
 import json
@@ -16,6 +17,7 @@ from pathlib import Path
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 os.environ["PYSPARK_PYTHON"] = sys.executable
+sys.dont_write_bytecode = True
 logging.disable()
 
 from pyspark.sql import SparkSession, Window, functions  # noqa: E402
@@ -38,7 +40,7 @@ def run(root: SparkSession, lake: Path, steps: list[str]) -> list[dict]:
             exec(step.replace("/lake", lake.as_posix()), variables)
         except Exception as raised:
             error = f"{type(raised).__name__}: {str(raised)[:500]}"
-        results.append({"error": error, "files": data_files(lake)})
+        results.append({"error": error, "files": data_files(lake), "result": variables.get("result")})
     return results
 
 

@@ -21,6 +21,7 @@ const steps = fc.constantFrom(
   '.repartition("day")',
   '.repartition(3, "day")',
   '.repartition(7, "day", "k")',
+  '.repartition(7, "day", F.pmod(F.hash("k"), F.lit(4)))',
   '.repartitionByRange(3, "day", "id")',
   ".coalesce(2)",
   '.where("day = 1")',

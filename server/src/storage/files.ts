@@ -4,7 +4,7 @@ import type { Origin } from "../base/span.ts";
 import type { Count } from "../base/symbolic.ts";
 import type { Expression } from "../catalyst/expressions/expression.ts";
 import { bucketOf } from "../catalyst/expressions/murmur3.ts";
-import { includes, sameList } from "../catalyst/expressions/traversal.ts";
+import { includes, isCall, sameList } from "../catalyst/expressions/traversal.ts";
 import type { LogicalPlan, Write as WriteNode } from "../catalyst/logical/plan.ts";
 import type { PlannedQuery } from "../catalyst/query.ts";
 import { isIntegral } from "../catalyst/types.ts";
@@ -192,10 +192,17 @@ function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }
 
+/** `pmod(hash(keys), buckets)`, which is how Spark numbers a row's bucket. */
+function isBucketNumber(key: Expression, bucketBy: readonly Expression[], buckets: Count | undefined): boolean {
+  const [hash, modulus] = isCall(key, "pmod") ? key.children : [];
+  if (!hash || !isCall(hash, "hash") || modulus?.kind !== "literal") return false;
+  return modulus.value === buckets && sameList(hash.children, bucketBy);
+}
+
 function copiesOf({ keys, hashedTo }: Clustering, { partitionBy, bucketBy, target, children }: WriteNode): Bounds {
   const buckets = target.bucketCount;
   // Within one folder, rows differ only in the other keys.
-  const others = keys.filter((key) => !includes(partitionBy, key));
+  const others = keys.filter((key) => !includes(partitionBy, key) && !isBucketNumber(key, bucketBy, buckets));
   const spread = between(1, others.length === 0 ? 1 : Math.max(1, upper(estimateGroups(children[0], others))));
   if (hashedTo === undefined || !sameList(keys, bucketBy)) return spread;
   if (hashedTo === buckets) return exactly(1);

@@ -59,7 +59,7 @@ function partitionsLast(columns: readonly TableColumn[], layout: Layout | undefi
 }
 
 /** Iceberg takes `bucketBy` and `CLUSTERED BY` on one column as its `bucket` transform. */
-function withBucketTransform(layout: Layout): Layout {
+export function withBucketTransform(layout: Layout): Layout {
   const { bucketing, transforms = [], partitionColumns } = layout;
   const [column] = bucketing?.columns ?? [];
   if (!bucketing || !column) return layout;
@@ -75,7 +75,7 @@ function withBucketTransform(layout: Layout): Layout {
 }
 
 /** Spark's own tables take the `bucket` transform as bucketing. */
-function withBucketSpec(layout: Layout): Layout {
+export function withBucketSpec(layout: Layout): Layout {
   const [bucket, ...others] = layout.transforms ?? [];
   if (bucket?.kind !== "bucket" || bucket.argument === undefined || others.length > 0) return layout;
   const bucketing = {

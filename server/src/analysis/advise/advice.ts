@@ -4,7 +4,7 @@ import { type Span, spanKey } from "../../base/span.ts";
 import { display, isSymbolic } from "../../base/symbolic.ts";
 import { formatBytes } from "../../storage/bounds.ts";
 import { shortName } from "../../storage/table.ts";
-import { bucketsText, plural, tableName } from "../../storage/wording.ts";
+import { bucketsText, plural, quoted, tableName } from "../../storage/wording.ts";
 import type { Analysis } from "../analysis.ts";
 import type { Advice } from "../api.ts";
 import { groupBy, uniqueBy } from "../collections.ts";
@@ -89,7 +89,7 @@ export function unsizedAdvice(analysis: Analysis, subject: Subject, survey: Surv
   const columns = filtering.length > 0 ? uncounted : [];
   const needs = [
     ...keys.map(([key, uses]) => `shuffled on ${key} for ${usesText(uses)}`),
-    ...(columns.length > 0 ? [`read in full to filter by ${keyText(columns)}`] : []),
+    ...(columns.length > 0 ? [`read in full to filter by ${listed(columns.map(quoted))}`] : []),
   ];
   const unnamed = isSymbolic(table.name);
   return [

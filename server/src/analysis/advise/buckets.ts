@@ -39,7 +39,7 @@ export function isPresentKey(subject: Subject, key: readonly string[]): boolean 
 }
 
 export function keyText(key: readonly string[]): string {
-  return key.map(quoted).join(", ");
+  return key.length > 1 ? `(${key.map(quoted).join(", ")})` : key.map(quoted).join();
 }
 
 /** The key that serves the most of a table's uses, or a sentence on why it should have none. */
@@ -60,11 +60,13 @@ export function chooseKey(
   const objectionTo = (keyed: Keyed): string | undefined => {
     const { key, uses: served } = keyed;
     if (isPresentKey(subject, key)) return undefined;
-    const shuffled = `It is shuffled on ${keyText(key)} ${served.length === 1 ? "once" : plural(served.length, "time")}`;
+    const shuffled = `It is shuffled on ${keyText(key)} ${["once", "twice"][served.length - 1] ?? plural(served.length, "time")}`;
     const values = combinations(subject, key);
     if (table.format === "delta") return `${shuffled}, but Delta has no buckets.`;
     if (table.format === "hive") return `${shuffled}, but Spark does not use the buckets of a Hive table.`;
     if (!isFileFormat(table.format) && table.format !== "iceberg") return `${shuffled}, but its format has no buckets.`;
+    if (table.format === "iceberg" && (key.length > 1 || partitions.length > 0 || table.layout?.transforms))
+      return `${shuffled}, but Iceberg spares a join its shuffle only if the key is all that a table is partitioned by.`;
     if (served.length < REPEATED) return `${shuffled}, and bucketing would only move that shuffle to the write.`;
     if (key.some((name) => holds(partitions, name))) return `${shuffled}, but a partition column cannot be bucketed.`;
     if (values !== undefined && values < VALUES_PER_BUCKET * bucketsFor(bytes, target))

@@ -1,21 +1,23 @@
 // The code that a piece of advice shows.
 
-import type { Span, TextEdit } from "../../base/span.ts";
+import { type Span, spanKey, type TextEdit } from "../../base/span.ts";
 import { display } from "../../base/symbolic.ts";
 import { shortName } from "../../storage/table.ts";
 import type { Analysis } from "../analysis.ts";
 import { groupBy } from "../collections.ts";
 import { statementAt } from "../statements.ts";
-import { layoutOf, type Proposed } from "./layout.ts";
+import { gatherArguments, layoutOf, type Proposed } from "./layout.ts";
 
 /** Each statement that the edits change, as it will be, under a comment that says where it is. */
 export function editedStatements({ inputs }: Analysis, edits: readonly TextEdit[]): string {
-  const statementOf = ({ span }: TextEdit): Span => {
+  const statementOf = ({ span, text }: TextEdit): Span => {
     const source = inputs.documents.get(span.file)?.source;
-    return { ...span, ...(source && statementAt(source, span.start)) };
+    const statement = source && statementAt(source, span.start);
+    // An import that is added stands alone.
+    return statement && !/^from pyspark/.test(text) ? { ...span, ...statement } : span;
   };
   const sorted = edits.toSorted((a, b) => a.span.start - b.span.start);
-  const statements = groupBy(sorted, (edit) => `${edit.span.file}:${statementOf(edit).start}`);
+  const statements = groupBy(sorted, (edit) => spanKey(statementOf(edit)));
   return Array.from(statements.values(), (inside) => {
     const { file, start, end } = statementOf(inside[0]);
     const text = inputs.documents.get(file)?.source.text ?? "";
@@ -33,23 +35,51 @@ export function editedStatements({ inputs }: Analysis, edits: readonly TextEdit[
 }
 
 const literal = (text: string): string => JSON.stringify(display(text));
-const literals = (columns: readonly { name: string }[]): string => columns.map(({ name }) => literal(name)).join(", ");
+const literals = (names: readonly string[]): string => names.map(literal).join(", ");
+const namesOf = (columns: readonly { name: string }[] = []): string[] => columns.map(({ name }) => name);
 
-/** A write that gives `frame` the layout. */
+/** Code that makes the table anew with the layout. It has no mode, so that it cannot replace anything. */
 export function writerCode(proposed: Proposed, newName: string | undefined): string {
-  const { table } = proposed.subject;
-  const { partitionColumns, bucketing } = layoutOf(proposed);
-  const keys = bucketing ? `${display(bucketing.count)}, ${literals(bucketing.columns)}` : literals(partitionColumns);
+  const { table, writers } = proposed.subject;
+  const inSql = table.format === "iceberg" || writers.some(({ write }) => write.api === "createTable");
+  return inSql && table.kind === "table" ? createStatement(proposed) : frameWrite(proposed, newName);
+}
+
+function frameWrite(proposed: Proposed, newName: string | undefined): string {
+  const { partitions, subject } = proposed;
+  const { table } = subject;
+  const { bucketing } = layoutOf(proposed);
+  const gather = gatherArguments(proposed, literals, () => "F");
   const name = literal(newName ?? shortName(table));
   const links = [
-    keys ? `frame.repartition(${keys})` : "frame",
-    `write${table.formatAssumed ? "" : `.format(${literal(table.format)})`}`,
-    partitionColumns.length > 0 && `partitionBy(${literals(partitionColumns)})`,
-    bucketing && `bucketBy(${keys})`,
-    bucketing?.sortColumns.length && `sortBy(${literals(bucketing.sortColumns)})`,
+    gather ? `all_rows.repartition(${gather})` : "all_rows",
+    `write.format(${literal(table.format)})`,
+    partitions.length > 0 && `partitionBy(${literals(partitions)})`,
+    bucketing && `bucketBy(${display(bucketing.count)}, ${literals(namesOf(bucketing.columns))})`,
+    bucketing?.sortColumns.length && `sortBy(${literals(namesOf(bucketing.sortColumns))})`,
     newName !== undefined || table.kind === "table" ? `saveAsTable(${name})` : `save(${name})`,
   ];
   return `(\n    ${links.filter(Boolean).join("\n    .")}\n)`;
+}
+
+function createStatement(proposed: Proposed): string {
+  const { partitions, subject } = proposed;
+  const { table } = subject;
+  const { bucketing } = layoutOf(proposed);
+  const listed = (names: readonly string[]): string =>
+    names.map((name) => (/^\w+$/.test(name) ? name : `\`${display(name).replaceAll("`", "``")}\``)).join(", ");
+  const [count, key] = [display(bucketing?.count ?? ""), listed(namesOf(bucketing?.columns))];
+  const iceberg = table.format === "iceberg";
+  const fields = [listed(partitions), iceberg && bucketing && `bucket(${count}, ${key})`].filter(Boolean).join(", ");
+  const gather = bucketing ? `${count}, ${key}` : fields;
+  return [
+    `CREATE TABLE ${display(shortName(table))} ${table.format === "hive" ? `STORED AS ${table.storedAs ?? "parquet"}` : `USING ${table.format}`}`,
+    fields && `PARTITIONED BY (${fields})`,
+    bucketing && !iceberg && `CLUSTERED BY (${key}) INTO ${count} BUCKETS`,
+    `AS SELECT ${gather && !iceberg ? `/*+ REPARTITION(${gather}) */ ` : ""}* FROM all_rows`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 /** What to add to the config, for the user to fill in. */

@@ -12,7 +12,7 @@ import { changesLayout, filesText, layoutOf } from "./layout.ts";
 import type { Member, Proposal } from "./proposals.ts";
 import { isRebuild } from "./subjects.ts";
 import type { Scan } from "./survey.ts";
-import { newFinding, shufflesOnlyIn, together, type Trial, tryChange } from "./trial.ts";
+import { newFinding, settingsFor, shufflesOnlyIn, together, type Trial, tryChange } from "./trial.ts";
 
 interface Changing {
   readonly member: Member;
@@ -28,8 +28,9 @@ export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): A
     return { changing, after: changing.length > 0 ? tryChange(start.analysis, all) : before };
   };
   let { changing, after } = attempt();
-  const finding = after && newFinding(before, after);
-  if (finding) ({ changing, after } = attempt(`Editing its writer would bring a ${finding.rule}: ${finding.message}`));
+  const finding = after && changing.every(({ change }) => !change.byHand) && newFinding(before, after);
+  if (finding)
+    ({ changing, after } = attempt(`The edit would bring a new finding, ${finding.rule}. ${finding.message}`));
   else if (!after) ({ changing, after } = attempt("Its writer cannot be edited here."));
   const trial = after ?? before;
 
@@ -41,8 +42,8 @@ export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): A
     return members.map((member) => keptAdvice(start, member, unhelpful(member)));
   }
 
-  const isByHand = changing.some(({ change }) => change.byHand !== undefined);
-  const edits = isByHand ? [] : changing.flatMap(({ change }) => change.edits);
+  const byHand = changing.filter(({ change }) => change.byHand).map(({ member }) => tableName(member.subject.table));
+  const edits = byHand.length > 0 ? [] : together(changing.map(({ change }) => change)).edits;
   // A shuffle further up, which no table feeds directly, is counted for the largest table.
   const ownerOf = (input: string): Changing | undefined =>
     changing.find(({ member }) => member.uses.some((use) => use.input === input)) ?? changing[0];
@@ -56,13 +57,17 @@ export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): A
     const count = (inputs: readonly string[]): number => inputs.filter((input) => ownerOf(input) === own).length;
     const needsBroadcast = uses.some(({ input }) => !start.survey.uses.some((use) => sameUse(use, input, member)));
     const details = [
-      uses.length > 0 && `${usesText(uses)} ${uses.length === 1 ? "needs" : "need"} it grouped by that key.`,
-      needsBroadcast && "That counts on the broadcasts proposed here.",
+      uses.length > 0 && `That key serves ${usesText(uses)}.`,
+      needsBroadcast && "It counts on the broadcasts proposed here.",
+      isEstimated(member) &&
+        `Its size, ${formatBytes(subject.bytes ?? 0)}, is worked out from its writer. Declare it if that is off.`,
       proposal.countReason,
-      pruned.length > 0 && `${plural(pruned.length, "read")} of ${member.scans.length} will skip folders.`,
+      pruned.length > 0 && `Folders are skipped in ${readsText(pruned, member)}.`,
       ...member.reasons,
       ...costs(member, change),
-      change.byHand !== undefined && `Make this change by hand. ${change.byHand}`,
+      settingsFor(change).length > 0 && `The joins need ${listed(settingsFor(change))} set to true.`,
+      byHand.length > 0 &&
+        `Make this change by hand${change.byHand ? `. ${change.byHand}` : `, with that of ${listed(byHand)}.`}`,
     ];
     const written = subject.writers.map(({ write }) => write.origin.span);
     return adviceOn(start.analysis, subject, [...written, ...spansOf([...uses, ...pruned])], {
@@ -76,8 +81,18 @@ export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): A
   });
 }
 
+function isEstimated({ subject: { table } }: Member): boolean {
+  return table.size?.bytes === undefined || table.size.estimated === true;
+}
+
 function sameUse(use: Member["uses"][number], input: string, { subject }: Member): boolean {
   return use.input === input && use.scan.table === subject.id;
+}
+
+/** "2 of its 3 reads". */
+function readsText(some: readonly Scan[], { scans }: Member): string {
+  if (some.length < scans.length) return `${some.length} of its ${plural(scans.length, "read")}`;
+  return scans.length === 1 ? "its one read" : "every read";
 }
 
 function newlyPruned({ scans, choice }: Member, { survey }: Trial): Scan[] {
@@ -107,7 +122,8 @@ function layoutPhrase(member: Member): string {
 function costs(member: Member, { newName }: LayoutChange): string[] {
   const { subject, buckets, partitions } = member;
   const appended = subject.writers.some(({ write }) => !isRebuild(write));
-  const shuffles = buckets !== undefined || partitions.length > 0;
+  // Iceberg distributes the rows and sizes the files by itself.
+  const shuffles = (buckets !== undefined || partitions.length > 0) && subject.table.format !== "iceberg";
   return [
     ...(shuffles ? [`The write takes one shuffle, and makes ${filesText(member)}.`] : []),
     ...(appended && buckets ? ["Each append adds a file to every bucket, so compact it from time to time."] : []),
@@ -123,7 +139,7 @@ function keptAdvice({ analysis }: Trial, member: Member, more: readonly string[]
   const pruned = scans.filter((scan) => scan.pruned);
   const details = [
     ...(bucketing && uses.length > 0 ? [`Its ${bucketsText(bucketing)} suit ${usesText(uses)}.`] : []),
-    ...(pruned.length > 0 ? [`Its folders let ${plural(pruned.length, "read")} of ${scans.length} skip data.`] : []),
+    ...(pruned.length > 0 ? [`Its folders are skipped in ${readsText(pruned, member)}.`] : []),
     ...more,
     ...reasons,
   ];
@@ -131,7 +147,7 @@ function keptAdvice({ analysis }: Trial, member: Member, more: readonly string[]
     (scan) => !scan.pruned && scan.filtered.some((name) => choice.uncounted.includes(name)),
   );
   if (unpruned.length > 0 && (subject.bytes ?? 0) >= 2 * analysis.inputs.config.thresholds.targetFileBytes) {
-    const read = `All ${formatBytes(subject.bytes ?? 0)} are read to filter by ${keyText(choice.uncounted)}. Whether folders help depends on the number of values.`;
+    const read = `All ${formatBytes(subject.bytes ?? 0)} are read to filter by ${listed(choice.uncounted.map(quoted))}. Whether folders help depends on the number of values.`;
     return adviceOn(analysis, subject, spansOf(unpruned), {
       action: "needs-size",
       summary: "Declare its distinct values",

@@ -2,13 +2,13 @@
 
 import type { TextEdit } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
-import { insertLinks, pythonStrings, removeLink } from "../../rules/python-edits.ts";
+import { functionsModule, insertLinks, pythonStrings, removeLink } from "../../rules/python-edits.ts";
 import { readByName } from "../../rules/writes/read-by-name.ts";
 import { callsNamed, finalCall, holds, removePartitioning, repartitionEdit } from "../../rules/writes/sites.ts";
 import { freeTableName, keepsLocation, obstacleTo, tableRewrites } from "../../rules/writes/table-rewrite.ts";
 import { qualifiedName } from "../../storage/names.ts";
-import { FLAT, isFileFormat, sameBucketing, sameNames } from "../../storage/table.ts";
-import { declared, layoutOf, type Proposed } from "./layout.ts";
+import { FLAT, isFileFormat, sameBucketing, sameNames, type Table } from "../../storage/table.ts";
+import { declared, gatherArguments, layoutOf, type Proposed } from "./layout.ts";
 import { isRebuild, type Subject, type Writer } from "./subjects.ts";
 import type { Change } from "./trial.ts";
 
@@ -24,8 +24,8 @@ function obstacleIn({ table, writers }: Subject, needsTable: boolean): string | 
   if (writers.length === 0) return "Nothing in the workspace writes it.";
   if (!writers.every(({ write }) => isRebuild(write)))
     return "A job adds to it, so what it holds must be rewritten once, and every writer changed with it.";
-  if (table.source !== "code") return "Its layout is declared, so the declaration must change with its writer.";
   if (!isFileFormat(table.format)) return "Its format takes a new layout only when the table is replaced.";
+  if (table.source !== "code") return "Its layout is declared, so the declaration must change with its writer.";
   for (const { context, write, shared } of writers) {
     const statement = finalCall(write)?.statement;
     if (shared) return "The line that writes it also writes other tables.";
@@ -47,7 +47,7 @@ export function layoutChange(proposed: Proposed, byHand?: string): LayoutChange 
   const rereads = readers.flatMap((reader) =>
     newName === undefined || reader.shared ? [] : (readByName(reader.context, reader.read, newName) ?? []),
   );
-  const obstacle = byHand ?? obstacleIn(subject, needsTable);
+  const obstacle = obstacleIn(subject, needsTable) ?? byHand;
   const edits = obstacle === undefined ? writers.flatMap((writer) => writerEdits(writer, proposed, needsTable)) : [];
   if (obstacle === undefined && edits.every((edit) => edit !== undefined))
     return { edits: [...edits, ...rereads], tables: newName ? [resized(proposed, newName)] : [], newName };
@@ -60,31 +60,38 @@ export function layoutChange(proposed: Proposed, byHand?: string): LayoutChange 
 }
 
 /** What is declared of a folder must be declared again of the table that it becomes. */
-function resized(proposed: Proposed, name: string) {
+function resized(proposed: Proposed, name: string): Table {
   return { ...declared(proposed, qualifiedName(name)), layout: undefined };
 }
 
 function writerEdits({ context, write }: Writer, proposed: Proposed, needsTable: boolean): (TextEdit | undefined)[] {
   const call = finalCall(write);
   const [old, { partitionColumns, bucketing }] = [write.layout ?? FLAT, layoutOf(proposed)];
-  const keys = bucketing?.columns ?? partitionColumns;
-  if (!call || [...keys, ...partitionColumns].some(({ name }) => isSymbolic(name))) return [undefined];
+  if (!call || [...(bucketing?.columns ?? []), ...partitionColumns].some(({ name }) => isSymbolic(name)))
+    return [undefined];
   if (bucketing && isSymbolic(bucketing.count)) return [undefined];
-  const listed = (columns: typeof keys): string => pythonStrings(context, columns, write.writeAttribute ?? call.span);
+  const listed = (columns: readonly { name: string }[]): string =>
+    pythonStrings(context, columns, write.writeAttribute ?? call.span);
   const edits: (TextEdit | undefined)[] = [];
   const links: string[] = [];
   if (!sameNames(old.partitionColumns, partitionColumns)) {
     edits.push(...removePartitioning(context, write));
     if (partitionColumns.length > 0) links.push(`partitionBy(${listed(partitionColumns)})`);
   }
-  const counted = `${bucketing ? `${bucketing.count}, ` : ""}${listed(keys)}`;
   if (bucketing && !sameBucketing(old.bucketing, bucketing)) {
+    const counted = `${bucketing.count}, ${listed(bucketing.columns)}`;
     const [last, ...earlier] = callsNamed(write, "bucketBy").toReversed();
     edits.push(...earlier.map((each) => removeLink(context, each)));
     if (last) edits.push({ span: last.parentheses, text: `(${counted})` });
     else links.push(`bucketBy(${counted})`);
   }
-  if (keys.length > 0) edits.push(repartitionEdit(context, write, counted));
+  const functions = (): string => {
+    const module = functionsModule(context, call.statement);
+    edits.push(...(module?.edits ?? [undefined]));
+    return module?.alias ?? "";
+  };
+  const gather = gatherArguments(proposed, (names) => listed(names.map((name) => ({ name }))), functions);
+  if (gather) edits.push(repartitionEdit(context, write, gather));
   if (needsTable) return [...edits, ...(tableRewrites(context, write, links)[0]?.edits ?? [undefined])];
   return links.length > 0 ? [...edits, insertLinks(context, call.origin.span, ...links)] : edits;
 }

@@ -3,12 +3,16 @@
 import { formatBytes, formatNumber } from "../../storage/bounds.ts";
 import { type Layout, sameLayout, type Table } from "../../storage/table.ts";
 import { plural } from "../../storage/wording.ts";
+import { withBucketTransform } from "../../storage/written-table.ts";
+import { MOST_TASKS } from "./sizing.ts";
 import { combinations, type Subject } from "./subjects.ts";
 
 export interface Proposed {
   readonly subject: Subject;
   readonly partitions: readonly string[];
   readonly buckets?: { readonly key: readonly string[]; readonly count: number };
+  /** For folders too large for one file and with no buckets: a column whose hash splits each into so many. */
+  readonly split?: { readonly key: readonly string[]; readonly count: number };
 }
 
 function named(names: readonly string[]): { name: string }[] {
@@ -31,24 +35,48 @@ export function changesLayout(proposed: Proposed): boolean {
 export function declared(proposed: Proposed, name?: string): Table {
   const { table, bytes } = proposed.subject;
   const renamed = name === undefined ? {} : { kind: "table" as const, name, location: undefined };
-  return { ...table, ...renamed, layout: layoutOf(proposed), size: { ...table.size, bytes }, source: "config" };
+  const layout = table.format === "iceberg" ? withBucketTransform(layoutOf(proposed)) : layoutOf(proposed);
+  return { ...table, ...renamed, layout, size: { ...table.size, bytes }, source: "config" };
 }
 
 export function folderCount({ subject, partitions }: Proposed): number | undefined {
   return combinations(subject, partitions);
 }
 
-/** The size of a file, if each bucket of each folder is one. */
-export function fileSize(proposed: Proposed): number | undefined {
-  const [folders, count = 1] = [folderCount(proposed), layoutOf(proposed).bucketing?.count];
-  return folders && typeof count === "number" ? (proposed.subject.bytes ?? 0) / (folders * count) : undefined;
+/** The columns whose hash chooses a row's file within its folder, and the number of those files. */
+export function filesPerFolder(proposed: Proposed): Proposed["buckets"] {
+  const { bucketing } = layoutOf(proposed);
+  if (typeof bucketing?.count !== "number") return proposed.split;
+  return { key: bucketing.columns.map(({ name }) => name), count: bucketing.count };
 }
 
-/** "2,920 files of about 140 MB (365 folders × 8 buckets)". */
+export function fileSize(proposed: Proposed): number | undefined {
+  const folders = folderCount(proposed);
+  return folders && (proposed.subject.bytes ?? 0) / (folders * (filesPerFolder(proposed)?.count ?? 1));
+}
+
+/** "2,920 files of about 140 MB (8 in each of 365 folders)". */
 export function filesText(proposed: Proposed): string {
-  const [folders, size, count] = [folderCount(proposed), fileSize(proposed), layoutOf(proposed).bucketing?.count];
-  const perFolder = typeof count === "number" ? count : 1;
-  if (folders === undefined || size === undefined) return `${plural(perFolder, "file")} in each folder`;
-  const factors = folders > 1 && perFolder > 1 ? ` (${formatNumber(folders)} folders × ${perFolder} buckets)` : "";
-  return `${plural(folders * perFolder, "file")} of about ${formatBytes(size)}${factors}`;
+  const [folders, size, count] = [folderCount(proposed), fileSize(proposed), filesPerFolder(proposed)?.count ?? 1];
+  if (folders === undefined || size === undefined) return `${plural(count, "file")} in each folder`;
+  const factors = folders > 1 && count > 1 ? ` (${formatNumber(count)} in each of ${plural(folders, "folder")})` : "";
+  return `${plural(folders * count, "file")} of about ${formatBytes(size)}${factors}`;
+}
+
+/**
+ * The arguments of the `repartition` that gives each file's rows to one task. With folders, the bucket number is a key
+ * of its own, or else as few tasks as there are buckets would write the whole table.
+ */
+export function gatherArguments(
+  proposed: Proposed,
+  listed: (names: readonly string[]) => string,
+  functions: () => string,
+): string {
+  const { partitions } = proposed;
+  const within = filesPerFolder(proposed);
+  if (!within) return listed(partitions);
+  if (partitions.length === 0) return `${within.count}, ${listed(within.key)}`;
+  const [folders, F] = [folderCount(proposed), functions()];
+  const tasks = folders === undefined ? "" : `${Math.min(MOST_TASKS, folders * within.count)}, `;
+  return `${tasks}${listed(partitions)}, ${F}.pmod(${F}.hash(${listed(within.key)}), ${F}.lit(${within.count}))`;
 }

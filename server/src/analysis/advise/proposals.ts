@@ -1,12 +1,13 @@
 // Puts each large table's partition columns and buckets together, so that its files keep a useful size.
 
 import type { Thresholds } from "../../rules/rule.ts";
+import { wordsOf } from "../../rules/writes/column-names.ts";
 import { sameName } from "../../storage/table.ts";
 import { chooseCount, chooseKey, joinedGroups, type Keyed, keyText } from "./buckets.ts";
 import { changesLayout, fileSize, filesText, type Proposed } from "./layout.ts";
 import { choosePartitions, type PartitionChoice } from "./partitions.ts";
-import { FAR } from "./sizing.ts";
-import type { Subject } from "./subjects.ts";
+import { bucketsFor, FAR, VALUES_PER_BUCKET } from "./sizing.ts";
+import { distinctValues, type Subject } from "./subjects.ts";
 import type { Scan, Survey, Use } from "./survey.ts";
 
 export interface Member extends Proposed {
@@ -47,9 +48,30 @@ export function proposalsFor(subjects: readonly Subject[], survey: Survey, thres
       .flatMap(({ members }) => members)
       .find((each) => each.partitions.length > 0 && changesLayout(each) && (fileSize(each) ?? target) < target / FAR);
     if (!crowded)
-      return [...bucketed, ...drafts.filter(({ key }) => key.length === 0).map((draft) => ({ members: [draft] }))];
+      return [
+        ...bucketed,
+        ...drafts
+          .filter(({ key }) => key.length === 0)
+          .map((draft) => ({ members: [withSplit(draft, survey, target)] })),
+      ];
     drafts[subjects.indexOf(crowded.subject)] = thinnedOut(crowded);
   }
+}
+
+/** A folder of several times the target size is written by several tasks, if some column is known to spread its rows. */
+function withSplit(draft: Draft, { uses }: Survey, target: number): Member {
+  const { subject, partitions } = draft;
+  const size = fileSize(draft) ?? 0;
+  const names = [
+    ...subject.table.columns.map(({ name }) => name),
+    ...uses.flatMap(({ scan, columns }) => (scan.table === subject.id ? columns : [])),
+  ].filter((name) => !partitions.some((column) => sameName(column, name)));
+  const key = names.find((name) => {
+    const values = distinctValues(subject, name);
+    return values === undefined ? wordsOf(name).at(-1) === "id" : values >= (VALUES_PER_BUCKET * size) / target;
+  });
+  const splits = key !== undefined && partitions.length > 0 && size > 2 * target;
+  return splits ? { ...draft, split: { key: [key], count: bucketsFor(size, target) } } : draft;
 }
 
 /** Folders times buckets make the files too small, so the one that serves fewer reads gives way. */

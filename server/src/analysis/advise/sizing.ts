@@ -10,6 +10,8 @@ export const REPEATED = 2;
 export const VALUES_PER_BUCKET = 8;
 /** A file or a bucket is far from the target size beyond this factor. */
 export const FAR = 8;
+/** A write is not spread over more tasks than this, however many files it makes. */
+export const MOST_TASKS = 10_000;
 /** The largest power of two that `spark.sql.sources.bucketing.maxBuckets` allows. */
 const MOST_BUCKETS = 65_536;
 

@@ -9,6 +9,7 @@ import { isRefused } from "../../storage/refusals.ts";
 import { requestedOverwriteMode } from "../../storage/replacement.ts";
 import { findNamed, type Table } from "../../storage/table.ts";
 import { expectedDistinct } from "../../storage/values.ts";
+import { withBucketSpec } from "../../storage/written-table.ts";
 import type { Read, Write } from "../../storage/write.ts";
 import type { Analysis } from "../analysis.ts";
 import { contextOf } from "../checks.ts";
@@ -31,6 +32,7 @@ export interface Reader {
 
 export interface Subject {
   readonly id: string;
+  /** A lone `bucket` transform of Iceberg is given as bucketing. */
   readonly table: Table;
   /** On disk: declared, measured, or worked out from what its writer reads. */
   readonly bytes: number | undefined;
@@ -77,7 +79,8 @@ export function subjectsOf(analysis: Analysis, survey: Survey): Subject[] {
       const seen = reads.get(id)?.[0]?.table;
       if (!seen) return [];
       const [key] = keysOf(seen);
-      const table = (key && catalog.production(key)) ?? seen;
+      const stored = (key && catalog.production(key)) ?? seen;
+      const table = { ...stored, layout: stored.layout && withBucketSpec(stored.layout) };
       const writers = (writes.get(id) ?? []).map(({ context, access, shared }) => ({ context, write: access, shared }));
       const readers = (reads.get(id) ?? []).map(({ context, access, shared }) => ({ context, read: access, shared }));
       const jobs = [...new Set(allReads.flatMap(({ context, table }) => (tableId(table) === id ? context : [])))];

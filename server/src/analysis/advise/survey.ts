@@ -80,8 +80,12 @@ function comparedColumns(filters: readonly Expression[]): string[] {
   return [...new Set(names)].filter((name) => !isSymbolic(name));
 }
 
-/** `edits` are those that made this version of the workspace. */
-export function surveyOf(analysis: Analysis, edits: readonly TextEdit[] = []): Survey {
+/** `edits` are those that made this version of the workspace. It is planned with the settings `turnedOn`. */
+export function surveyOf(
+  analysis: Analysis,
+  edits: readonly TextEdit[] = [],
+  turnedOn: readonly string[] = [],
+): Survey {
   const sorted = edits.toSorted((a, b) => a.span.start - b.span.start);
   const unedited = ({ file, start, end }: Span): Span => {
     const from = offsetBefore(sorted, file, start);
@@ -106,7 +110,8 @@ export function surveyOf(analysis: Analysis, edits: readonly TextEdit[] = []): S
     const found = new Map(run.facts.reads.map((read) => [read.origin, read]));
 
     for (const query of run.facts.queries) {
-      const planned = analysis.guarded(query.origin.span, () => run.plan(query));
+      const settings = turnedOn.reduce((all, key) => all.with(key, "true"), query.settings);
+      const planned = analysis.guarded(query.origin.span, () => run.plan({ ...query, settings }));
       if (!planned) continue;
       const scanned = new Map<Relation, Scan>();
       for (const placed of placedOperators(planned)) {

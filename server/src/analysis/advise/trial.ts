@@ -1,9 +1,9 @@
 // Checks a proposal by making it in memory and planning the workspace again.
 
-import type { TextEdit } from "../../base/span.ts";
+import { spanKey, type TextEdit } from "../../base/span.ts";
 import type { Table } from "../../storage/table.ts";
 import { type Analysis, severityOf } from "../analysis.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy, uniqueBy } from "../collections.ts";
 import { tryEdits } from "../fixes.ts";
 import { type Survey, surveyOf } from "./survey.ts";
 
@@ -21,14 +21,32 @@ export interface Trial {
 }
 
 export function together(changes: readonly Change[]): Change {
-  return { edits: changes.flatMap(({ edits }) => edits), tables: changes.flatMap(({ tables }) => tables) };
+  // Two writers in one file may both add the same import.
+  const edits = uniqueBy(
+    changes.flatMap((change) => change.edits),
+    ({ span, text }) => spanKey(span) + text,
+  );
+  return { edits, tables: changes.flatMap(({ tables }) => tables) };
+}
+
+/** What Spark needs before it joins Iceberg tables by their buckets. */
+const STORAGE_PARTITIONED_JOIN = [
+  "spark.sql.sources.v2.bucketing.enabled",
+  "spark.sql.sources.v2.bucketing.pushPartValues.enabled",
+  "spark.sql.iceberg.planning.preserve-data-grouping",
+];
+
+/** The settings that must be true for a change to have its effect. */
+export function settingsFor({ tables }: Change): readonly string[] {
+  const bucketed = tables.some(({ layout }) => layout?.transforms?.some(({ kind }) => kind === "bucket"));
+  return bucketed ? STORAGE_PARTITIONED_JOIN : [];
 }
 
 /** Nothing if the edits cannot be made. */
 export function tryChange(start: Analysis, change: Change): Trial | undefined {
   const edited = change.edits.length > 0 ? tryEdits(start, change.edits) : start;
   const analysis = change.tables.length > 0 ? edited?.withTables(change.tables) : edited;
-  return analysis && { analysis, survey: surveyOf(analysis, change.edits), change };
+  return analysis && { analysis, survey: surveyOf(analysis, change.edits, settingsFor(change)), change };
 }
 
 /** The inputs that are shuffled in one version and not in the other. */
