@@ -32,7 +32,8 @@ payments = spark.range(200_000).select(
     .parquet("/tmp/shufflelens-samples/payments")
 )
 
-billed = spark.table("payments").join(spark.table("accounts"), "account_id")
+paid = spark.read.parquet("/tmp/shufflelens-samples/payments")
+billed = paid.join(spark.table("accounts"), "account_id")
 
 billed.explain()
 print(billed.count(), "payments")

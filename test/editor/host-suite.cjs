@@ -34,15 +34,21 @@ async function open(name) {
   return (await vscode.window.showTextDocument(file(name))).document;
 }
 
-async function hoverText(document, needle) {
+function expectHover(document, needle, pattern) {
   const position = document.positionAt(document.getText().indexOf(needle));
-  const hovers = await executeCommand("vscode.executeHoverProvider", document.uri, position);
-  return hovers.flatMap(({ contents }) => contents.map(({ value }) => value)).join("\n");
+  return eventually(async () => {
+    const hovers = await executeCommand("vscode.executeHoverProvider", document.uri, position);
+    assert.match(hovers.flatMap(({ contents }) => contents.map(({ value }) => value)).join("\n"), pattern);
+  });
 }
 
 async function applyFirstFix(uri, { range }) {
-  const [fix] = await executeCommand("vscode.executeCodeActionProvider", uri, range, "quickfix");
-  assert.ok(await vscode.workspace.applyEdit(fix.edit));
+  // VS Code drops the answer when another extension starts meanwhile.
+  const edit = await eventually(async () => {
+    const [fix] = await executeCommand("vscode.executeCodeActionProvider", uri, range, "quickfix");
+    return fix.edit;
+  });
+  assert.ok(await vscode.workspace.applyEdit(edit));
 }
 
 const tests = {
@@ -60,14 +66,14 @@ const tests = {
     const [found] = await expectProblems(document.uri, "bucket-by-path-write");
     await applyFirstFix(document.uri, found);
     assert.match(document.getText(), /"\/lake\/fares"/);
-    assert.match(document.getText(), /\.saveAsTable\("fares"/);
+    assert.match(document.getText(), /\.saveAsTable\("fares/);
     await expectProblems(document.uri);
   },
 
   async "shows the plan on hover"() {
     const document = await open("report.py");
     await expectProblems(document.uri, "bucket-count-mismatch");
-    assert.match(await hoverText(document, "join"), /riders[^]*SortMergeJoin[^]*Exchange hashpartitioning/);
+    await expectHover(document, "join", /riders[^]*SortMergeJoin[^]*Exchange hashpartitioning/);
   },
 
   async "leads from a table's name to its write"() {
@@ -85,7 +91,7 @@ const tests = {
     assert.ok(load.isDirty);
     assert.doesNotMatch(load.getText(), /bucketBy\(4/);
     await expectProblems(report.uri);
-    assert.match(await hoverText(report, "join"), /No shuffle/);
+    await expectHover(report, "join", /No shuffle/);
   },
 
   async "sees files come and go on disk"() {

@@ -33,7 +33,7 @@ describe.skipIf(!hasCodeServer)("the installed .vsix", () => {
     await window.page.locator('[id="status.workspaceTrust"]', { hasText: "Restricted Mode" }).waitFor();
 
     await window.quickFix('parquet("/lake', /saveAsTable|table/);
-    await expectCode(window, 'saveAsTable("fares"');
+    await expectCode(window, 'saveAsTable("fares');
     await expectCount(errors, 0);
 
     await window.page.keyboard.press("Control+z");

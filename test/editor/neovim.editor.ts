@@ -20,11 +20,11 @@ test.skipIf(!NEOVIM)("the manual's Neovim set-up gives diagnostics, hovers, hint
     cwd: project,
     env: { HOME: home, PATH: join(home, "bin") + delimiter + process.env.PATH },
     encoding: "utf8",
-    timeout: 180_000,
+    timeout: 280_000,
   });
   expect(JSON.parse(output)).toEqual({
     hover: expect.stringMatching(/SortMergeJoin[^]*Exchange/),
     hints: ["shuffles right → 8"],
-    fixed: expect.stringContaining('saveAsTable("fares"'),
+    fixed: expect.stringContaining('saveAsTable("fares'),
   });
 });

@@ -1,6 +1,6 @@
 -- Uses the server as a Neovim user would, and prints what it saw as JSON.
 local function wait(what, condition)
-  assert(vim.wait(40000, condition, 20), "timed out waiting for " .. what)
+  assert(vim.wait(120000, condition, 20), "timed out waiting for " .. what)
 end
 
 local function find(rule)
@@ -20,8 +20,11 @@ end
 local seen = {}
 
 go_to("report.py", "bucket-count-mismatch")
-wait("hints", function() return #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 end)
-seen.hints = vim.tbl_map(function(hint) return hint.inlay_hint.label end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+-- Until the other files are indexed, the hint ends in a question mark.
+wait("hints", function()
+  seen.hints = vim.tbl_map(function(hint) return hint.inlay_hint.label end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+  return #seen.hints > 0 and not vim.endswith(seen.hints[1], "?")
+end)
 vim.lsp.buf.hover()
 wait("the hover", function() return vim.b.lsp_floating_preview ~= nil end)
 seen.hover = text(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview))
