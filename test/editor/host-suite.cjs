@@ -42,11 +42,11 @@ function expectHover(document, needle, pattern) {
   });
 }
 
-async function applyFirstFix(uri, { range }) {
+async function applyFix(uri, { range }, title) {
   // VS Code drops the answer when another extension starts meanwhile.
   const edit = await eventually(async () => {
-    const [fix] = await executeCommand("vscode.executeCodeActionProvider", uri, range, "quickfix");
-    return fix.edit;
+    const fixes = await executeCommand("vscode.executeCodeActionProvider", uri, range, "quickfix");
+    return fixes.find((fix) => title.test(fix.title)).edit;
   });
   assert.ok(await vscode.workspace.applyEdit(edit));
 }
@@ -64,7 +64,7 @@ const tests = {
   async "reports a bucketed write to a path, and rewrites it"() {
     const document = await open("export.py");
     const [found] = await expectProblems(document.uri, "bucket-by-path-write");
-    await applyFirstFix(document.uri, found);
+    await applyFix(document.uri, found, /table/i);
     assert.match(document.getText(), /"\/lake\/fares"/);
     assert.match(document.getText(), /\.saveAsTable\("fares/);
     await expectProblems(document.uri);
@@ -86,7 +86,7 @@ const tests = {
   async "updates a reader when its writer changes, unsaved"() {
     const report = await open("report.py");
     const [found] = await expectProblems(report.uri, "bucket-count-mismatch");
-    await applyFirstFix(report.uri, found);
+    await applyFix(report.uri, found, /with 8 buckets/);
     const load = await open("load.py");
     assert.ok(load.isDirty);
     assert.doesNotMatch(load.getText(), /bucketBy\(4/);
@@ -107,7 +107,7 @@ const tests = {
     const { document } = notebook.cellAt(2);
     const [found] = await expectProblems(document.uri, "bucket-by-path-write");
     assert.equal(found.range.start.line, 1);
-    await applyFirstFix(document.uri, found);
+    await applyFix(document.uri, found, /table/i);
     assert.match(document.getText(), /^%ls\n.*saveAsTable/);
     await expectProblems(document.uri);
   },
