@@ -1,4 +1,4 @@
-import { fingerprint } from "./logical/fingerprint.ts";
+import { sameResult } from "./logical/fingerprint.ts";
 import { make } from "./logical/make.ts";
 import type { Cache, LogicalPlan } from "./logical/plan.ts";
 import { sizeInBytes } from "./logical/statistics.ts";
@@ -12,22 +12,10 @@ import type { Settings } from "./settings.ts";
 
 export type { PlannedQuery };
 
-function withoutWrappers(plan: LogicalPlan): LogicalPlan {
-  return plan.kind === "alias" || plan.kind === "hint" ? withoutWrappers(plan.children[0]) : plan;
-}
-
 /** A cached plan keeps its bucketed scans, since later queries may gain from them. */
 function cachedScans(caches: readonly Cache[]): UseCache {
   return (analysed, closed) => {
-    const cache = caches.find(({ plan }) => {
-      const cached = withoutWrappers(plan);
-      return (
-        cached === analysed ||
-        (cached.kind === analysed.kind &&
-          cached.output.length === analysed.output.length &&
-          fingerprint(cached) === fingerprint(analysed))
-      );
-    });
+    const cache = analysed.kind === "hint" ? undefined : caches.find(({ plan }) => sameResult(plan, analysed));
     if (cache === undefined) return closed;
     const query = planQuery(
       closed,

@@ -34,11 +34,14 @@ export const DEFAULTS = {
   caseSensitive: "false",
   "codegen.wholeStage": "true",
   "constraintPropagation.enabled": "true",
+  "dropDuplicates.deterministicKeyOrder.enabled": { "4.3": "true" },
   "exchange.reuse": "true",
+  "execution.combineAdjacentAggregation": { "4.3": "true" },
+  "execution.pushDownLocalSort": { "4.3": "true" },
   "execution.pythonUDF.arrow.enabled": { "3.5": "false", "4.3": "true" },
   "execution.removeRedundantProjects": "true",
   "execution.removeRedundantSorts": "true",
-  "execution.replaceHashWithSortAgg": "false",
+  "execution.replaceHashWithSortAgg": { "3.5": "false", "4.3": "true" },
   "execution.topKSortFallbackThreshold": "2147483632",
   "execution.useObjectHashAggregateExec": "true",
   "hive.convertMetastoreOrc": "true",
@@ -48,6 +51,7 @@ export const DEFAULTS = {
   "legacy.bucketedTableScan.outputOrdering": "false",
   "legacy.createHiveTableByDefault": { "3.5": "true", "4.0": "false" },
   maxSinglePartitionBytes: { "3.5": "9223372036854775807", "4.0": "128m" },
+  "optimizer.avoidDoubleFilterEval": { "4.3": "true" },
   "optimizer.canChangeCachedPlanOutputPartitioning": { "3.5": "true", "4.0": "false" },
   "optimizer.dynamicPartitionPruning.enabled": "true",
   "optimizer.dynamicPartitionPruning.reuseBroadcastOnly": "true",
@@ -102,6 +106,20 @@ export const BEHAVIOURS = {
   keyGroupsFollowAliases: "4.0",
   /** Iceberg's build for this release prints its scan as `IcebergScan(...)`. */
   namesIcebergScans: "4.1",
+  /** `a = 1` settles every other comparison of `a` in the filter. Before, only equalities that hold more than `a`. */
+  constantsSettleComparisons: "4.0",
+  /** A null test looks through a widening cast. */
+  unwrapsCastInNullTest: "4.1",
+  /** A local sort right under a shuffle is removed. */
+  dropsSortUnderShuffle: "4.3",
+  /** A union keeps any partitioning that its inputs share, where each may have several. */
+  unionsSharePartitionings: "4.3",
+  /** A broadcast hash join prints whether it handles skew. */
+  printsBroadcastSkew: "4.3",
+  /** An alias that windows do not read is computed above them. */
+  liftsAliasesOverWindows: "4.3",
+  /** A sum of group counts is computed as one count. */
+  collapsesSumOfCounts: "4.3",
 } satisfies Record<string, SparkVersion>;
 
 export type Behaviour = keyof typeof BEHAVIOURS;

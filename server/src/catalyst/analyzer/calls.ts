@@ -29,6 +29,14 @@ const ARITHMETIC = new Set(["+", "-", "*", "/", "%", "pmod", "div", "&", "|", "^
 const SAME_TYPED = new Set(["coalesce", "greatest", "least", "array", "nanvl", "sequence"]);
 const RANKS = new Set(["rank", "dense_rank", "percent_rank"]);
 
+/** Functions that, with one argument, are a cast. */
+const CASTS = new Map<string, DataType>([
+  ["to_date", DATE],
+  ["to_timestamp", TIMESTAMP],
+  ["decimal", decimal(10, 0)],
+  ...(["boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string", "binary", "date", "timestamp"] as const).map((name): [string, DataType] => [name, { name }]),
+]);
+
 /** Beside a decimal, an integer literal counts only its own digits. */
 function besideDecimal(expression: Expression, other: Expression): Expression {
   if (other.type.name !== "decimal" || expression.kind !== "literal" || !isIntegral(expression.type)) return expression;
@@ -108,8 +116,8 @@ function replacement(name: string, children: readonly Expression[], ansi: boolea
   const [a, b, c] = children;
   if (a === undefined) return undefined;
   if (b === undefined) {
-    if (name === "to_date" || name === "date") return cast(a, DATE);
-    if (name === "to_timestamp") return cast(a, TIMESTAMP);
+    const castType = CASTS.get(name);
+    if (castType) return cast(a, castType);
     if (name === "bool_and" || name === "bool_or") return resolved(name === "bool_and" ? "min" : "max", a);
     if (name === "count_if") return resolved("count", resolved("if", resolved("not", a), literal(null), a));
     return name === "positive" ? a : undefined;

@@ -76,10 +76,12 @@ export function duplicateKeys(
   settings: Settings,
 ): readonly Attribute[] {
   if (given === undefined && isOpen(output)) return output;
-  const names = inScalaSetOrder(given ?? output.map(({ name }) => name), settings.has("scala213"));
+  const listed = [...new Set(given ?? output.map(({ name }) => name))];
+  const inOrder = settings.flag("dropDuplicates.deterministicKeyOrder.enabled");
+  const names = inOrder ? listed : inScalaSetOrder(listed, settings.has("scala213"));
   const keys = names.map((name) => {
-    const listed = output.filter((column) => !column.rest && sameName(column.name, name));
-    return listed.length > 0 ? listed : [findName(output, [name])].filter((column) => column?.kind === "attribute");
+    const found = output.filter((column) => !column.rest && sameName(column.name, name));
+    return found.length > 0 ? found : [findName(output, [name])].filter((column) => column?.kind === "attribute");
   });
   return keys.some(({ length }) => length === 0) ? output : keys.flat();
 }

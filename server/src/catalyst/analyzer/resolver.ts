@@ -154,7 +154,7 @@ export class Resolver {
     if (node.kind === "call" || node.kind === "aggregate") return resolveCall(node, settings.flag("ansi.enabled"));
     if (node.kind === "window") return resolveWindow(node);
     if (node.kind !== "udf") return node;
-    const plain = settings.flag("execution.pythonUDF.arrow.enabled") ? "arrow" : "pickled";
+    const plain = settings.flag("execution.pythonUDF.arrow.enabled") ? "arrowRows" : "pickled";
     return { ...node, flavor: node.flavor === "default" ? plain : node.flavor, origin: this.#analysis.origin };
   }
 

@@ -24,6 +24,5 @@ function inTrieOrder(names: readonly string[], shift: number, leavesFirst: boole
 
 /** From Scala 2.13, each level of the trie gives its single names before its branches. */
 export function inScalaSetOrder(names: readonly string[], scala213: boolean): readonly string[] {
-  const distinct = [...new Set(names)];
-  return distinct.length <= SMALL_SET ? distinct : inTrieOrder(distinct, 0, scala213);
+  return names.length <= SMALL_SET ? names : inTrieOrder(names, 0, scala213);
 }

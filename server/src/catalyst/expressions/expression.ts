@@ -98,8 +98,8 @@ export interface WindowCall extends Node {
 export interface PythonUdf extends Node {
   readonly kind: "udf";
   readonly name: string;
-  /** `arrow` is a scalar pandas or Arrow UDF, `aggregate` a pandas UDF that reduces a group. */
-  readonly flavor: "pickled" | "arrow" | "aggregate" | "default";
+  /** `arrow` takes batches, `arrowRows` is a plain UDF fed through Arrow, and `aggregate` reduces a group. */
+  readonly flavor: "pickled" | "arrowRows" | "arrow" | "aggregate" | "default";
   readonly deterministic: boolean;
   /** The operation that applies it, which stays known when the optimizer moves it. */
   readonly origin?: Origin | undefined;

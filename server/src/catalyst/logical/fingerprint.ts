@@ -63,6 +63,13 @@ function details(node: LogicalPlan): unknown {
   }
 }
 
+/** Spark finds a cache by this test, so a table that is read anew still meets its cache. */
+export function sameResult(a: LogicalPlan, b: LogicalPlan): boolean {
+  if (a.kind === "alias" || a.kind === "hint") return sameResult(a.children[0], b);
+  if (b.kind === "alias" || b.kind === "hint") return sameResult(a, b.children[0]);
+  return a === b || (a.kind === b.kind && a.output.length === b.output.length && fingerprint(a) === fingerprint(b));
+}
+
 /** Equal for plans that give the same rows in the same way, whatever their column ids and names. */
 export function fingerprint(plan: LogicalPlan): string {
   if (plan.kind === "alias") return fingerprint(plan.children[0]);

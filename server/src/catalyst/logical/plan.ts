@@ -69,6 +69,8 @@ export interface Cache {
   readonly plan: LogicalPlan;
   readonly settings: Settings;
   readonly origin: Origin;
+  /** The table or view that was cached by name. */
+  readonly name?: string | undefined;
   /** An action has computed it since. */
   readonly filled?: boolean;
 }

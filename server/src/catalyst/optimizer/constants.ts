@@ -1,9 +1,10 @@
 // A column that is a constant is replaced by that constant in the operators above.
 import type { Expression } from "../expressions/expression.ts";
-import { isFoldable } from "../expressions/properties.ts";
-import { substitute } from "../expressions/traversal.ts";
+import { isFoldable, isKnownLiteral } from "../expressions/properties.ts";
+import { conjuncts, isCall, mapChildren, operands, replace, same, substitute } from "../expressions/traversal.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import { mapExpressions } from "../logical/traversal.ts";
+import type { Settings } from "../settings.ts";
 import { up } from "./rule.ts";
 
 type Constants = ReadonlyMap<number, Expression>;
@@ -46,3 +47,31 @@ export const foldablePropagation = up(
   },
   { remembers: true },
 );
+
+const EQUALITIES = ["=", "<=>"];
+const COMPARISONS = [...EQUALITIES, "<", "<=", ">", ">="];
+
+/** With `a = 1` among the conditions of a filter, the others may use 1 for `a`. */
+export function propagateEqualities(whole: Expression, settings: Settings): Expression {
+  if (isCall(whole, "or")) return mapChildren(whole, (part) => propagateEqualities(part, settings));
+  if (!isCall(whole, "and")) return whole;
+  const inBranches = (part: Expression): Expression =>
+    isCall(part, "and") ? mapChildren(part, inBranches) : propagateEqualities(part, settings);
+  const condition = inBranches(whole);
+  const equalities = conjuncts(condition).flatMap((test) => {
+    const [a, b] = operands(test, "=") ?? operands(test, "<=>") ?? [];
+    const [column, value] = a?.kind === "literal" ? [b, a] : [a, b];
+    return column?.kind === "attribute" && isKnownLiteral(value) ? [{ id: column.id, value, test }] : [];
+  });
+  if (equalities.length === 0) return condition;
+  const last = new Map(equalities.map((equality) => [equality.id, equality]));
+  const [reached, defining] = settings.has("constantsSettleComparisons")
+    ? [COMPARISONS, [...last.values()]]
+    : [EQUALITIES, equalities];
+  return replace(condition, (node) => {
+    if (node.kind !== "call" || !reached.includes(node.name)) return undefined;
+    return defining.some(({ test }) => same(test, node))
+      ? node
+      : replace(node, (part) => (part.kind === "attribute" ? last.get(part.id)?.value : undefined));
+  });
+}

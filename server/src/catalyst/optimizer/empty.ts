@@ -8,9 +8,9 @@ import { constraintsOf } from "../logical/constraints.ts";
 import { filter, make, project } from "../logical/make.ts";
 import type { Join, LocalData, LogicalPlan } from "../logical/plan.ts";
 import { maxRows } from "../logical/statistics.ts";
-import { expressionsOf } from "../logical/traversal.ts";
+import { expressionsOf, mapInputs } from "../logical/traversal.ts";
 import { onlyGroups } from "./aggregates.ts";
-import { down, up } from "./rule.ts";
+import { down, up, type Rule } from "./rule.ts";
 
 export function emptyLike({ output, origin }: LogicalPlan): LogicalPlan {
   return make({ kind: "local", children: [], columns: output, form: "local", rowCount: 0, rows: [], origin });
@@ -50,7 +50,7 @@ function joinWithEmpty(join: Join): LogicalPlan | undefined {
   );
 }
 
-export const propagateEmpty = up(
+const emptyUpwards = up(
   [
     "join",
     "union",
@@ -81,6 +81,17 @@ export const propagateEmpty = up(
   },
   { needs: ["local", "join"] },
 );
+
+/** The code's last repartition stays, so that even an empty result has the partitions that were asked for. */
+export const propagateEmpty: Rule = (plan, settings) => {
+  const last = (node: LogicalPlan): LogicalPlan =>
+    node.kind === "project" || node.kind === "filter" ? last(node.children[0]) : node;
+  const top = last(plan);
+  if (top.kind !== "repartition" || top.form === "rebalance") return emptyUpwards(plan, settings);
+  const below = (node: LogicalPlan): LogicalPlan =>
+    mapInputs(node, (child) => (node === top ? emptyUpwards(child, settings) : below(child)));
+  return below(plan);
+};
 
 /** Spark computes projections, filters and limits over `VALUES` while it plans. */
 export const foldLocalRelations = up(

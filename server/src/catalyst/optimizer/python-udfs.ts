@@ -82,7 +82,7 @@ function extract(node: LogicalPlan): LogicalPlan {
       : make({
           kind: "evalPython",
           children: [child],
-          arrow: ready[0]?.flavor === "arrow",
+          arrow: ready[0]?.flavor !== "pickled",
           udfs,
           columns,
           origin: udfs[0]?.origin ?? node.origin,

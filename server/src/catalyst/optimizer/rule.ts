@@ -11,7 +11,7 @@ export type Rule = (plan: LogicalPlan, settings: Settings) => LogicalPlan;
 interface Options {
   /** The rule can match only in a tree that holds one of these. By default, the kinds that it is applied at. */
   readonly needs?: readonly Kind[];
-  /** Worth remembering the trees that it leaves alone: it runs repeatedly and does not read settings. */
+  /** Worth remembering the trees that it leaves alone: it runs repeatedly and reads no setting but Spark's version. */
   readonly remembers?: boolean;
 }
 

@@ -14,7 +14,6 @@ import {
   propagatesNull,
 } from "../expressions/properties.ts";
 import {
-  conjuncts,
   isCall,
   mapChildren,
   operands,
@@ -27,6 +26,7 @@ import {
 import { make } from "../logical/make.ts";
 import { mapExpressions } from "../logical/traversal.ts";
 import { isIntegral, sameType, type DataType } from "../types.ts";
+import { propagateEqualities } from "./constants.ts";
 import { up } from "./rule.ts";
 import { nullAsFalse, pushIntoBranches, simplifyLogic } from "./simplify-logic.ts";
 
@@ -196,33 +196,20 @@ export function simplify(expression: Expression): Expression {
   return result;
 }
 
-/** With `a = 1` among the conditions, the others may use 1 for `a`. */
-function propagateEqualities(condition: Expression): Expression {
-  const fixed = new Map<number, { value: Expression; by: Expression }>();
-  for (const conjunct of conjuncts(condition)) {
-    const [a, b] = operands(conjunct, "=") ?? operands(conjunct, "<=>") ?? [];
-    const [column, value] = a?.kind === "literal" ? [b, a] : [a, b];
-    if (column?.kind === "attribute" && isKnownLiteral(value)) fixed.set(column.id, { value, by: conjunct });
-  }
-  if (fixed.size === 0) return condition;
-  const defining = [...fixed.values()].map(({ by }) => by);
-  return replace(condition, (node) => {
-    if (node.kind !== "call" || !MIRRORED.has(node.name)) return undefined;
-    return defining.some((by) => same(by, node))
-      ? node
-      : replace(node, (part) => (part.kind === "attribute" ? fixed.get(part.id)?.value : undefined));
-  });
-}
-
 export const simplifyExpressions = up(
   ["project", "filter", "join", "aggregate", "window", "windowGroupLimit", "sort", "repartition", "generate", "expand"],
-  (original) => {
+  (original, settings) => {
     const node = mapExpressions(original, simplify);
     if ((node.kind !== "filter" && node.kind !== "join") || node.condition === undefined) return node;
-    const condition = simplify(
-      nullAsFalse(node.kind === "filter" ? propagateEqualities(node.condition) : node.condition),
-    );
+    let condition = node.kind === "filter" ? propagateEqualities(node.condition, settings) : node.condition;
+    if (settings.has("unwrapsCastInNullTest")) condition = replace(condition, withoutWidening);
+    condition = simplify(nullAsFalse(condition));
     return condition === node.condition ? node : make({ ...node, condition });
   },
   { remembers: true },
 );
+
+function withoutWidening(test: Expression): Expression | undefined {
+  const [tested] = test.children;
+  return tested && isCall(test, "isnotnull") && widens(tested) ? withChildren(test, tested.children) : undefined;
+}

@@ -5,6 +5,7 @@ import { call, literal, pythonUdf } from "../expressions/build.ts";
 import type { Expression } from "../expressions/expression.ts";
 import { valueText } from "../expressions/print.ts";
 import { replace } from "../expressions/traversal.ts";
+import type { Settings } from "../settings.ts";
 import { BIGINT, defaultSize, DOUBLE, isIntegral, typeText, UNKNOWN } from "../types.ts";
 import { describeFileScan } from "./describe-scan.ts";
 import type { Partitioning } from "./partitioning.ts";
@@ -116,7 +117,7 @@ function describeDirect({ logical, children }: Direct, text: Printer): string {
         text,
         logical.udfs,
         logical.columns,
-        logical.arrow ? 200 : undefined,
+        logical.arrow ? (logical.udfs[0]?.flavor === "arrowRows" ? 101 : 200) : undefined,
       );
     case "pythonMap": {
       const { keys, library, name, columns } = logical;
@@ -136,20 +137,20 @@ function describeDirect({ logical, children }: Direct, text: Printer): string {
   }
 }
 
-export function describe(plan: PhysicalPlan, text: Printer): string {
+export function describe(plan: PhysicalPlan, text: Printer, settings?: Settings): string {
   switch (plan.kind) {
     case "fileScan":
       return describeFileScan(plan, text);
     case "leaf":
       return plan.describe(text);
     case "cacheScan":
-      return line("InMemoryTableScan", text, plan.columns, plan.filters);
+      return line(plan.logical.cache.name === undefined ? "InMemoryTableScan" : `Scan In-memory table ${display(plan.logical.cache.name)}`, text, plan.columns, plan.filters);
     case "project":
       return line("Project", text, plan.list);
     case "filter":
-      return line("Filter", text, plan.condition);
+      return line("Filter", text, plan.condition) + (plan.condition.kind === "attribute" ? ": boolean" : "");
     case "join":
-      return describeJoin(plan, text);
+      return describeJoin(plan, text) + (plan.strategy === "BroadcastHashJoin" && settings?.has("printsBroadcastSkew") ? ", false" : "");
     case "aggregate":
       return describeAggregate(plan, text);
     case "window":

@@ -25,15 +25,15 @@ function linesOf(query: PlannedQuery, top: PhysicalPlan, id: (id: number) => str
   const text = (expression: Expression): string =>
     expressionText(unused(expression) ? call("dynamicpruningexpression", [literal(true)]) : expression, id);
   const isColumnar = (node: PhysicalPlan): boolean =>
-    node.kind === "fileScan" ? isBatched(node) : node.kind === "leaf" && node.columnar === true;
-  const visit = (operator: PhysicalPlan): PlanLine => {
-    let children = operator.children.map(visit);
+    node.kind === "union" ? node.children.every(isColumnar) : node.kind === "fileScan" ? isBatched(node) : node.kind === "leaf" && node.columnar === true;
+  const visit = (operator: PhysicalPlan, toBatches = false): PlanLine => {
+    let children = operator.children.map((child) => visit(child, isColumnar(operator)));
     const { logical } = operator;
     if (operator.kind === "direct" && logical.kind === "write" && logical.target.files)
       children = children.map((child) => wrapped("WriteFiles", child));
-    const line: PlanLine = { text: describe(operator, text).replace(/[\r\n]+/g, " "), operator, children };
+    const line: PlanLine = { text: describe(operator, text, query.settings).replace(/[\r\n]+/g, " "), operator, children };
     if (operator.kind !== "cacheScan")
-      return !query.adaptive && isColumnar(operator) ? wrapped("ColumnarToRow", line) : line;
+      return !query.adaptive && !toBatches && isColumnar(operator) ? wrapped("ColumnarToRow", line) : line;
     const { columns, query: cached } = operator.logical;
     const relation = `InMemoryRelation [${columns.map(text).join(", ")}], StorageLevel(disk, memory, deserialized, 1 replicas)`;
     return { ...line, inner: { text: relation, children: [], inner: linesOf(cached, cached.root, id) } };

@@ -172,8 +172,8 @@ export interface CoalesceExec extends Unary {
 export interface UnionExec extends Node {
   readonly kind: "union";
   readonly children: readonly PhysicalPlan[];
-  /** Inputs that are partitioned alike are merged partition by partition. */
-  readonly zips: boolean;
+  /** Inputs that are partitioned alike are merged partition by partition: `exact` wants each to have just that partitioning. */
+  readonly zips: false | "exact" | "shared";
 }
 
 export interface LimitExec extends Unary {

@@ -1,17 +1,16 @@
 // From chosen operators to the plan that runs, in the order of Spark's preparations.
-import { isOrderedBy } from "../expressions/ordering.ts";
 import { hasSubquery } from "../expressions/properties.ts";
-import { includes, referencesOf } from "../expressions/traversal.ts";
-import type { SortOrder } from "../expressions/expression.ts";
+import { includes } from "../expressions/traversal.ts";
 import { expressionsOf, walkPlan } from "../logical/traversal.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import type { Settings } from "../settings.ts";
+import { aggregateSortedRows, combineAggregateSteps } from "./aggregation.ts";
 import { coalesceBucketsInJoin, disableUnnecessaryBucketedScan } from "./buckets.ts";
 import { ensureRequirements } from "./ensure-requirements.ts";
-import { mapChildPlans, operator, operatorsOf, requirementOf, transformPlanUp, withChildPlans } from "./operators.ts";
-import { satisfies } from "./partitioning.ts";
+import { mapChildPlans, operatorsOf, requirementOf, transformPlanUp } from "./operators.ts";
 import type { PhysicalPlan, ProjectExec } from "./plan.ts";
 import { reuseExchanges } from "./reuse.ts";
+import { pushDownLocalSorts, sortAgainForLimit, withoutRedundantStep } from "./sorts.ts";
 
 /** Adaptive execution applies where there is a shuffle or a subquery to learn from. */
 function isAdaptive(plan: PhysicalPlan, optimized: LogicalPlan, settings: Settings): boolean {
@@ -23,7 +22,7 @@ function isAdaptive(plan: PhysicalPlan, optimized: LogicalPlan, settings: Settin
   });
   const mayShuffle = (node: PhysicalPlan): boolean =>
     node.kind === "exchange" ||
-    (node.kind === "cacheScan" && node.logical.query.adaptive) ||
+    (node.kind === "cacheScan" && (node.logical.query.adaptive || settings.flag("optimizer.canChangeCachedPlanOutputPartitioning"))) ||
     node.children.some((_, i) => requirementOf(node, i).distribution.kind !== "any");
   return !streaming && (subqueries || settings.flag("adaptive.forceApply") || operatorsOf(plan).some(mayShuffle));
 }
@@ -53,63 +52,6 @@ function removeRedundantProjects(plan: PhysicalPlan, orderMatters: boolean): Phy
   return mapChildPlans(plan, (child) => removeRedundantProjects(child, passes ? orderMatters : !free));
 }
 
-/** The global sort that a limit's input comes from, with the sort keys passed up to the limit. */
-function sortedInput(plan: PhysicalPlan): readonly [readonly SortOrder[], PhysicalPlan] | undefined {
-  if (plan.kind === "sort") return plan.global ? [plan.order, plan] : undefined;
-  const passes =
-    plan.kind === "project" ||
-    plan.kind === "filter" ||
-    (plan.kind === "limit" && plan.name === "LocalLimit") ||
-    plan.logical.kind === "evalPython";
-  const [order, child] = (passes && plan.children[0] && sortedInput(plan.children[0])) || [];
-  if (order === undefined || child === undefined) return undefined;
-  if (plan.kind !== "project") return [order, withChildPlans(plan, [child])];
-  return [
-    order,
-    operator({
-      ...plan,
-      children: [child],
-      list: [...plan.list, ...referencesOf(order).filter((column) => !includes(plan.output, column))],
-    }),
-  ];
-}
-
-/** Gathering sorted partitions into one loses their order, so a limit sorts them again. */
-function sortAgainForLimit(node: PhysicalPlan): PhysicalPlan {
-  const [gather] = node.children;
-  if (node.kind !== "limit" || node.name !== "GlobalLimit" || gather?.kind !== "exchange") return node;
-  const [order, input] = sortedInput(gather.children[0]) ?? [];
-  if (order === undefined || input === undefined) return node;
-  const { logical } = node;
-  const sorted = operator({
-    kind: "sort",
-    children: [withChildPlans(gather, [input])],
-    logical,
-    order,
-    global: false,
-    neededBy: logical,
-  });
-  return withChildPlans(node, [
-    sorted.output.length === gather.output.length
-      ? sorted
-      : operator({ kind: "project", children: [sorted], logical, list: gather.output }),
-  ]);
-}
-
-function withoutRedundantStep(node: PhysicalPlan, settings: Settings): PhysicalPlan {
-  const [child] = node.children;
-  if (node.kind === "sort" && child && settings.flag("execution.removeRedundantSorts")) {
-    return isOrderedBy(child.ordering, node.order) &&
-      satisfies(child.partitioning, requirementOf(node, 0).distribution, settings)
-      ? child
-      : node;
-  }
-  // With no shuffle between them, the partial limit adds nothing to the final one.
-  return node.kind === "windowGroupLimit" && child?.kind === "windowGroupLimit" && child.mode === "Partial"
-    ? withChildPlans(node, child.children)
-    : node;
-}
-
 export function prepare(
   chosen: PhysicalPlan,
   optimized: LogicalPlan,
@@ -120,6 +62,9 @@ export function prepare(
   if (settings.flag("execution.removeRedundantProjects")) plan = removeRedundantProjects(plan, true);
   plan = ensureRequirements(plan, settings, !adaptive || mayDropRepartitions(chosen));
   if (settings.flag("orderingAwareLimitOffset")) plan = transformPlanUp(plan, sortAgainForLimit);
+  if (settings.flag("execution.pushDownLocalSort")) plan = pushDownLocalSorts(plan);
+  if (settings.flag("execution.combineAdjacentAggregation")) plan = transformPlanUp(plan, combineAggregateSteps);
+  if (settings.flag("execution.replaceHashWithSortAgg")) plan = transformPlanUp(plan, aggregateSortedRows);
   plan = transformPlanUp(plan, (node) => withoutRedundantStep(node, settings));
   plan = disableUnnecessaryBucketedScan(plan, settings);
   return { root: adaptive || !settings.flag("exchange.reuse") ? plan : reuseExchanges(plan), adaptive };

@@ -20,7 +20,8 @@ import { isDynamicPruning, partitionColumnsOf, partitionFilters } from "../optim
 import { impliedOn } from "../optimizer/predicates.ts";
 import type { Settings } from "../settings.ts";
 import { selectedBuckets } from "./bucket-pruning.ts";
-import { columnsNamed, operator } from "./operators.ts";
+import { columnsNamed } from "./delivered.ts";
+import { operator } from "./operators.ts";
 import { SINGLE, unknown, type Partitionings } from "./partitioning.ts";
 import type { FileScan, PhysicalPlan } from "./plan.ts";
 
