@@ -21,6 +21,7 @@ describe("one task", () => {
     ['a.groupBy().applyInPandas(lambda rows: rows, "x int")', "warning", "one Python process"],
     ['a.groupBy("country").count().coalesce(1).write.csv("/o")', "info"],
     ["def export(df: DataFrame, path):\n    df.coalesce(1).write.csv(path)", "info"],
+    ['spark.read.csv("/in/list.csv").repartition(1).write.parquet("/o")', "info"],
     ['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
     ['big.filter("id < 100").coalesce(1).write.csv("/o")'],
     ['a.limit(1000).repartition(1).write.csv("/o")'],

@@ -51,6 +51,8 @@ export interface Step extends Snapshot {
   readonly count?: Located<Count>;
   /** The Python type of a count that is certainly not an int. */
   readonly countType?: Located<string>;
+  /** The names in a SQL join hint that mean no table, and those of the `FROM` clause. */
+  readonly unmatched?: { readonly names: readonly string[]; readonly tables: readonly string[] };
 }
 
 /** A setting that the code makes, on the builder, a `SparkConf` or the session, or in SQL. */

@@ -6,10 +6,10 @@ import type { CoalesceExec, Exchange, PhysicalPlan, PlannedQuery } from "../../c
 import { hintRefusal } from "../../rules/plans/evidence/hints.ts";
 import { SIDES } from "../../rules/plans/evidence/joins.ts";
 import { operatorsOfKind } from "../../rules/plans/evidence/search.ts";
-import { counted, keysText } from "../../rules/plans/evidence/wording.ts";
+import { counted, keysText, listText } from "../../rules/plans/evidence/wording.ts";
 import { formatBounds } from "../../storage/bounds.ts";
 import { taskCount } from "../../storage/tasks.ts";
-import { countText } from "../../storage/wording.ts";
+import { countText, quoted } from "../../storage/wording.ts";
 import type { PlannedStep } from "../planned-steps.ts";
 import type { Description } from "./description.ts";
 import { joinVerdict } from "./join.ts";
@@ -101,6 +101,7 @@ export function describeSort(planned: PlannedStep): Description {
 
 export function describeHint(planned: PlannedStep): Description {
   const { step, planned: query } = planned;
+  if (step.unmatched) return only(`No effect: the FROM clause has no ${listText(step.unmatched.names.map(quoted))}`);
   const node = ownNode(planned);
   if (node?.kind !== "hint") return describeRepartition(planned);
   for (const { node: join } of operatorsOfKind(query, "join")) {

@@ -45,7 +45,7 @@ function ofExchange(exchange: Exchange, planned: PlannedQuery): string {
   const why = loss ? lossText(loss) : arrivalText(children[0]);
   return reason.onlyToMatch && !loss
     ? `${user} needs ${partitionsText(target)}, as on its other side; ${why}.`
-    : `${user} needs equal ${keysText(required.keys)} together; ${why}.`;
+    : `${user} needs each value of ${keysText(required.keys)} in one partition; ${why}.`;
 }
 
 function ofSort({ neededBy, order, global, children: [child] }: SortExec): string {

@@ -3,27 +3,28 @@ import { Frame, joinTypeOf, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame
 import type { JoinCondition } from "../../catalyst/analyzer/join.ts";
 import { call } from "../../catalyst/expressions/build.ts";
 import { isGenerator } from "../../catalyst/expressions/properties.ts";
-import type { Hint, JoinStep, Name, Relation, RelationStep, Value, Word } from "../../syntax/sql/tree.ts";
+import type { JoinStep, Name, Relation, RelationStep, Value, Word } from "../../syntax/sql/tree.ts";
 import { readFiles, readTable } from "../io/index.ts";
 import { lowerValue } from "./expressions.ts";
 import { lowerPivot } from "./grouping.ts";
+import type { SelectHints } from "./hints.ts";
 import { lowerCount, lowerQuery, oneRow } from "./queries.ts";
 import { nameText, originOf, pathNamed, spanOf, unknownFrame, type Scope } from "./scope.ts";
 
 /** `hints` are the join hints of the `SELECT`. They name tables and aliases of its own `FROM` clause only. */
-export function lowerRelation(scope: Scope, relation: Relation, hints: readonly Hint[] = []): Frame {
+export function lowerRelation(scope: Scope, relation: Relation, hints?: SelectHints): Frame {
   if (relation.kind === "chain") {
     // An alias hides the names below it from hints.
     const hidden = relation.steps.findLastIndex(({ kind }) => kind === "alias");
-    const first = lowerRelation(scope, relation.first, hidden < 0 ? hints : []);
+    const first = lowerRelation(scope, relation.first, hidden < 0 ? hints : undefined);
     return relation.steps.reduce(
-      (frame, step, index) => lowerStep(scope, frame, step, index < hidden ? [] : hints),
+      (frame, step, index) => lowerStep(scope, frame, step, index < hidden ? undefined : hints),
       first,
     );
   }
   const source = lowerSource(scope, relation);
   const frame = scope.outer ? source.within(scope.outer) : source;
-  return relation.kind === "table" ? withHints(scope, frame, relation.name.parts, hints) : frame;
+  return relation.kind === "table" && hints ? hints.onTable(frame, relation.name.parts) : frame;
 }
 
 function lowerSource(scope: Scope, relation: Exclude<Relation, { kind: "chain" }>): Frame {
@@ -71,30 +72,14 @@ function lowerFunction(scope: Scope, name: Word, operands: readonly Value[]): Fr
     : unknownFrame(scope, name.text, name);
 }
 
-function withHints(scope: Scope, frame: Frame, name: readonly string[], hints: readonly Hint[]): Frame {
-  const names = (operand: Value): boolean => {
-    const parts =
-      operand.kind === "column"
-        ? operand.parts
-        : operand.kind === "hole" || operand.kind === "literal"
-          ? [operand.text]
-          : [];
-    return parts.length > 0 && foldName(name.slice(-parts.length).join(".")) === foldName(parts.join("."));
-  };
-  return hints.reduceRight((below, hint) => {
-    if (!hint.operands.some(names)) return below;
-    const origin = originOf(scope, hint.name);
-    return scope.context.step(below.hint(hint.name.text, undefined, [], origin), { kind: "hint", origin });
-  }, frame);
-}
-
-function lowerStep(scope: Scope, frame: Frame, step: RelationStep, hints: readonly Hint[]): Frame {
+function lowerStep(scope: Scope, frame: Frame, step: RelationStep, hints: SelectHints | undefined): Frame {
   if (step.kind === "join") return lowerJoin(scope, frame, step, hints);
   const origin = originOf(scope, step.keyword);
   switch (step.kind) {
     case "alias": {
       const { name, columns } = step.alias;
-      return withHints(scope, (columns ? frame.renameAll(columns, origin) : frame).as(name), [name], hints);
+      const named = (columns ? frame.renameAll(columns, origin) : frame).as(name);
+      return hints?.onTable(named, [name]) ?? named;
     }
     case "lateralView":
       return frame.lateralView(
@@ -121,7 +106,7 @@ function lowerJoin(
   scope: Scope,
   left: Frame,
   { keyword, type, right, condition }: JoinStep,
-  hints: readonly Hint[],
+  hints: SelectHints | undefined,
 ): Frame {
   const origin = originOf(scope, keyword);
   if (isLateral(right)) return left.opaque("LATERAL", "more", origin);

@@ -1,11 +1,14 @@
 import { foldName } from "../../base/symbolic.ts";
-import { joinStrategyOf, type Frame } from "../../catalyst/analyzer/frame.ts";
+import type { Frame } from "../../catalyst/analyzer/frame.ts";
 import { alias, columnPath } from "../../catalyst/expressions/build.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
-import type { Clause, Hint, Range, Select, Value } from "../../syntax/sql/tree.ts";
+import { contains } from "../../catalyst/expressions/traversal.ts";
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
+import type { Clause, Range, Select, Value } from "../../syntax/sql/tree.ts";
 import { lowerItem, lowerValue } from "./expressions.ts";
 import { lowerGrouping } from "./grouping.ts";
-import { lowerCount, oneRow } from "./queries.ts";
+import { SelectHints } from "./hints.ts";
+import { oneRow } from "./queries.ts";
 import { lowerRelation } from "./relations.ts";
 import { originOf, spanOf, type Scope } from "./scope.ts";
 
@@ -16,9 +19,9 @@ export function lowerSelect(around: Scope, select: Select): Frame {
   const overs: Range[] = [];
   const scope = { ...around, overs, windows: new Map(select.windows.map(([name, spec]) => [foldName(name), spec])) };
   const { groupBy, having, qualify } = select;
-  const onRelations = select.hints.filter((hint) => joinStrategyOf(hint.name.text) && hint.operands.length > 0);
+  const hints = new SelectHints(scope, select.hints);
 
-  const from = select.from ? lowerRelation(scope, select.from, onRelations) : oneRow(scope, select.keyword);
+  const from = select.from ? lowerRelation(scope, select.from, hints) : oneRow(scope, select.keyword);
   const input = filtered(scope, from, select.where);
   const list = select.items.map(({ value }) => lowerItem(scope, value));
   if (qualify) list.push(alias(lowerValue(scope, qualify.body), QUALIFIES));
@@ -39,31 +42,19 @@ export function lowerSelect(around: Scope, select: Select): Frame {
     const at = originOf(scope, select.distinct);
     frame = context.step(frame.distinctRows(at), { kind: "distinct", origin: at });
   }
-  return select.hints.reduceRight(
-    (below, hint) => (onRelations.includes(hint) ? below : hinted(scope, below, hint)),
-    frame,
-  );
+  return hints.onResult(frame);
 }
 
 function filtered(scope: Scope, frame: Frame, clause: Clause<Value> | undefined): Frame {
-  return clause ? frame.filter(lowerValue(scope, clause.body), originOf(scope, clause.keyword)) : frame;
+  if (!clause) return frame;
+  const origin = originOf(scope, clause.keyword);
+  const result = frame.filter(lowerValue(scope, clause.body), origin);
+  return becomesJoin(result.plan) ? scope.context.step(result, { kind: "join", origin }) : result;
 }
 
-/** A hint on the whole result: `REPARTITION(8, id)`, `COALESCE(1)`, a bare `BROADCAST`. */
-function hinted(scope: Scope, frame: Frame, { name, operands }: Hint): Frame {
-  const origin = originOf(scope, name);
-  const [first] = operands;
-  const counted = first !== undefined && (first.kind === "literal" ? first.type === "number" : first.kind !== "column");
-  const count = counted ? lowerCount(scope, first, name) : undefined;
-  const keys = operands
-    .slice(counted ? 1 : 0)
-    .map((key): Expression => (key.kind === "literal" ? columnPath([key.text]) : lowerValue(scope, key)));
-  const result = frame.hint(name.text, count, keys, origin);
-  if (result === frame) return frame;
-  const kind = joinStrategyOf(name.text) ? "hint" : name.text.toLowerCase() === "coalesce" ? "coalesce" : "repartition";
-  return scope.context.step(result, {
-    kind,
-    origin,
-    count: count === undefined ? undefined : { value: count, span: origin.span },
-  });
+/** A filter with `IN`, or with an `EXISTS` that refers to the outer query, is a semi or an anti join. */
+function becomesJoin(plan: LogicalPlan): boolean {
+  const joins = (part: Expression): boolean =>
+    part.kind === "subquery" && (part.form === "in" || (part.form === "exists" && part.children.length > 0));
+  return plan.kind === "filter" && contains(plan.condition, joins);
 }

@@ -5,6 +5,7 @@ import { canBroadcast } from "../../catalyst/physical/join-selection.ts";
 import type { JoinExec } from "../../catalyst/physical/plan.ts";
 import type { Facts, Query, Step } from "../../interpreter/facts.ts";
 
+import { quoted } from "../../storage/wording.ts";
 import { nearestName } from "../nearest.ts";
 import { removeLink, textOf } from "../python-edits.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
@@ -13,7 +14,7 @@ import { hintRefusal } from "./evidence/hints.ts";
 import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
 import { isVague } from "./evidence/lineage.ts";
 import { at, belowRowWork, foundIn, operatorsOfKind, searchFor, stepAt } from "./evidence/search.ts";
-import { SIDE_NAMES } from "./evidence/wording.ts";
+import { listText, SIDE_NAMES } from "./evidence/wording.ts";
 
 export const ignoredHint: Rule = {
   name: "ignored-hint",
@@ -35,7 +36,8 @@ trips.join(F.broadcast(zones), "zone", "left").write.parquet("/data/report")`,
       for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node);
     }
     yield* withoutJoin(context.facts);
-    for (const step of context.facts.steps) yield* misspelt(context, step);
+    for (const step of context.facts.steps)
+      if (step.kind === "hint") yield* [...misspelt(context, step), ...misaddressed(step)];
   },
 };
 
@@ -170,10 +172,9 @@ function meantHint(typed: string): string | undefined {
   return Object.hasOwn(NICKNAMES, gist) ? NICKNAMES[gist] : nearestName(name, HINT_NAMES);
 }
 
-function* misspelt(context: RuleContext, { kind, call, origin }: Step): Iterable<Finding> {
+function* misspelt(context: RuleContext, { call, origin }: Step): Iterable<Finding> {
   // The name is the first argument of `hint`, or the word in a SQL comment.
-  const span =
-    kind !== "hint" ? undefined : call ? (call.name === "hint" ? call.args[0]?.span : undefined) : origin.span;
+  const span = call ? (call.name === "hint" ? call.args[0]?.span : undefined) : origin.span;
   const text = span ? textOf(context, span) : "";
   const typed = (call ? /^["']([\w -]+)["']$/ : /^(\w+)$/).exec(text)?.[1];
   const meant = typed && meantHint(typed);
@@ -185,3 +186,13 @@ function* misspelt(context: RuleContext, { kind, call, origin }: Step): Iterable
     fixes: () => fixOf(`Change to \`${right}\``, "unsafe", [{ span, text: text.replace(typed, right) }]),
   };
 }
+
+function* misaddressed({ origin, plan, unmatched }: Step): Iterable<Finding> {
+  // A part of the FROM clause that is not modelled may bring names of its own.
+  if (!unmatched || lateralsIn(plan).length > 0) return;
+  const [names, tables] = [listText(unmatched.names.map(quoted)), listText(unmatched.tables.map(quoted))];
+  const message = `Spark ignores this hint for ${names}, as the FROM clause has only ${tables}. A table with an alias must be named by the alias.`;
+  yield { ...at(origin), message };
+}
+
+const lateralsIn = searchFor((node) => node.kind === "opaque" && node.label === "LATERAL" && node);

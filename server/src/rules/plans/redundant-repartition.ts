@@ -40,7 +40,8 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
       yield {
         ...at(origin),
         message: waste.message,
-        severity: costsBuckets ? "info" : waste.severity,
+        // A repartition in a shared module may be there for its other callers.
+        severity: costsBuckets || (waste.by && waste.by.span.file !== origin.span.file) ? "info" : waste.severity,
         related: noteAt(waste.by, "The rows are spread anew here"),
         fixes: () => fixOf(`Remove ${stepName(node)}`, fixKind(waste, origin), [removeStep(context, origin)]),
       };

@@ -1,4 +1,4 @@
-import type { Origin, Span } from "../../base/span.ts";
+import { type Origin, type Span, spanKey } from "../../base/span.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { isFoldable } from "../../catalyst/expressions/properties.ts";
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
@@ -11,7 +11,7 @@ import type { Finding, Rule } from "../rule.ts";
 import { holds } from "../writes/sites.ts";
 import { inputOf } from "./evidence/joins.ts";
 import { at, foundIn, placedOperators, searchFor, stepAt } from "./evidence/search.ts";
-import { FEW_ROWS, type Volume, volumeOf } from "./evidence/volume.ts";
+import { FEW_ROWS, readsLake, type Volume, volumeOf } from "./evidence/volume.ts";
 import { keysText } from "./evidence/wording.ts";
 
 export const singlePartition: Rule = {
@@ -31,6 +31,7 @@ trips.withColumn("n", F.row_number().over(by_rider)).write.parquet("/data/number
   },
   *check(context) {
     const { facts, thresholds } = context;
+    const tried = new Map<string, number>();
     for (const [funnel, users] of foundIn(facts, funnelsIn)) {
       const {
         origin,
@@ -38,13 +39,22 @@ trips.withColumn("n", F.row_number().over(by_rider)).write.parquet("/data/number
       } = funnel;
       const volume = input && volumeOf(input, thresholds);
       if (!origin || !input || !volume || volume === "small") continue;
-      const isReached = users.some((query) =>
-        placedOperators(context.plan(query)).some(({ node }) => node.origin === origin && gathers(node)),
-      );
+      const place = `${spanKey(origin.span)} ${volume}`;
+      tried.set(place, (tried.get(place) ?? 0) + 1);
+      if ((tried.get(place) ?? 0) > CALLS_TRIED) continue;
+      const isReached = users
+        .slice(0, QUERIES_TRIED)
+        .some((query) =>
+          placedOperators(context.plan(query)).some(({ node }) => node.origin === origin && gathers(node)),
+        );
       if (isReached) yield { ...at(origin), span: spanOf(facts, origin), ...problemOf(funnel, input, volume) };
     }
   },
 };
+
+/** A helper's step may be in hundreds of large plans, and a few of them tell as much as all. */
+const CALLS_TRIED = 4;
+const QUERIES_TRIED = 2;
 
 function areConstant(keys: readonly Expression[], input: LogicalPlan): boolean {
   return keys.every((key) => isFoldable(key.kind === "attribute" ? definitionOf(input, key) : key));
@@ -110,6 +120,6 @@ function problemOf(funnel: LogicalPlan, input: LogicalPlan, volume: Volume): Pic
       : `${funnel.count === 1 ? "This" : `${keysText(funnel.keys)} is the same in every row, so this`} shuffles ${amount} into one task`;
   const advice = funnel.count === 1 ? "Keep more partitions" : "Add a key that varies";
   // The author asked for one partition, and may know what we do not.
-  const severity = volume === "unseen" ? "info" : unlessReduced;
+  const severity = volume === "unseen" || (volume === "unknown" && !readsLake(input)) ? "info" : unlessReduced;
   return { message: `${cause}. ${advice}${volume === "large" ? "" : ", unless the data is small"}.`, severity };
 }

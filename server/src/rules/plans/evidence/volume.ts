@@ -3,6 +3,7 @@
 import type { LogicalPlan } from "../../../catalyst/logical/plan.ts";
 import { estimateRows } from "../../../storage/estimate.ts";
 import type { Thresholds } from "../../rule.ts";
+import { searchFor } from "./search.ts";
 
 /** One task gets through this many rows in seconds. */
 export const FEW_ROWS = 1_000_000;
@@ -13,6 +14,9 @@ export type Volume = (typeof VOLUMES)[number];
 
 /** Operations that we do not model, and that give a handful of rows whatever they get. */
 const SUMMARIES = new Set(["describe", "summary", "freqItems", "crosstab"]);
+
+/** Formats in which lists and exports, often short ones, are passed around. */
+const HAND_OFFS = new Set(["csv", "text", "jdbc"]);
 
 const volumes = new WeakMap<LogicalPlan, Volume>();
 
@@ -52,4 +56,11 @@ function judge(plan: LogicalPlan, thresholds: Thresholds): Volume {
     default:
       return largest(plan.children);
   }
+}
+
+const lakeInputsIn = searchFor((node) => node.kind === "relation" && !HAND_OFFS.has(node.source.format) && node);
+
+/** Whether a plan reads a table or files of a kind that large data is kept in. */
+export function readsLake(plan: LogicalPlan): boolean {
+  return lakeInputsIn(plan).length > 0;
 }
