@@ -117,7 +117,7 @@ function describeDirect({ logical, children }: Direct, text: Printer): string {
         text,
         logical.udfs,
         logical.columns,
-        logical.arrow ? (logical.udfs[0]?.flavor === "arrowRows" ? 101 : 200) : undefined,
+        logical.arrow ? (logical.udfs.some((udf) => udf.kind === "udf" && udf.flavor === "arrowRows") ? 101 : 200) : undefined,
       );
     case "pythonMap": {
       const { keys, library, name, columns } = logical;
