@@ -1,18 +1,23 @@
 import { type Span, spanKey } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
+import { finish, type Work } from "../base/work.ts";
+import { hasKind } from "../catalyst/logical/make.ts";
 import type { Fix as RuleFix } from "../rules/rule.ts";
 import { tableKey } from "../storage/catalog.ts";
 import type { Table } from "../storage/table.ts";
+import type { Source } from "../syntax/source.ts";
 import type { Purpose, Severity } from "./api.ts";
 import {
   type Checked,
   checkRun,
   checkTogether,
   type FixSources,
+  isChecked,
   limitMishap,
   type Mishap,
   type RuleFinding,
   skippedIn,
+  summarise,
   withSources,
 } from "./checks.ts";
 import { groupBy, remember, uniqueBy } from "./collections.ts";
@@ -70,10 +75,59 @@ export class Analysis implements FixSources {
 
   /** The file's own run, then those that call into it. */
   runsReaching(file: string): readonly Run[] {
+    return finish(this.running(file));
+  }
+
+  *running(file: string): Work<readonly Run[]> {
     const { indexer } = this;
     if (indexer.index) return indexer.index.reaching.get(file) ?? [];
     const callers = indexer.latest?.reaching.get(file)?.slice(1, 1 + CALLERS_IN_A_DRAFT) ?? [];
-    return [file, ...callers.map((run) => run.file)].flatMap((caller) => indexer.runOf(caller) ?? []);
+    const runs: (Run | undefined)[] = [];
+    for (const name of [file, ...callers.map((run) => run.file)]) runs.push(yield* indexer.runOf(name));
+    return runs.filter((run) => run !== undefined);
+  }
+
+  /** Does the work behind one file's findings, but for the rules that look at the whole workspace. */
+  *checking(file: string): Work {
+    for (const run of yield* this.running(file)) {
+      yield* checkRun(run, this.inputs.config, this);
+      if (this.indexer.index && !this.inputs.isTest(run.file)) yield* summarise(run, this.inputs.config);
+    }
+  }
+
+  /** Does the work behind the rules that look at the whole workspace. */
+  *summarising(): Work {
+    const { index } = this.indexer;
+    if (!index || together.has(index)) return;
+    for (const run of this.productionRuns()) yield* summarise(run, this.inputs.config);
+  }
+
+  /** Makes a file's main plans one by one. A rule, which cannot pause, would make them all at once. */
+  *planning(file: string): Work {
+    const run = yield* this.indexer.runOf(file);
+    if (!run || isChecked(run)) return;
+    for (const query of (yield* run.loadFacts()).queries) {
+      if (query.kind !== "write" && !hasKind(query.plan, "join")) continue;
+      this.guarded(query.origin.span, () => run.plan(query));
+      yield;
+    }
+  }
+
+  /** What the rules find in any version of a file, when it is run by itself against the tables known so far. */
+  *checkAlone(source: Source): Work<Checked> {
+    const run = yield* this.indexer.draft(source);
+    const isWhole = source === this.inputs.documents.get(source.file)?.source;
+    if (isWhole) yield* this.planning(source.file);
+    const sources = {
+      source: (file: string) => (file === source.file ? source.text : this.source(file)),
+      isTableNameTaken: () => true,
+    };
+    const { findings, mishaps } = yield* checkRun(run, this.inputs.config, sources);
+    if (!isWhole) run.release();
+    const isHere = ({ span }: { span: Span }): boolean => span.file === source.file;
+    // A fix would keep the run alive, and only the final analysis is asked for fixes.
+    const plain = findings.filter(isHere).map((finding) => ({ ...finding, fixes: undefined }));
+    return { findings: plain, mishaps: [...skippedIn(run), ...mishaps].filter(isHere) };
   }
 
   /** The final runs of the files that are not tests. */
@@ -82,7 +136,20 @@ export class Analysis implements FixSources {
   }
 
   reports(file: string): Report[] {
-    return this.indexer.index ? remember(this.#reports, file, () => this.#collect(file)) : this.#collect(file);
+    const collect = (): Report[] => this.reportsOf(this.findings(file));
+    return this.indexer.index ? remember(this.#reports, file, collect) : collect();
+  }
+
+  /** Suppressed ones included. */
+  findings(file: string): RuleFinding[] {
+    return this.#checks(file).flatMap(({ findings }) => findings.filter(({ span }) => span.file === file));
+  }
+
+  reportsOf(findings: readonly RuleFinding[]): Report[] {
+    const shown = findings.filter((finding) => !this.#isSuppressed(finding)).sort(byImportance);
+    return [...groupBy(shown, ({ rule, span }) => rule.name + spanKey(span)).values()].sort(
+      ([a], [b]) => a.span.start - b.span.start || (a.rule.name < b.rule.name ? -1 : 1),
+    );
   }
 
   mishaps(file: string, purpose: Purpose): Mishap[] {
@@ -132,26 +199,12 @@ export class Analysis implements FixSources {
     );
   }
 
-  #check(run: Run): Checked {
-    return withSources(this, () => checkRun(run, this.inputs.config));
-  }
-
   #checks(file: string): Checked[] {
-    const checks = this.runsReaching(file).map((run) => this.#check(run));
+    const checks = this.runsReaching(file).map((run) => finish(checkRun(run, this.inputs.config, this)));
     const { index } = this.indexer;
     if (!index) return checks;
     const check = (): Checked => withSources(this, () => checkTogether(this.productionRuns(), this.inputs.config));
     return [...checks, remember(together, index, check)];
-  }
-
-  #collect(file: string): Report[] {
-    const findings = this.#checks(file)
-      .flatMap((checked) => checked.findings)
-      .filter((finding) => finding.span.file === file && !this.#isSuppressed(finding))
-      .sort(byImportance);
-    return [...groupBy(findings, ({ rule, span }) => rule.name + spanKey(span)).values()].sort(
-      ([a], [b]) => a.span.start - b.span.start || (a.rule.name < b.rule.name ? -1 : 1),
-    );
   }
 
   /** A comment on the call that makes a finding true suppresses it for that call. */

@@ -1,7 +1,8 @@
 // Applies the rules to runs. A fault in one rule is reported, and the others go on.
 import { LIMITS, type LimitName } from "../base/limits.ts";
 import type { Span } from "../base/span.ts";
-import type { Skipped } from "../interpreter/facts.ts";
+import { finish, type Work } from "../base/work.ts";
+import type { Facts, Skipped } from "../interpreter/facts.ts";
 import { RULES } from "../rules/index.ts";
 import type { Finding, Rule, RuleContext } from "../rules/rule.ts";
 import { formatNumber } from "../storage/bounds.ts";
@@ -35,7 +36,7 @@ export type FixSources = Pick<RuleContext, "source" | "isTableNameTaken">;
 /** A finding outlives the version of the workspace that it was made in, so its fixes ask whichever one is in use. */
 let asking: FixSources | undefined;
 
-export function withSources<T>(sources: FixSources, work: () => T): T {
+export function withSources<T>(sources: FixSources | undefined, work: () => T): T {
   const outer = asking;
   asking = sources;
   try {
@@ -45,8 +46,14 @@ export function withSources<T>(sources: FixSources, work: () => T): T {
   }
 }
 
+/** A run with no more queries than this is checked without a pause. */
+const QUERIES_IN_ONE_GO = 10;
+
 const contexts = new WeakMap<Run, RuleContext>();
 const checked = new WeakMap<Run, Checked>();
+const summarised = new WeakSet<Run>();
+/** Findings as the rules gave them. Their fixes hold on to plans, so they last no longer than the facts. */
+const withFixes = new WeakMap<Facts, Checked>();
 
 /** The same object for as long as the run stands, so a workspace rule can keep its summary of it in a `WeakMap`. */
 export function contextOf(run: Run, { spark, thresholds }: Config): RuleContext {
@@ -62,37 +69,68 @@ export function contextOf(run: Run, { spark, thresholds }: Config): RuleContext 
   }));
 }
 
-export function checkRun(run: Run, config: Config): Checked {
-  return remember(checked, run, () => {
-    const { facts } = run;
-    const isEmpty = Object.values(facts).every((list) => !Array.isArray(list) || list.length === 0);
-    if (isEmpty) return { findings: [], mishaps: [] };
-    const context = contextOf(run, config);
-    return applyRules(config, run.file, (rule) => rule.check?.(context));
-  });
+export const NOTHING: Checked = { findings: [], mishaps: [] };
+
+export function merged(checks: readonly Checked[]): Checked {
+  return { findings: checks.flatMap(({ findings }) => findings), mishaps: checks.flatMap(({ mishaps }) => mishaps) };
+}
+
+export function isChecked(run: Run): boolean {
+  return run.isEmpty || checked.has(run);
+}
+
+export function* checkRun(run: Run, config: Config, sources: FixSources): Work<Checked> {
+  if (isChecked(run)) return checked.get(run) ?? NOTHING;
+  const { findings, mishaps } = yield* applyRules(run, config, sources);
+  const result = { findings: findings.map((finding, index) => detached(finding, index, run, config)), mishaps };
+  checked.set(run, result);
+  return result;
+}
+
+function detached({ fixes, ...finding }: RuleFinding, index: number, run: Run, config: Config): RuleFinding {
+  if (!fixes) return finding;
+  return { ...finding, fixes: () => finish(applyRules(run, config, asking)).findings[index]?.fixes?.() ?? [] };
+}
+
+function* applyRules(run: Run, config: Config, sources: FixSources | undefined): Work<Checked> {
+  const facts = yield* run.loadFacts();
+  const known = withFixes.get(facts);
+  if (known) return known;
+  const context = contextOf(run, config);
+  const checks: Checked[] = [];
+  for (const rule of RULES) {
+    checks.push(withSources(sources, () => applyRule(rule, config, run.file, () => rule.check?.(context))));
+    if (facts.queries.length > QUERIES_IN_ONE_GO) yield;
+  }
+  const result = merged(checks);
+  if (run.facts === facts) withFixes.set(facts, result);
+  return result;
+}
+
+/** Lets the workspace rules sum up one run, so that `checkTogether` has little left to do and needs few facts. */
+export function* summarise(run: Run, config: Config): Work {
+  if (run.isEmpty || summarised.has(run)) return;
+  yield* run.loadFacts();
+  checkTogether([run], config);
+  summarised.add(run);
+  yield;
 }
 
 export function checkTogether(runs: readonly Run[], config: Config): Checked {
-  const all = runs.map((run) => contextOf(run, config));
-  return applyRules(config, config.root, (rule) => rule.checkWorkspace?.(all));
+  const all = runs.filter(({ isEmpty }) => !isEmpty).map((run) => contextOf(run, config));
+  return merged(RULES.map((rule) => applyRule(rule, config, config.root, () => rule.checkWorkspace?.(all))));
 }
 
-function applyRules(config: Config, file: string, check: (rule: Rule) => Iterable<Finding> | undefined): Checked {
+function applyRule(rule: Rule, config: Config, file: string, check: () => Iterable<Finding> | undefined): Checked {
+  if (config.levels[rule.name] === "off") return NOTHING;
   const findings: RuleFinding[] = [];
-  const mishaps: Mishap[] = [];
-  for (const rule of RULES) {
-    if (config.levels[rule.name] === "off") continue;
-    try {
-      for (const finding of check(rule) ?? []) findings.push({ ...finding, rule });
-    } catch (error) {
-      mishaps.push({
-        kind: "fault",
-        span: { file, start: 0, end: 0 },
-        message: faultMessage(`the rule ${rule.name}`, error),
-      });
-    }
+  try {
+    for (const finding of check() ?? []) findings.push({ ...finding, rule });
+    return { findings, mishaps: [] };
+  } catch (error) {
+    const message = faultMessage(`the rule ${rule.name}`, error);
+    return { findings, mishaps: [{ kind: "fault", span: { file, start: 0, end: 0 }, message }] };
   }
-  return { findings, mishaps };
 }
 
 const LIMIT_MESSAGES: Partial<Record<LimitName, (limit: string) => string>> = {

@@ -11,6 +11,7 @@ import { bullets, codeBlock, prose } from "./markdown.ts";
 import { narrowPlan } from "./narrow-plan.ts";
 import { planStep } from "./planned-steps.ts";
 import { plannedWrite, show } from "./plans.ts";
+import { statementAt } from "./statements.ts";
 import { hasPlan, type Subject, subjectAt, subjectsIn } from "./subjects.ts";
 import { tablesNamedAt } from "./tables.ts";
 
@@ -99,16 +100,22 @@ function callerSentence({ span, calls }: Origin, otherCallers: number, inputs: I
   return `As called from ${places.join(", then ")}${others}.`;
 }
 
-export function inlayHints(analysis: Analysis, file: string): InlayHint[] {
-  return subjectsIn(analysis, file).flatMap((subject): InlayHint[] => {
-    const { origin, otherCallers } = subject;
-    const hint = analysis.guarded(origin.span, () => hintFor(subject));
-    if (!hint) return [];
-    const { cell, range } = analysis.inputs.locate(hint.after?.file === file ? hint.after : origin.span);
-    const tooltip = `${hint.verdict} ${callerSentence(origin, otherCallers, analysis.inputs)}`.trim();
-    const place = { file, cell, position: range.end };
-    return [{ place, label: plainText(hint.label), tooltip: plainText(tooltip), assumed: hint.assumed }];
-  });
+export function inlayHints(analysis: Analysis, file: string, within?: Span): InlayHint[] {
+  const source = analysis.inputs.documents.get(file)?.source;
+  const from = (within && source && statementAt(source, within.start)?.start) ?? 0;
+  const isWanted = ({ origin: { span } }: Subject): boolean =>
+    !within || (from <= span.start && span.start <= within.end);
+  return subjectsIn(analysis, file)
+    .filter(isWanted)
+    .flatMap((subject): InlayHint[] => {
+      const { origin, otherCallers } = subject;
+      const hint = analysis.guarded(origin.span, () => hintFor(subject));
+      if (!hint) return [];
+      const { cell, range } = analysis.inputs.locate(hint.after?.file === file ? hint.after : origin.span);
+      const tooltip = `${hint.verdict} ${callerSentence(origin, otherCallers, analysis.inputs)}`.trim();
+      const place = { file, cell, position: range.end };
+      return [{ place, label: plainText(hint.label), tooltip: plainText(tooltip), assumed: hint.assumed }];
+    });
 }
 
 function hintFor(subject: Subject): { label: string; assumed: boolean; verdict: string; after?: Span } | undefined {

@@ -1,4 +1,5 @@
 import { LIMITS } from "../base/limits.ts";
+import type { Work } from "../base/work.ts";
 import { keysOf, type TableKey, type TableLookup } from "../storage/catalog.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Progress } from "./api.ts";
@@ -62,7 +63,7 @@ export class Indexer {
     return { done: this.#index ? total : Math.min(this.#done, total), total };
   }
 
-  /** Does at most one file's work. False when there is none left. */
+  /** Does a little of the work. False when there is none left. */
   step(): boolean {
     return this.#steps.next().done !== true;
   }
@@ -73,10 +74,11 @@ export class Indexer {
   }
 
   /** A file's final run or, while indexing goes on, its run against what the other files defined last time. */
-  runOf(file: string): Run | undefined {
+  *runOf(file: string): Work<Run | undefined> {
     if (this.#index) return this.#index.runs.get(file);
     const source = this.inputs.documents.get(file)?.source;
-    return source && remember(this.#drafts, file, () => this.#draft(source));
+    if (source && !this.#drafts.has(file)) this.#drafts.set(file, yield* this.draft(source));
+    return this.#drafts.get(file);
   }
 
   /** Frees what only the earlier rounds and versions needed. */
@@ -88,17 +90,18 @@ export class Indexer {
     }
   }
 
-  #draft(source: Source): Run {
+  /** Runs any version of a file against what the other files defined last time. */
+  *draft(source: Source): Work<Run> {
     const { file } = source;
     const known = this.#latest?.catalog.definitions ?? new Map();
     const others = new WorkspaceCatalog(this.inputs, known);
-    const run = this.#run(source, viewOf(others, file, NO_KEYS));
+    const run = yield* this.#run(source, viewOf(others, file, NO_KEYS));
     if (run.needsOwn.size === 0) return run;
     const withOwn = new WorkspaceCatalog(this.inputs, new Map(known).set(file, run.definitions));
-    return this.#run(source, viewOf(withOwn, file, run.needsOwn));
+    return yield* this.#run(source, viewOf(withOwn, file, run.needsOwn));
   }
 
-  *#rounds(): Generator<void, void> {
+  *#rounds(): Work {
     const { inputs } = this;
     const files = [...inputs.documents.keys()].filter((file) => !(inputs.config.skipsTests && inputs.isTest(file)));
     const sources = files.sort().flatMap((file) => inputs.documents.get(file)?.source ?? []);
@@ -110,7 +113,8 @@ export class Indexer {
     let pending = sources;
     for (let round = 0; pending.length > 0 && round <= LIMITS.catalogRounds; round++) {
       for (const source of pending) {
-        const run = this.#run(source, view(source.file));
+        const run = yield* this.#run(source, view(source.file));
+        if (runs.get(source.file) !== run) runs.get(source.file)?.release();
         runs.set(source.file, run);
         if (run.needsOwn.size > 0)
           ownKeys.set(source.file, new Set([...(ownKeys.get(source.file) ?? []), ...run.needsOwn]));
@@ -125,14 +129,20 @@ export class Indexer {
     this.#latest = this.#index = { runs, reaching: reachOf(runs, inputs), catalog, unsettled };
   }
 
-  #run(source: Source, lookup: TableLookup): Run {
+  *#run(source: Source, lookup: TableLookup): Work<Run> {
     const { file } = source;
-    let cached = this.#cache.get(file) ?? [];
-    if (!this.#pruned.has(file)) cached = cached.filter((run) => run.sawSources(this.inputs));
+    if (source !== this.inputs.documents.get(file)?.source) return yield* Run.of(source, this.inputs, lookup);
+    if (!this.#pruned.has(file)) this.#keep(file, (run) => run.sawSources(this.inputs));
     this.#pruned.add(file);
-    const run = cached.find((candidate) => candidate.sawTables(lookup)) ?? new Run(source, this.inputs, lookup);
-    this.#cache.set(file, [run, ...cached.filter((other) => other !== run)].slice(0, RUNS_KEPT));
+    const cached = this.#cache.get(file)?.find((candidate) => candidate.sawTables(lookup));
+    const run = cached ?? (yield* Run.of(source, this.inputs, lookup));
+    const others = this.#cache.get(file)?.filter((other) => other !== run) ?? [];
+    this.#cache.set(file, [run, ...others].slice(0, RUNS_KEPT));
     return run;
+  }
+
+  #keep(file: string, stands: (run: Run) => boolean): void {
+    this.#cache.set(file, this.#cache.get(file)?.filter(stands) ?? []);
   }
 }
 

@@ -1,8 +1,9 @@
+import { finish, type Work } from "../base/work.ts";
 import type { LogicalPlan } from "../catalyst/logical/plan.ts";
 import { type PlannedQuery, planQuery } from "../catalyst/query.ts";
 import type { Host } from "../interpreter/context.ts";
 import { emptyFacts, type Facts } from "../interpreter/facts.ts";
-import { runFile } from "../interpreter/run.ts";
+import { running } from "../interpreter/run.ts";
 import type { Plannable } from "../rules/rule.ts";
 import { type Definition, keysOf, lastingDefinitions, type TableKey, type TableLookup } from "../storage/catalog.ts";
 import { pathHolds } from "../storage/names.ts";
@@ -12,18 +13,26 @@ import { remember } from "./collections.ts";
 import type { Inputs } from "./inputs.ts";
 import { sameTable } from "./workspace-catalog.ts";
 
+/** The facts of this many queries and steps are kept, with their plans. The runs used longest ago give up theirs. */
+const FACTS_KEPT = 8_000;
+/** With the weight of each, the most recently used last. */
+const resident = new Map<Run, number>();
+let residentWeight = 0;
+
 /**
  * One run of one file, with every answer that the workspace gave it. It stands for as long as the answers do, which
  * is what makes an edited workspace agree with a fresh one.
  */
 export class Run {
   readonly file: string;
-  readonly definitions: readonly Definition[];
+  definitions: readonly Definition[] = [];
   /** The keys that it defines and also looks for where its own write is not in sight, as in another function. */
-  readonly needsOwn: ReadonlySet<TableKey>;
+  needsOwn: ReadonlySet<TableKey> = new Set();
   /** The files that it ran code in. */
-  readonly files: readonly string[];
-  readonly skipped: Facts["skipped"];
+  files: readonly string[] = [];
+  skipped: Facts["skipped"] = [];
+  /** It found nothing for a rule to look at. */
+  isEmpty = true;
   readonly lookups = new Map<TableKey, Table | undefined>();
 
   readonly #sources = new Map<string, Source | undefined>();
@@ -33,40 +42,53 @@ export class Run {
   /** Set only during the first run, so that the host does not keep a whole version of the workspace alive. */
   #workspace: { readonly inputs: Inputs; readonly lookup: TableLookup } | undefined;
   #facts: Facts | undefined;
-  #plans = new Map<LogicalPlan, (Plannable & { readonly planned: PlannedQuery })[]>();
+  readonly #plans = new Map<LogicalPlan, (Plannable & { readonly planned: PlannedQuery })[]>();
 
-  constructor(source: Source, inputs: Inputs, lookup: TableLookup) {
+  private constructor(source: Source, inputs: Inputs) {
     this.file = source.file;
     this.#source = source;
     this.#sources.set(source.file, source);
-    this.#host = {
-      settings: inputs.settings,
-      root: inputs.config.root,
-      source: (file) => remember(this.#sources, file, () => this.#workspace?.inputs.documents.get(file)?.source),
-      lookup: (key) => remember(this.lookups, key, () => this.#workspace?.lookup(key)),
-      importRoots: (name) => remember(this.#importRoots, name, () => this.#workspace?.inputs.importRoots(name) ?? []),
-    };
-    this.#workspace = { inputs, lookup };
-    this.#facts = this.#interpret();
-    this.#workspace = undefined;
-    this.definitions = lastingDefinitions(this.#facts.definitions);
-    this.skipped = this.#facts.skipped;
-    this.needsOwn = ownKeysNeeded(this.#facts, this.definitions);
-    this.files = [...this.#sources].flatMap(([file, found]) => (found ? [file] : []));
+    this.#host = this.#hostWith(inputs.settings, inputs.config.root);
+  }
+
+  static *of(source: Source, inputs: Inputs, lookup: TableLookup): Work<Run> {
+    const run = new Run(source, inputs);
+    run.#workspace = { inputs, lookup };
+    const facts = yield* run.loadFacts();
+    run.#workspace = undefined;
+    run.definitions = lastingDefinitions(facts.definitions);
+    run.skipped = facts.skipped;
+    run.needsOwn = ownKeysNeeded(facts, run.definitions);
+    run.files = [...run.#sources].flatMap(([file, found]) => (found ? [file] : []));
+    run.isEmpty = Object.values(facts).every((list) => !Array.isArray(list) || list.length === 0);
+    return run;
   }
 
   get facts(): Facts {
-    return (this.#facts ??= this.#interpret());
+    return this.#facts ?? finish(this.loadFacts());
   }
 
-  /** Frees the facts and plans. Running again brings them back. */
+  /** Runs again if the facts were released. */
+  *loadFacts(): Work<Facts> {
+    const made = this.#facts ?? (yield* this.#interpret());
+    // Other work may have brought them back meanwhile.
+    const facts = (this.#facts ??= made);
+    const weight = 1 + facts.queries.length + facts.steps.length;
+    if (!resident.delete(this)) residentWeight += weight;
+    for (const [run] of resident) {
+      if (residentWeight <= FACTS_KEPT) break;
+      run.release();
+    }
+    resident.set(this, weight);
+    return facts;
+  }
+
+  /** Frees the facts and plans. */
   release(): void {
+    residentWeight -= resident.get(this) ?? 0;
+    resident.delete(this);
     this.#facts = undefined;
-    this.releasePlans();
-  }
-
-  releasePlans(): void {
-    if (this.#plans.size > 0) this.#plans = new Map();
+    this.#plans.clear();
   }
 
   sawSources(inputs: Inputs): boolean {
@@ -89,9 +111,19 @@ export class Run {
     return planned;
   }
 
-  #interpret(): Facts {
+  #hostWith(settings: Host["settings"], root: string): Host {
+    return {
+      settings,
+      root,
+      source: (file) => remember(this.#sources, file, () => this.#workspace?.inputs.documents.get(file)?.source),
+      lookup: (key) => remember(this.lookups, key, () => this.#workspace?.lookup(key)),
+      importRoots: (name) => remember(this.#importRoots, name, () => this.#workspace?.inputs.importRoots(name) ?? []),
+    };
+  }
+
+  *#interpret(): Work<Facts> {
     try {
-      return runFile(this.#source, this.#host);
+      return yield* running(this.#source, this.#host);
     } catch (error) {
       const span = { file: this.file, start: 0, end: 0 };
       return { ...emptyFacts(this.file), skipped: [{ cause: "fault", error, span }] };

@@ -1,4 +1,6 @@
 import { LIMITS } from "../base/limits.ts";
+import { spanKey } from "../base/span.ts";
+import { finish, type Work } from "../base/work.ts";
 import type { Fix as RuleFix } from "../rules/rule.ts";
 import { formatNumber } from "../storage/bounds.ts";
 import type { Table } from "../storage/table.ts";
@@ -6,7 +8,8 @@ import { loadPythonParser } from "../syntax/python/parser.ts";
 import { adviseLayouts } from "./advise/index.ts";
 import { Analysis, type Report } from "./analysis.ts";
 import type * as api from "./api.ts";
-import { remember } from "./collections.ts";
+import { type Checked, NOTHING } from "./checks.ts";
+import { remember, uniqueBy } from "./collections.ts";
 import type { Config } from "./config.ts";
 import { diagnosticOf } from "./diagnostics.ts";
 import { Document } from "./document.ts";
@@ -17,6 +20,7 @@ import { Inputs } from "./inputs.ts";
 import { planChanges } from "./plan-changes.ts";
 import { planAfter, planAt, plansIn, plansOnLine, reportsOnPlan } from "./plans.ts";
 import { lineLocation } from "./problems.ts";
+import { revise, type Revision } from "./revision.ts";
 import type { Run } from "./run.ts";
 import { suppressionEdit } from "./suppression.ts";
 import { definitionsAt, tableSummaries } from "./tables.ts";
@@ -35,6 +39,8 @@ export class Workspace {
   #isStale = true;
   #released: Analysis | undefined;
   readonly #published = new Map<string, readonly api.Diagnostic[]>();
+  /** The last findings of each file that was asked about. */
+  readonly #revisions = new Map<string, Revision>();
   readonly #advice = new WeakMap<Analysis, api.Advice[]>();
 
   private constructor(config: Config) {
@@ -52,6 +58,7 @@ export class Workspace {
 
   configure(config: Config): void {
     this.#config = config;
+    this.#revisions.clear();
     this.#isStale = true;
   }
 
@@ -76,6 +83,7 @@ export class Workspace {
   removeFile(file: string): void {
     this.#unusable.delete(file);
     this.#published.delete(file);
+    this.#revisions.delete(file);
     if (this.#documents.delete(file)) this.#isStale = true;
   }
 
@@ -102,13 +110,37 @@ export class Workspace {
     this.#unusableData.delete(path);
   }
 
-  /** Does at most one file's work. False when there is none left. */
+  /** Does a little of the indexing. False when there is none left. */
   step(): boolean {
     const analysis = this.#analysis;
     if (analysis.indexer.step()) return true;
     if (this.#released !== analysis) analysis.indexer.releaseUnused();
     this.#released = analysis;
     return false;
+  }
+
+  /** Does the work behind the diagnostics of some files, and yields how many are done. Stop when the files change. */
+  *checking(files: readonly string[], { isOpen = false } = {}): Generator<api.Progress, void, void> {
+    const analysis = this.#analysis;
+    const { index } = analysis.indexer;
+    for (const [done, file] of files.entries()) {
+      const works = index
+        ? [...(isOpen ? [analysis.planning(file)] : []), analysis.checking(file)]
+        : [this.#revising(file)];
+      for (const work of works) for (const _ of work) yield { done, total: files.length };
+    }
+    for (const _ of analysis.summarising()) yield { done: files.length, total: files.length };
+  }
+
+  /** Does the work behind a file's hovers and hints, but for planning. */
+  *running(file: string): Work {
+    for (let analysis; analysis !== this.#analysis;) {
+      analysis = this.#analysis;
+      for (const _ of analysis.running(file)) {
+        yield;
+        if (analysis !== this.#analysis) break;
+      }
+    }
   }
 
   progress(): api.Progress {
@@ -130,7 +162,9 @@ export class Workspace {
   /** The same array for as long as its contents stay the same. */
   diagnostics(file: string): readonly api.Diagnostic[] {
     const analysis = this.#analysis;
-    const found = analysis.reports(file).map((report) => diagnosticOf(report, analysis.inputs));
+    const found = analysis
+      .reportsOf(finish(this.#revising(file)).findings)
+      .map((report) => diagnosticOf(report, analysis.inputs));
     const before = this.#published.get(file);
     if (before && JSON.stringify(before) === JSON.stringify(found)) return before;
     this.#published.set(file, found);
@@ -142,15 +176,19 @@ export class Workspace {
     const analysis = this.#analysis;
     const { index } = analysis.indexer;
     const run = index?.runs.get(file);
+    const mishaps =
+      index || purpose === "plans" ? analysis.mishaps(file, purpose) : finish(this.#revising(file)).mishaps;
     const data = run && this.#unusableData.size > 0 ? this.#dataPaths([run]) : [];
     return [
       ...this.configProblems().filter(({ location }) => location.file === file),
       ...data
         .flatMap((path) => this.#unusableData.get(path) ?? [])
         .map((problem) => ({ ...problem, location: lineLocation(file) })),
-      ...analysis
-        .mishaps(file, purpose)
-        .map(({ kind, span, message }) => ({ kind, location: analysis.inputs.locate(span), message })),
+      ...uniqueBy(mishaps, ({ span, message }) => spanKey(span) + message).map(({ kind, span, message }) => ({
+        kind,
+        location: analysis.inputs.locate(span),
+        message,
+      })),
     ];
   }
 
@@ -225,8 +263,14 @@ export class Workspace {
       .filter(({ kind, edits }) => kind !== "suppress" && shape(this.planAfter(place, edits) ?? plan) !== shape(plan));
   }
 
-  inlayHints(file: string): api.InlayHint[] {
-    return inlayHints(this.#analysis, file);
+  /** With a location, those of the statements that reach into it. */
+  inlayHints(file: string, within?: Omit<api.Location, "file">): api.InlayHint[] {
+    const analysis = this.#analysis;
+    return inlayHints(
+      analysis,
+      file,
+      within && editAtOffsets({ location: { ...within, file }, text: "" }, analysis.inputs).span,
+    );
   }
 
   definitions(place: api.Place): api.Location[] {
@@ -259,6 +303,20 @@ export class Workspace {
   get #settled(): Analysis {
     while (this.step());
     return this.#analysis;
+  }
+
+  /** The final findings if there are any, else the last ones brought up to date, else a draft. */
+  *#revising(file: string): Work<Checked> {
+    const analysis = this.#analysis;
+    const source = analysis.inputs.documents.get(file)?.source;
+    if (!source) return NOTHING;
+    let revision = analysis.indexer.index ? undefined : this.#revisions.get(file);
+    if (!revision) {
+      yield* analysis.checking(file);
+      revision = { source, findings: analysis.findings(file), mishaps: analysis.mishaps(file, "findings") };
+    } else if (revision.source !== source) revision = yield* revise(revision, source, analysis);
+    this.#revisions.set(file, revision);
+    return revision;
   }
 
   #at<T>(place: api.Place, answer: (analysis: Analysis, file: string, offset: number) => T): T | undefined {

@@ -5,7 +5,7 @@ import { diagnosticJson, problemJson } from "./formats/json.ts";
 import { sarifLog } from "./formats/sarif.ts";
 import { diagnosticText } from "./formats/text.ts";
 import { index, openTargets, problemsOf, type ReportOptions, type Target, tellProblems } from "./targets.ts";
-import { counted, EXIT, paint, print, printJson, shownPath, tell } from "./terminal.ts";
+import { counted, EXIT, paint, print, printJson, shownPath, tell, withProgress } from "./terminal.ts";
 
 export interface CheckOptions extends ReportOptions {
   readonly fix?: boolean;
@@ -53,6 +53,9 @@ async function checkTarget(target: Target, options: CheckOptions): Promise<Check
   const outcome = options.fix ? project.workspace.fixAll(files, { unsafe: options.unsafeFixes === true }) : undefined;
   const unwritten = outcome ? project.save(outcome.contents) : [];
   await index(project);
+  await withProgress("Checking", async (report) => {
+    for (const progress of project.workspace.checking(files)) report(progress);
+  });
   const saved = unwritten.length === 0 ? outcome : undefined;
   return {
     ...target,

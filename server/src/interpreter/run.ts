@@ -1,9 +1,11 @@
+import { finish, type Work } from "../base/work.ts";
 import type { Source } from "../syntax/source.ts";
 import { Context, type Host } from "./context.ts";
 import type { Facts } from "./facts.ts";
 import { runSqlCell } from "./pyspark/sql-text.ts";
 import { runEntryPoints } from "./python/entry-points.ts";
 import { Modules } from "./python/modules.ts";
+import { Runtime } from "./python/runtime.ts";
 
 export type { Host };
 
@@ -18,14 +20,31 @@ export function mayUseSpark({ file, text, cells }: Source): boolean {
 
 /** Interprets one Python file, notebook or SQL script. `loadPythonParser` must have finished. */
 export function runFile(source: Source, host: Host): Facts {
+  return finish(running(source, host));
+}
+
+/** A run may be paused between top-level statements and entry points, once it has taken this many steps. */
+const STEPS_AT_A_TIME = 100;
+
+export function* running(source: Source, host: Host): Work<Facts> {
   const context = new Context(source, host);
+  const runtime = context.service(Runtime);
+  let pausedAt = 0;
+  for (const _ of runCode(source, context)) {
+    if (runtime.steps - pausedAt < STEPS_AT_A_TIME) continue;
+    pausedAt = runtime.steps;
+    yield;
+  }
+  return context.finish();
+}
+
+function* runCode(source: Source, context: Context): Work {
   const modules = context.service(Modules);
   if (source.file.endsWith(".sql")) runSqlCell([{ start: 0, end: source.text.length }], source, context);
   else if (mayUseSpark(source)) {
-    modules.of(source).execute(context);
-    runEntryPoints(context);
-  } else if (importsSparkCode(source, modules)) modules.of(source).execute(context);
-  return context.finish();
+    yield* modules.of(source).executing(context);
+    yield* runEntryPoints(context);
+  } else if (importsSparkCode(source, modules)) yield* modules.of(source).executing(context);
 }
 
 /** A script that never names Spark may still drive a module that does. */

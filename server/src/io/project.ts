@@ -93,7 +93,7 @@ export class Project {
     await this.#reloadConfig();
   }
 
-  /** Does at most one file's work. False when the workspace's answers are final. */
+  /** Does a little of the indexing. False when the workspace's answers are final. */
   async step(): Promise<boolean> {
     if (this.workspace.step()) return true;
     const wanted = this.workspace.wantedDatasets();

@@ -20,7 +20,7 @@ export function hover({ client }: Services, target: Target, params: lsp.HoverPar
 export function inlayHints({ client }: Services, target: Target, { range }: lsp.InlayHintParams): lsp.InlayHint[] {
   if (!client.settings.inlayHints.enabled) return [];
   return target.workspace
-    .inlayHints(target.file)
+    .inlayHints(target.file, { cell: target.cell, range })
     .filter(({ place }) => place.cell === target.cell)
     .filter(({ place }) => range.start.line <= place.position.line && place.position.line <= range.end.line)
     .map(({ place, label, tooltip, assumed }) => ({

@@ -15,8 +15,8 @@ type Handler<Method extends keyof Requests> = lsp.RequestHandler<
   void
 >;
 
-/** How a request gets at its workspace: `asItIs` or `whenIndexed`. */
-type Access = (open: OpenProject, token: lsp.CancellationToken) => Promise<Workspace>;
+/** How a request gets at its workspace: one of the functions below. */
+type Access = (open: OpenProject, token: lsp.CancellationToken, file: string) => Promise<Workspace>;
 
 export function answerRequests(connection: lsp.Connection, services: Services): void {
   const { documents, projects } = services;
@@ -30,14 +30,14 @@ export function answerRequests(connection: lsp.Connection, services: Services): 
     return async (params: Params, token: lsp.CancellationToken) => {
       const found = documents.find(params.textDocument.uri);
       const open = found && projects.ownerOf(found.file);
-      return open ? answer(services, { ...found, workspace: await access(open, token) }, params) : null;
+      return open ? answer(services, { ...found, workspace: await access(open, token, found.file) }, params) : null;
     };
   }
 
-  connection.onHover(aboutDocument(asItIs, hover));
-  connection.languages.inlayHint.on(aboutDocument(asItIs, inlayHints));
+  connection.onHover(aboutDocument(whenRun, hover));
+  connection.languages.inlayHint.on(aboutDocument(whenRun, inlayHints));
   connection.onDefinition(aboutDocument(whenIndexed, definitions));
-  connection.onCodeAction(aboutDocument(whenIndexed, codeActions));
+  connection.onCodeAction(aboutDocument(whenChecked, codeActions));
   on("shufflelens/plan", aboutDocument(whenIndexed, planReport));
   on("shufflelens/plans", aboutDocument(whenIndexed, planSummaries));
   on(
@@ -54,6 +54,23 @@ export function answerRequests(connection: lsp.Connection, services: Services): 
 async function asItIs(open: OpenProject, token: lsp.CancellationToken): Promise<Workspace> {
   const { workspace } = await open.project;
   await letMessagesIn(token);
+  return workspace;
+}
+
+/** For answers that need only the file's own run. */
+async function whenRun(open: OpenProject, token: lsp.CancellationToken, file: string): Promise<Workspace> {
+  const workspace = await asItIs(open, token);
+  for (const _ of workspace.running(file)) await letMessagesIn(token);
+  return workspace;
+}
+
+/** For answers that need the file's final findings. */
+async function whenChecked(open: OpenProject, token: lsp.CancellationToken, file: string): Promise<Workspace> {
+  const workspace = await whenIndexed(open, token);
+  for (const _ of workspace.checking([file], { isOpen: true })) {
+    await letMessagesIn(token);
+    if (workspace.step()) return whenChecked(open, token, file);
+  }
   return workspace;
 }
 

@@ -8,10 +8,10 @@ import { IndexingProgress } from "./progress.ts";
 import type { Projects } from "./projects.ts";
 
 /** Long enough to gather the edits that queued up behind the last analysis, and no longer. */
-const DEBOUNCE_MS = 2;
+const DEBOUNCE_MS = 1;
 /** The rest of the workspace waits for a pause in the typing, so that it does not delay the next keystroke. */
 const PAUSE_MS = 60;
-/** The longest that work goes on between two looks at the editor's messages, unless one file takes longer. */
+/** The longest that work goes on between two looks at the editor's messages, unless one statement takes longer. */
 const SLICE_MS = 5;
 
 /** Brings diagnostics up to date: the edited files, then the other open ones, then the workspace. */
@@ -40,9 +40,11 @@ export class Scheduler {
 
   private async run(pass: number): Promise<void> {
     await sleep(DEBOUNCE_MS);
+    this.sliceStart = performance.now();
     for (const file of this.documents.files().filter((open) => this.edited.has(open))) {
       const project = await this.projects.ownerOf(file)?.project;
-      if (await this.isStale(pass)) return;
+      if (pass !== this.latest) return;
+      for (const _ of project?.workspace.checking([file]) ?? []) if (await this.isStale(pass)) return;
       this.edited.delete(file);
       if (project) this.publish(file, project.workspace);
     }
@@ -70,22 +72,25 @@ export class Scheduler {
       progress.report(() => workspace.progress());
     } while (await project.step());
 
-    const files = this.filesToReport(open, workspace);
-    for (const [done, file] of files.entries()) {
-      if (await this.isStale(pass)) return;
-      progress.report(() => ({ done, total: files.length }));
-      this.publish(file, workspace);
-      published.add(file);
-    }
-  }
-
-  /** Open files first. A broken config or an unreadable file is always reported, since it changes other results. */
-  private filesToReport(open: OpenProject, workspace: Workspace): string[] {
     const owned = (file: string) => this.projects.ownerOf(file) === open;
+    const opened = this.documents.files().filter(owned);
     const everywhere = this.client.settings.diagnostics.scope === "workspace";
-    const closed = everywhere ? workspace.files().filter((file) => this.projects.isInWorkspace(file)) : [];
+    const closed = everywhere
+      ? workspace.files().filter((file) => this.projects.isInWorkspace(file) && owned(file))
+      : [];
+    // A broken config or an unreadable file is always reported, since it changes other results.
     const configs = workspace.configProblems().map(({ location }) => location.file);
-    return [...new Set([...this.documents.files().filter(owned), ...configs, ...closed.filter(owned)])];
+    for (const files of [opened, [...configs, ...closed]]) {
+      for (const state of workspace.checking(files, { isOpen: files === opened })) {
+        if (await this.isStale(pass)) return;
+        progress.report(() => state);
+      }
+      for (const file of files) {
+        if (await this.isStale(pass)) return;
+        if (!published.has(file)) this.publish(file, workspace);
+        published.add(file);
+      }
+    }
   }
 
   private publish(file: string, workspace: Workspace): void {

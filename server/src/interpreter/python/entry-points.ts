@@ -1,4 +1,5 @@
 import type { Origin } from "../../base/span.ts";
+import { finish, type Work } from "../../base/work.ts";
 import type { Parameter } from "../../syntax/python/ast.ts";
 import type { Clause } from "../../syntax/python/module.ts";
 import type { Context } from "../context.ts";
@@ -17,20 +18,21 @@ const INITIALISERS = ["__init__", "__post_init__", "setUpClass", "setUp", "setup
  * Runs the functions that the file defines and never calls, each from the state at the end of the module. Callers go
  * first, so that a helper runs with their arguments and not with unknown ones.
  */
-export function runEntryPoints(context: Context): void {
+export function* runEntryPoints(context: Context): Work {
   const { defined, entered } = context.service(Runtime);
-  const runNew = (from: number): void => {
+  function* runNew(from: number): Work {
     for (const fn of callersFirst([...defined.values()].slice(from).filter(({ span }) => !entered.has(span.start)))) {
       if (entered.has(fn.span.start)) continue;
       context.journal.attempt(() => {
         const known = defined.size;
         context.entryPoint = fn.span;
         runAlone(fn, context);
-        if (defined.size > known) runNew(known);
+        if (defined.size > known) finish(runNew(known));
       });
+      yield;
     }
-  };
-  runNew(0);
+  }
+  yield* runNew(0);
   runUnreached(context);
 }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { finish, type Work } from "../../base/work.ts";
 import { parseModule } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
@@ -38,9 +39,16 @@ export class PyModule extends PyObject implements Exporter {
 
   /** Runs each top-level statement, even past one that raises, as a notebook's user would. */
   execute(context: Context): void {
+    finish(this.executing(context));
+  }
+
+  *executing(context: Context): Work {
     this.#started = true;
     const activation = { context, runtime: context.service(Runtime), module: this, scope: this.scope };
-    for (const statement of parseModule(this.source).body) runStatement(statement, activation);
+    for (const statement of parseModule(this.source).body) {
+      runStatement(statement, activation);
+      yield;
+    }
   }
 
   /** Runs it as an import does: once, and the same whoever asks. */

@@ -73,12 +73,18 @@ const CONTINUES: Readonly<Record<string, readonly string[]>> = {
   finally: ["try"],
 };
 
-const modules = new WeakMap<Source, Module>();
+/** In two generations: the older is dropped when the newer holds this many characters of source. */
+const GENERATION_LENGTH = 1_000_000;
+let [recent, older, recentLength] = [new WeakMap<Source, Module>(), new WeakMap<Source, Module>(), 0];
 
 /** The block structure of a file. It costs one scan: lines are parsed when they are first used. */
 export function parseModule(source: Source): Module {
-  let module = modules.get(source);
-  if (!module) modules.set(source, (module = new Outline(source)));
+  let module = recent.get(source);
+  if (module) return module;
+  module = older.get(source) ?? new Outline(source);
+  recentLength += source.text.length;
+  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new WeakMap(), recent, source.text.length];
+  recent.set(source, module);
   return module;
 }
 
