@@ -108,7 +108,7 @@ describe("work", () => {
   const filesRun = (spy) => spy.mock.calls.map(([source]) => source.file.slice(ROOT.length + 1));
 
   test("the asked file is answered before any other is run", async () => {
-    const spy = vi.spyOn(interpreter, "runFile");
+    const spy = vi.spyOn(interpreter, "running");
     const workspace = await Workspace.create(defaultConfig(ROOT));
     for (const [name, text] of Object.entries({ ...MATCH, "job.py": BUCKETS_BY_PATH }))
       workspace.setFile(`${ROOT}/${name}`, text);
@@ -118,7 +118,7 @@ describe("work", () => {
 
   test("an edit runs only what depends on it, and a writer only once", async () => {
     const { workspace } = await fixture({ ...MATCH, "other.py": writer("other", 2) });
-    const spy = vi.spyOn(interpreter, "runFile");
+    const spy = vi.spyOn(interpreter, "running");
     workspace.setFile(`${ROOT}/riders.py`, writer("riders", 4));
     workspace.diagnostics(`${ROOT}/riders.py`);
     settle(workspace);
@@ -174,7 +174,7 @@ describe("nothing that fails looks clean", () => {
   });
 
   test("a fault in one file is reported, and the others go on", async () => {
-    vi.spyOn(interpreter, "runFile").mockImplementationOnce(() => {
+    vi.spyOn(interpreter, "running").mockImplementationOnce(() => {
       throw new Error("boom");
     });
     const { diagnostics, problems } = await fixture({ "a.py": JOIN, "job.py": BUCKETS_BY_PATH });

@@ -152,9 +152,9 @@ describe("fixing", () => {
   });
 
   test("an unsafe fix needs its flag, and may edit the writer in another file", () => {
-    const { run, read } = folder(MISMATCH);
+    const { run, read } = folder({ ...MISMATCH, "riders.py": writer("riders", 3) });
     expect(run("check", "job.py", "--fix").status).toBe(1);
-    expect(read("riders.py")).toBe(MISMATCH["riders.py"]);
+    expect(read("riders.py")).toBe(writer("riders", 3));
     expect(run("check", "job.py", "--fix", "--unsafe-fixes").status).toBe(0);
     expect(read("riders.py")).toBe(writer("riders", 8));
   });

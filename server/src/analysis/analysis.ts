@@ -18,6 +18,7 @@ import {
   type RuleFinding,
   skippedIn,
   summarise,
+  withoutFixes,
   withSources,
 } from "./checks.ts";
 import { groupBy, remember, uniqueBy } from "./collections.ts";
@@ -122,12 +123,16 @@ export class Analysis implements FixSources {
       source: (file: string) => (file === source.file ? source.text : this.source(file)),
       isTableNameTaken: () => true,
     };
-    const { findings, mishaps } = yield* checkRun(run, this.inputs.config, sources);
+    const checked = yield* this.checkOwn(run, sources);
     if (!isWhole) run.release();
-    const isHere = ({ span }: { span: Span }): boolean => span.file === source.file;
-    // A fix would keep the run alive, and only the final analysis is asked for fixes.
-    const plain = findings.filter(isHere).map((finding) => ({ ...finding, fixes: undefined }));
-    return { findings: plain, mishaps: [...skippedIn(run), ...mishaps].filter(isHere) };
+    return checked;
+  }
+
+  /** What a run finds in its own file. */
+  *checkOwn(run: Run, sources: FixSources = this): Work<Checked> {
+    const { findings, mishaps } = yield* checkRun(run, this.inputs.config, sources);
+    const isHere = ({ span }: { span: Span }): boolean => span.file === run.file;
+    return { findings: withoutFixes(findings.filter(isHere)), mishaps: [...skippedIn(run), ...mishaps].filter(isHere) };
   }
 
   /** The final runs of the files that are not tests. */

@@ -75,6 +75,11 @@ export function merged(checks: readonly Checked[]): Checked {
   return { findings: checks.flatMap(({ findings }) => findings), mishaps: checks.flatMap(({ mishaps }) => mishaps) };
 }
 
+/** For findings that outlive their run, which a fix would keep alive. */
+export function withoutFixes(findings: readonly RuleFinding[]): RuleFinding[] {
+  return findings.map((finding) => ({ ...finding, fixes: undefined }));
+}
+
 export function isChecked(run: Run): boolean {
   return run.isEmpty || checked.has(run);
 }

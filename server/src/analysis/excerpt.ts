@@ -4,6 +4,8 @@ import { type Part, partsOf } from "./parts.ts";
 
 /** Past this share of a file, the whole is run, which the final analysis can then use too. */
 const WORTH_CUTTING = 0.5;
+/** The characters of code that are run only because they use what the affected code also uses. */
+const OTHER_USERS_LENGTH = 2_000;
 
 /** Both versions of a file, with the parts that have nothing to do with their difference blanked out. */
 export function excerpts(before: Source, after: Source): [before: Source, after: Source] {
@@ -18,7 +20,7 @@ export function excerpts(before: Source, after: Source): [before: Source, after:
   if ([...edited].some(({ isShared }) => isShared)) return [before, after];
 
   const all = [...next.slice(0, head), ...edited, ...next.slice(next.length - tail)];
-  const kept = new Set(edited);
+  let kept = new Set(edited);
   spread(all, kept, edited, affectedBy);
   const enclosing = new Set([...kept].flatMap(({ within }) => within));
   const called = new Set([...kept].flatMap(({ takes }) => [...takes]));
@@ -28,12 +30,32 @@ export function excerpts(before: Source, after: Source): [before: Source, after:
   }
   spread(all.toReversed(), kept, edited, neededBy);
 
-  if ([...kept].reduce((sum, { text }) => sum + text.length, 0) > after.text.length * WORTH_CUTTING)
-    return [before, after];
+  kept = withOtherUsers(all, kept, edited) ?? kept;
+  if (lengthOf(kept) > after.text.length * WORTH_CUTTING) return [before, after];
   const twin = (index: number): Part | undefined =>
     index < head ? next[index] : next[index - old.length + next.length];
   const keptBefore = old.filter((part, index) => edited.has(part) || kept.has(twin(index) ?? part));
   return [blanked(before, old, new Set(keptBefore)), blanked(after, next, kept)];
+}
+
+function lengthOf(parts: Iterable<Part>): number {
+  return [...parts].reduce((sum, { text }) => sum + text.length, 0);
+}
+
+/** A frame is judged in all the plans that use it, so these are taken along too, unless they are many. */
+function withOtherUsers(
+  all: readonly Part[],
+  kept: ReadonlySet<Part>,
+  edited: ReadonlySet<Part>,
+): Set<Part> | undefined {
+  const wider = new Set(kept);
+  const limit = lengthOf(kept) + OTHER_USERS_LENGTH;
+  for (let known = wider.size; lengthOf(wider) <= limit; known = wider.size) {
+    spread(all, wider, edited, affectedBy);
+    if (wider.size === known) return wider;
+    spread(all.toReversed(), wider, edited, neededBy);
+  }
+  return undefined;
 }
 
 /** How words link a part to those that come after it, in one direction through the file. */
@@ -43,9 +65,12 @@ interface Direction {
 }
 
 const affectedBy: Direction = {
-  meets: ({ takes }, words) =>
-    [...(words.size < takes.size ? words : takes)].some((word) => words.has(word) && takes.has(word)),
-  passesOn: ({ gives }) => gives,
+  meets({ takes }, words) {
+    const [few, many] = words.size < takes.size ? [words, takes] : [takes, words];
+    for (const word of few) if (many.has(word)) return true;
+    return false;
+  },
+  passesOn: ({ gives, isShared }) => (isShared ? [] : gives),
 };
 
 const neededBy: Direction = {
@@ -57,8 +82,8 @@ const neededBy: Direction = {
 function spread(parts: readonly Part[], kept: Set<Part>, edited: ReadonlySet<Part>, direction: Direction): void {
   const anywhere = new Set<string>();
   const everywhere = new Set<string>();
-  for (let known = -1; known < kept.size + everywhere.size;) {
-    known = kept.size + everywhere.size;
+  for (let known = -1; known < kept.size + anywhere.size;) {
+    known = kept.size + anywhere.size;
     const live = new Set<string>();
     for (const part of parts) {
       const isLinked =

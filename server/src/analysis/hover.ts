@@ -54,7 +54,7 @@ function subjectParagraphs(subject: Subject, inputs: Inputs): string[] {
   const caller = sentence(callerSentence(subject.origin, subject.otherCallers, inputs));
   const shown = show(subject);
   if (!shown) {
-    const said = subject.kind === "step" ? describeStep(planStep(subject.run, subject.step)) : undefined;
+    const said = subject.kind === "step" ? describeStep(planStep(subject)) : undefined;
     return said ? [bold(said.verdict), caller, ...said.notes.map(sentence)] : [];
   }
   const { planned, top, verdict, notes, assumptions } = shown;
@@ -121,7 +121,7 @@ export function inlayHints(analysis: Analysis, file: string, within?: Span): Inl
 function hintFor(subject: Subject): { label: string; assumed: boolean; verdict: string; after?: Span } | undefined {
   if (subject.kind === "explain") return undefined;
   if (subject.kind === "step") {
-    const { hint, verdict } = describeStep(planStep(subject.run, subject.step));
+    const { hint, verdict } = describeStep(planStep(subject));
     return hint && { ...hint, verdict, after: subject.step.call?.span };
   }
   const planned = plannedWrite(subject);

@@ -32,7 +32,8 @@ const WORD = /[\p{ID_Start}_]\p{ID_Continue}*/gu;
 const PATH = /(?<=["'])[^"'\s]*\/[^"'\s]*(?=["'])/g;
 const SHARED =
   /^\s*(?:import|from|global|nonlocal|raise|break|continue|def __init__)\b|getOrCreate|\bconf\.(?:un)?set|\.config\(|setConf|setCurrent|sys\.path|["'\s;](?:SET|RESET|USE)\s+[\w.]+\s*[=;"']/;
-const ASSIGNED = /^([^=(]*?|\([^=()]*\)\s*)(?:[-+*/|&]?=)(?!=)/;
+/** Up to the last `=` before any call. */
+const ASSIGNED = /^([^(]*|\([^=()]*\)\s*)(?<![=!<>])=(?!=)/;
 const BOUND = /\b(?:for\s+([^\n]*?)\s+in|(?:as|del|def|class)\s+(\S+?))\b|(\w+)\s*:=/g;
 const CHANGED =
   /(?<![.\w])(?!Window\b)(?:self\.)?(\w+)\.(?:append|extend|add|update|insert|pop|remove|setdefault|cache|persist|unpersist|options?|mode|format|bucketBy|partitionBy|sortBy)\(|\bself\.(\w+)[^=\n(]*=(?!=)/g;
@@ -126,6 +127,6 @@ function statementFlow(
 
 function assignedIn({ keyword, text, body }: Clause): string[] {
   const inner = body.flatMap((statement) => (statement.kind === "python" ? statement.clauses.flatMap(assignedIn) : []));
-  const own = keyword === "" ? wordsOf(ASSIGNED.exec(text)?.[1]?.replace(/\[[^]*|:[^]*/, "")) : [];
+  const own = keyword === "" ? wordsOf(ASSIGNED.exec(text)?.[1]?.replace(/\[[^\]]*|:[^]*/g, "")) : [];
   return [...own, ...(keyword !== "" || /^del\b|:=/.test(text) ? captured(text, BOUND) : []), ...inner];
 }

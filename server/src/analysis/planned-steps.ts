@@ -3,8 +3,7 @@ import type { PhysicalPlan, PlannedQuery } from "../catalyst/physical/plan.ts";
 import type { Step } from "../interpreter/facts.ts";
 import type { Plannable } from "../rules/rule.ts";
 import { remember } from "./collections.ts";
-import type { Run } from "./run.ts";
-import { queryUsing } from "./subjects.ts";
+import { type Execution, queryUsing } from "./subjects.ts";
 
 /** A step in the plan that uses it. */
 export interface PlannedStep {
@@ -41,7 +40,7 @@ function placesOf(query: PlannedQuery, origin: Origin): Placed[] {
   return byOrigin.get(origin) ?? [];
 }
 
-export function planStep(run: Run, step: Step): PlannedStep {
+export function planStep({ run, facts, step }: Extract<Execution, { kind: "step" }>): PlannedStep {
   const plan = (query: Plannable): PlannedQuery => run.plan(query);
   const within = (query: Plannable): PlannedStep => {
     const places = placesOf(plan(query), step.origin);
@@ -49,7 +48,7 @@ export function planStep(run: Run, step: Step): PlannedStep {
     const operators = places.filter((place) => place.planned === planned).map(({ operator }) => operator);
     return { step, query, planned, operators, plan };
   };
-  const used = within(queryUsing(run.facts, step) ?? step);
+  const used = within(queryUsing(facts, step) ?? step);
   // That the optimizer drops a repartition is worth saying. A join that it drops is still shown, by itself.
   return step.kind === "join" && !used.operators.some(({ kind }) => kind === "join") ? within(step) : used;
 }

@@ -39,7 +39,7 @@ export function show(subject: Subject): Shown | undefined {
   });
   if (!hasPlan(subject)) return undefined;
   if (subject.kind === "step") {
-    const step = planStep(subject.run, subject.step);
+    const step = planStep(subject);
     return shown(step.planned, topOfJoin(step), describeStep(step));
   }
   if (subject.kind === "explain") {

@@ -8,7 +8,7 @@ import { groupBy, remember } from "./collections.ts";
 import type { Run } from "./run.ts";
 
 export type Execution = { readonly run: Run; readonly origin: Origin } & (
-  | { readonly kind: "step"; readonly step: Step }
+  | { readonly kind: "step"; readonly step: Step; readonly facts: Facts }
   | { readonly kind: "write"; readonly write: Write }
   | { readonly kind: "explain"; readonly query: Query }
 );
@@ -18,23 +18,21 @@ export type Subject = Execution & {
   readonly otherCallers: number;
 };
 
-const settled = new WeakMap<Analysis, Map<string, readonly Subject[]>>();
+/** Only of the file asked about last, since subjects keep facts alive. */
+const settled = new WeakMap<Analysis, { readonly file: string; readonly subjects: readonly Subject[] }>();
 
 /** In source order. */
 export function subjectsIn(analysis: Analysis, file: string): readonly Subject[] {
-  const find = (): Subject[] => {
-    const all = analysis.runsReaching(file).flatMap((run) => executionsIn(run, file));
-    const keyOf = (item: Execution): string =>
-      `${item.kind === "step" ? item.step.kind : item.kind} ${item.origin.span.start}`;
-    return Array.from(groupBy(all, keyOf).values(), choose).sort((a, b) => a.origin.span.start - b.origin.span.start);
-  };
-  return analysis.indexer.index
-    ? remember(
-        remember(settled, analysis, () => new Map()),
-        file,
-        find,
-      )
-    : find();
+  const known = settled.get(analysis);
+  if (known?.file === file) return known.subjects;
+  const all = analysis.runsReaching(file).flatMap((run) => executionsIn(run, file));
+  const keyOf = (item: Execution): string =>
+    `${item.kind === "step" ? item.step.kind : item.kind} ${item.origin.span.start}`;
+  const subjects = Array.from(groupBy(all, keyOf).values(), choose).sort(
+    (a, b) => a.origin.span.start - b.origin.span.start,
+  );
+  if (analysis.indexer.index) settled.set(analysis, { file, subjects });
+  return subjects;
 }
 
 /** The subject whose name is at an offset, with that name. */
@@ -54,9 +52,10 @@ export function hasPlan(subject: Subject): boolean {
 }
 
 function executionsIn(run: Run, file: string): Execution[] {
-  const { steps, writes, queries } = run.facts;
+  const { facts } = run;
+  const { steps, writes, queries } = facts;
   const all: Execution[] = [
-    ...steps.map((step) => ({ kind: "step" as const, run, origin: step.origin, step })),
+    ...steps.map((step) => ({ kind: "step" as const, run, origin: step.origin, step, facts })),
     ...writes.map((write) => ({ kind: "write" as const, run, origin: write.origin, write })),
     ...queries.flatMap((query) =>
       query.kind === "explain" ? [{ kind: query.kind, run, origin: query.origin, query }] : [],

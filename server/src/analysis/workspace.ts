@@ -8,7 +8,7 @@ import { loadPythonParser } from "../syntax/python/parser.ts";
 import { adviseLayouts } from "./advise/index.ts";
 import { Analysis, type Report } from "./analysis.ts";
 import type * as api from "./api.ts";
-import { type Checked, NOTHING } from "./checks.ts";
+import { type Checked, NOTHING, withoutFixes } from "./checks.ts";
 import { remember, uniqueBy } from "./collections.ts";
 import type { Config } from "./config.ts";
 import { diagnosticOf } from "./diagnostics.ts";
@@ -313,7 +313,14 @@ export class Workspace {
     let revision = analysis.indexer.index ? undefined : this.#revisions.get(file);
     if (!revision) {
       yield* analysis.checking(file);
-      revision = { source, findings: analysis.findings(file), mishaps: analysis.mishaps(file, "findings") };
+      const [own] = analysis.runsReaching(file);
+      const excerpt = own && { ...(yield* analysis.checkOwn(own)), source };
+      revision = {
+        source,
+        findings: withoutFixes(analysis.findings(file)),
+        mishaps: analysis.mishaps(file, "findings"),
+        excerpt,
+      };
     } else if (revision.source !== source) revision = yield* revise(revision, source, analysis);
     this.#revisions.set(file, revision);
     return revision;
