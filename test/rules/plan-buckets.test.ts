@@ -16,7 +16,7 @@ describe("counts", () => {
     [
       't.join(r4, "rider_id")',
       "warning",
-      "`r4` (4 buckets) is shuffled to match `trips` (8 buckets) on rider_id. Write both with 8 buckets, or set",
+      "`r4` (4 buckets) is shuffled to match `trips` (8 buckets) on rider_id. Write both with 8 buckets.",
     ],
     ['r6.join(t, "rider_id", "full").count()', "warning", "Write both with 8 buckets."],
     ['t.join(r4.hint("shuffle_hash"), "rider_id")', "warning"],

@@ -186,13 +186,17 @@ test("each operator says why it is there", async () => {
     ...children.flatMap(reasons),
   ];
   expect(reasons(project.plans("explain")[0].tree)).toEqual([
+    "HashAggregate: Gives one row for each value of zone.",
     "Exchange: The aggregate needs each value of zone in one partition; the rows are not yet partitioned by that key.",
     "HashAggregate: Aggregates within each task first, so that fewer rows move.",
+    "Project: Keeps only the columns that are needed from here on.",
     "SortMergeJoin: Shuffles the right side (`r4`) into 8 partitions: `r4` has 4 buckets and `trips` has 8.",
     "Sort: The join needs rows in order of rider_id; they arrive in no known order.",
+    "Filter: Spark adds this: a null rider_id matches nothing in the join.",
     "FileScan: Reads 8 buckets on rider_id.",
     "Sort: The join needs rows in order of rider_id; they arrive in no known order.",
     "Exchange: The join needs each value of rider_id in one partition; `r4` has 4 buckets and `trips` has 8.",
+    "Filter: Spark adds this: a null rider_id matches nothing in the join.",
     "FileScan: Ignores its 4 buckets on rider_id: they save no shuffle here.",
   ]);
 });

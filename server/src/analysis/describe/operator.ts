@@ -1,13 +1,18 @@
 // Why each operator is in a plan, in one short sentence.
 
-import { isCall, referencesOf } from "../../catalyst/expressions/traversal.ts";
+import { toAttribute } from "../../catalyst/expressions/properties.ts";
+import { conjuncts, isCall, referencesOf } from "../../catalyst/expressions/traversal.ts";
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import type {
+  AggregateExec,
+  Direct,
   Exchange,
   FileScan,
+  FilterExec,
   JoinExec,
   PhysicalPlan,
   PlannedQuery,
+  ProjectExec,
   SortExec,
 } from "../../catalyst/physical/plan.ts";
 import { bucketLosses } from "../../rules/plans/evidence/bucket-losses.ts";
@@ -73,8 +78,53 @@ function pruningOf(scan: PhysicalPlan): string {
   return columns.length > 0 ? `Reads every partition of ${namesText(columns)}.` : "";
 }
 
-/** Nothing for an operator that just does what the code says. */
-export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery): string | undefined {
+function ofFilter(filter: FilterExec, planned: PlannedQuery): string {
+  const parts = conjuncts(filter.condition);
+  const own = parts.filter((part) => !isCall(part, "isnotnull"));
+  const columns = keysText(referencesOf(own.length > 0 ? own : parts));
+  if (own.length > 0)
+    return `Keeps the rows that meet the condition${columns && ` on ${columns}`}, as early as Spark can test it.`;
+  let above = placedOperators(planned).find(({ node }) => node === filter)?.parent;
+  while (above && above.node.kind !== "join") above = above.parent;
+  const isInferred = above !== undefined && (!filter.origin || filter.origin === above.node.origin);
+  return isInferred
+    ? `Spark adds this: a null ${columns} matches nothing in the join.`
+    : `Drops the rows with a null ${columns}.`;
+}
+
+function ofProject({ list, children: [child] }: ProjectExec): string {
+  const made = list.filter((item) => item.kind === "alias");
+  const computed = made.filter(({ children }) => children[0].kind !== "attribute");
+  if (computed.length > 0) return `Computes ${keysText(computed.map(toAttribute))}.`;
+  if (made.length > 0) return `Renames ${keysText(made)}.`;
+  return list.length < child.output.length
+    ? "Keeps only the columns that are needed from here on."
+    : "Puts the columns in order.";
+}
+
+function ofAggregate({ merges, keys }: AggregateExec): string {
+  if (!merges) return "Aggregates within each task first, so that fewer rows move.";
+  return keys.length === 0
+    ? "Merges the tasks' results into one row."
+    : `Gives one row for each value of ${keysText(keys)}.`;
+}
+
+function ofDirect({ logical }: Direct): string {
+  switch (logical.kind) {
+    case "opaque":
+      return "This step is not modelled, so it is not known how it leaves the rows.";
+    case "evalPython":
+      return "Runs Python. After it, Spark forgets how the rows are partitioned.";
+    case "pythonMap":
+      return `Hands ${logical.keys ? "each group, whole," : "the rows in batches"} to Python.`;
+    case "sample":
+      return "Keeps a random share of each partition's rows.";
+    case "write":
+      return "Each task writes its own rows, to files of its own.";
+  }
+}
+
+export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery): string {
   switch (operator.kind) {
     case "exchange":
       return ofExchange(operator, planned);
@@ -98,18 +148,32 @@ export function describeOperator(operator: PhysicalPlan, planned: PlannedQuery):
     case "cacheScan":
       return operator.logical.cache.filled ? "Reads the cache." : "Reads the cache, which the first action fills.";
     case "aggregate":
-      return operator.merges ? undefined : "Aggregates within each task first, so that fewer rows move.";
+      return ofAggregate(operator);
     case "windowGroupLimit":
       return `Keeps the first ${operator.limit} of each group, as the filter after the window allows.`;
     case "coalesce":
       return "Merges partitions with no shuffle, so the steps below run in as few tasks.";
     case "direct":
-      if (operator.logical.kind === "opaque")
-        return "This step is not modelled, so it is not known how it leaves the rows.";
-      return operator.logical.kind === "evalPython"
-        ? "Runs Python. After it, Spark forgets how the rows are partitioned."
-        : undefined;
-    default:
-      return undefined;
+      return ofDirect(operator);
+    case "filter":
+      return ofFilter(operator, planned);
+    case "project":
+      return ofProject(operator);
+    case "window":
+      return `Computes ${keysText(operator.list.map(toAttribute))} over ${operator.partitionBy.length > 0 ? `the rows of each ${keysText(operator.partitionBy)}` : "all rows, in one task"}.`;
+    case "union":
+      return operator.partitioning[0].kind === "hash"
+        ? "Its inputs are partitioned alike, so Spark takes the result to be too."
+        : "Lists its inputs' partitions one after another, with no shuffle.";
+    case "limit":
+      return operator.name === "LocalLimit"
+        ? "Each task stops once it has enough rows."
+        : "Takes the first rows, in one task.";
+    case "takeOrdered":
+      return `Each task keeps its first rows by ${keysText(operator.order)}, so nothing is fully sorted.`;
+    case "generate":
+      return "Makes a row of each item, in the same partition.";
+    case "expand":
+      return `Copies each row ${operator.logical.projections.length} times, once for each grouping or unpivoted column.`;
   }
 }

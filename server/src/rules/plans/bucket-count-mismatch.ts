@@ -45,9 +45,9 @@ function findingOf(context: RuleContext, loss: CountLoss): Finding {
       message: `${shuffled} the ${counted(cause.count, "partition")} that an earlier shuffle gave the other side. Repartition that side into ${countText(bucket.count)} on ${keys} before its shuffle.`,
     });
   }
-  const coalescing = canCoalesce(loss) ? `, or set ${COALESCING}` : "";
+
   return lossFinding(loss, {
-    message: `${shuffled} ${scanName(cause.rival)} (${counted(cause.count, "bucket")}) on ${keys}. Write both with ${counted(cause.count, "bucket")}${coalescing}.`,
+    message: `${shuffled} ${scanName(cause.rival)} (${counted(cause.count, "bucket")}) on ${keys}. Write both with ${counted(cause.count, "bucket")}.`,
     related: bucketNote(cause.rival),
     fixes: () => [
       ...alignCount(context, loss),

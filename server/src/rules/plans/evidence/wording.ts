@@ -26,7 +26,7 @@ export const JOIN_NAMES: Readonly<Record<JoinType, string>> = {
 
 const MAX_KEYS = 4;
 /** The columns in which Spark holds a key that is an expression. */
-const SPARKS_OWN = /^_(?:groupingexpression|nondeterministic|w\d+)$/;
+const SPARKS_OWN = /^_(?:groupingexpression|nondeterministic|we?\d+)$/;
 
 export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
