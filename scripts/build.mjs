@@ -1,6 +1,8 @@
 // Bundles the command and the extension: node scripts/build.mjs [--clean] [OUTPUT_FOLDER]
 import { build } from "esbuild";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -10,12 +12,12 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const { values, positionals } = parseArgs({ options: { clean: { type: "boolean" } }, allowPositionals: true });
 const outdir = resolve(positionals[0] ?? join(root, "dist"));
 
-/** A running command may still load the chunks of an earlier build, so they are kept for this long. */
+/** A running command may still load the bundle of an earlier build, so it is kept for this long. */
 const STALE_AFTER_MS = values.clean ? 0 : 10 * 60_000;
-const CHUNK_NAME = /^chunk-.*\.js$/;
+const BUNDLE_NAME = /^bundle-\w+\.js/;
 
 /** File name to contents. */
-const outputs = new Map([["package.json", '{ "type": "module" }\n']]);
+const outputs = new Map([["package.json", '{ "type": "commonjs" }\n']]);
 
 /** Implements `import path from "./file?path"`, as vitest.config.mjs does for the tests. */
 const assetPaths = {
@@ -28,24 +30,30 @@ const assetPaths = {
       return { path: basename(found.path), namespace: "asset" };
     });
     bundler.onLoad({ filter: /./, namespace: "asset" }, ({ path }) => ({
-      contents: `import { fileURLToPath } from "node:url";
-        export default fileURLToPath(new URL(${JSON.stringify(path)}, import.meta.url));`,
+      contents: `import { join } from "node:path";
+        export default join(__dirname, ${JSON.stringify(path)});`,
     }));
+  },
+};
+
+/** Its ES module needs `import.meta`. */
+const commonTreeSitter = {
+  name: "common-tree-sitter",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^web-tree-sitter$/ }, ({ path, resolveDir, kind }) =>
+      kind === "require-call" ? undefined : bundler.resolve(path, { resolveDir, kind: "require-call" }),
+    );
   },
 };
 
 const bundles = [
   {
-    entryPoints: { cli: "server/src/cli/main.ts" },
+    entryPoints: { bundle: "server/src/cli/main.ts" },
     platform: "node",
-    format: "esm",
-    splitting: true,
-    chunkNames: "chunk-[hash]",
-    // The bundled CommonJS libraries load Node's own modules with `require`.
-    banner: {
-      js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);',
-    },
-    plugins: [assetPaths],
+    format: "cjs",
+    // A script with cached bytecode has no `import()` and no `import.meta`.
+    supported: { "dynamic-import": false },
+    plugins: [assetPaths, commonTreeSitter],
   },
   {
     entryPoints: { extension: "client/src/extension.ts" },
@@ -68,14 +76,31 @@ for (const file of results.flatMap((result) => result.outputFiles)) outputs.set(
 const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));
 outputs.set("THIRD-PARTY-NOTICES.txt", licenceNotices(root, [...inputs, "node_modules/tree-sitter-python/"]));
 
-const command = outputs.get("cli.js");
-outputs.delete("cli.js");
+const bundleName = `bundle-${createHash("sha256").update(outputs.get("bundle.js")).digest("hex").slice(0, 12)}.js`;
+outputs.set(bundleName, outputs.get("bundle.js")).delete("bundle.js");
+const launcher = await build({
+  ...shared,
+  entryPoints: ["server/src/cli/launch.ts"],
+  platform: "node",
+  define: { BUNDLE_NAME: JSON.stringify(bundleName) },
+});
+
+if (values.clean) rmSync(join(outdir, `${bundleName}.cache`), { force: true });
 mkdirSync(outdir, { recursive: true });
 for (const [name, contents] of outputs) replaceFile(name, contents, 0o644);
-// Last, so that it never names a chunk that is not there yet.
-replaceFile("cli.js", command.startsWith("#!") ? command : `#!/usr/bin/env node\n${command}`, 0o755);
+// Last, so that it never names a bundle that is not there yet.
+replaceFile("cli.js", launcher.outputFiles[0].text, 0o755);
 
-for (const name of readdirSync(outdir).filter((name) => CHUNK_NAME.test(name) && !outputs.has(name))) {
+if (!existsSync(join(outdir, `${bundleName}.cache`))) {
+  const save = [join(root, "scripts/save-bytecode.cjs"), join(outdir, "cli.js")];
+  // Each run starts from the last one's bytecode, and adds to it.
+  for (const command of ["check", "explain"]) {
+    const { status, stderr } = spawnSync(process.execPath, [...save, command, "."], { cwd: join(root, "samples") });
+    if (status !== 0 && status !== 1) console.error(`The built command fails on the samples:\n${stderr}`);
+  }
+}
+
+for (const name of readdirSync(outdir).filter((name) => BUNDLE_NAME.test(name) && !name.startsWith(bundleName))) {
   const written = statSync(join(outdir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (Date.now() - written >= STALE_AFTER_MS) rmSync(join(outdir, name), { force: true });
 }

@@ -28,6 +28,8 @@ export function hoverAt(analysis: Analysis, file: string, offset: number): Hover
   if (subject && name) return hover(name, () => subjectParagraphs(subject, inputs), hasPlan(subject));
 
   for (const run of analysis.runsReaching(file)) {
+    const note = run.facts.notes.find(({ span }) => spanHolds(span, file, offset));
+    if (note) return hover(note.span, () => [sentence(note.text)]);
     for (const write of run.facts.writes) {
       const call = write.calls?.find(({ origin }) => spanHolds(origin.span, file, offset));
       if (!call) continue;

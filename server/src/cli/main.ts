@@ -91,10 +91,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exitCode = EXIT.failed;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.failed;
   if (error instanceof CommandError) tell("error", error.message);
   else if (!(error instanceof CommanderError)) tell("error", `ShuffleLens failed: ${causeOf(error)}`);
-}
+});

@@ -119,7 +119,7 @@ export function runTimeChanges({ adaptive, settings, root }: PlannedQuery, top =
     operators.some((node) => node.kind === "cacheScan" && node.logical.query.adaptive && !node.logical.cache.filled) &&
       "drop a shuffle once the cache is filled",
   ].filter((change) => change !== false);
-  return changes.length === 0
-    ? undefined
-    : `At run time, adaptive execution may ${new Intl.ListFormat("en", { type: "disjunction" }).format(changes)}.`;
+  const last = changes.pop();
+  const others = changes.length > 1 ? `${changes.join(", ")}, or ` : changes.map((change) => `${change} or `).join("");
+  return last && `At run time, adaptive execution may ${others}${last}.`;
 }

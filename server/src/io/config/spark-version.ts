@@ -55,12 +55,15 @@ function versionFor(specifier: string): string | undefined {
     const named = `${major}.${minor ?? 0}${patch ?? ""}`;
     if (operator === ">" || operator === ">=" || operator === "!=") continue;
     if (operator !== "<") return named;
-    const allowed = SPARK_VERSIONS.findLast(
-      (version) => `${version}.0`.localeCompare(patch ? named : `${named}.0`, "en", { numeric: true }) < 0,
-    );
+    const allowed = SPARK_VERSIONS.findLast((version) => rank(version) < rank(named));
     return allowed ?? SPARK_VERSIONS[0];
   }
   return undefined;
+}
+
+function rank(version: string): number {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map(Number);
+  return (major * 1_000 + minor) * 1_000 + patch;
 }
 
 function listNames(root: string): string[] {
