@@ -10,12 +10,12 @@ spark = (
     .getOrCreate()
 )
 
-orders = spark.range(200_000).select(
+orders = spark.range(200_000, numPartitions=4).select(
     F.col("id").alias("order_id"),
     (F.col("id") % 20_000).alias("customer_id"),
     (F.col("id") % 90 + 10).alias("amount"),
 )
-customers = spark.range(20_000).select(
+customers = spark.range(20_000, numPartitions=1).select(
     F.col("id").alias("customer_id"),
     (F.col("id") % 5).alias("segment"),
 )

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 spark = SparkSession.builder.appName("click-log").getOrCreate()
 
-clicks = spark.range(100_000).select(
+clicks = spark.range(100_000, numPartitions=1).select(
     (F.col("id") % 2_000).alias("user_id"),
     (F.col("id") % 300).alias("page"),
 )

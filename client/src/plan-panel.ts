@@ -10,6 +10,7 @@ import { page } from "./webview-page.ts";
 export class PlanPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private call: PlannedCall | undefined;
+  private drawn: PlannedCall | undefined;
   /** The editor group in which the source opens. */
   private sourceColumn = vscode.ViewColumn.One;
   private latestRefresh = 0;
@@ -52,8 +53,9 @@ export class PlanPanel implements vscode.Disposable {
     const report = await planOf(this.server, call);
     if (refresh !== this.latestRefresh || panel !== this.panel) return;
     const message: ToPanel = report
-      ? { type: "plan", report, place: placeName(report.location) }
+      ? { type: "plan", report, place: placeName(report.location), isNew: call !== this.drawn }
       : { type: "outdated" };
+    if (report) this.drawn = call;
     await panel.webview.postMessage(message);
   }
 

@@ -43,7 +43,11 @@ export class TablesView implements vscode.TreeDataProvider<Row>, vscode.Disposab
     row.description = table.layout;
     row.tooltip = `${table.name}: ${table.layout}`;
     row.iconPath = new vscode.ThemeIcon(table.kind === "table" ? "table" : "files");
+    // A long name leaves no room for the layout beside it.
+    const layout = new Row(table.layout);
+    layout.iconPath = new vscode.ThemeIcon("layers");
     row.children = [
+      layout,
       ...table.writers.map((location) => this.useRow("Written", "edit", location)),
       ...table.readers.map((location) => this.useRow("Read", "eye", location)),
     ];

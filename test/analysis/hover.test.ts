@@ -54,13 +54,22 @@ describe("a hover", () => {
     );
   });
 
+  test("on a later join of a chain, shows both of its own sides and folds the earlier joins", async () => {
+    const { hover } = await fixture(
+      'spark.table("a").join(spark.table("b"), "j").jo$0in(spark.table("c"), "k").explain()\n',
+    );
+    const lines = planLines(hover());
+    expect(lines.length).toBeLessThanOrEqual(12);
+    expect(lines.join("\n")).toMatch(/^Project [^]*SortMergeJoin \[j\], \[j\], Inner \.\.\.\n[^]*default\.c/);
+  });
+
   test("fits its width and height, and keeps both sides of a deep plan", async () => {
     const columns = Array.from({ length: 40 }, (_, i) => `"a_long_column_name_${i}"`).join(", ");
     const { hover } = await fixture(`
       df = spark.table("wide").select("k", ${columns})
       for i in range(12):
           df = df.join(spark.table(f"t{i}").select("k"), "k")
-      df.jo$0in(spark.table("last_one"), "k").explain()
+      df.join(spark.table("last_one"), "k").expl$0ain()
     `);
     const lines = planLines(hover());
     expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(HOVER_WIDTH);

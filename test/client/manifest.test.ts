@@ -25,6 +25,7 @@ test("the manifest offers exactly the server's settings, each described here and
 test("every file that the manifest names is there", () => {
   const paths = [
     icon,
+    ...contributes.viewsContainers.activitybar.map((container) => container.icon),
     ...contributes.grammars.map(({ path }) => path),
     ...contributes.tomlValidation.map(({ url }) => url),
     ...contributes.walkthroughs.flatMap(({ steps }) => steps.map(({ media }) => media.markdown)),

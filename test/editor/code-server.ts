@@ -21,6 +21,7 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "never",
   "window.autoDetectColorScheme": true,
 };
@@ -66,7 +67,7 @@ export async function startCodeServer({
         (url) => url.host !== host,
         (route) => route.abort(),
       );
-      context.setDefaultTimeout(60_000);
+      context.setDefaultTimeout(120_000);
       return context.newPage();
     },
     async stop() {

@@ -82,9 +82,9 @@ describe.skipIf(!hasCodeServer)("the installed .vsix", () => {
     await panel.getByRole("button", { name: "Copy as text" }).click();
     await eventually(async () => expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(/\+- Exch/));
 
-    await panel.locator("#fix-0").click();
+    await panel.getByRole("button", { name: /After.*8 buckets/ }).click();
     await expectCount(shuffles, 0);
-    await panel.locator("#current").click();
+    await panel.getByRole("button", { name: "As written" }).click();
     await shuffles.click();
     await expectCursor(window, "report.py:4");
 
@@ -98,17 +98,43 @@ describe.skipIf(!hasCodeServer)("the installed .vsix", () => {
     expect(await panel.locator(".operator:focus .name").innerText()).toBe("Sort");
     await page.keyboard.press("Enter");
     await expectCursor(window, "report.py:5");
+
+    await panel.getByRole("button", { name: "Compact" }).click();
+    await shuffles.locator(".reason").waitFor({ state: "hidden" });
+    await panel.getByRole("button", { name: /After.*8 buckets/ }).click();
+    await panel.getByRole("button", { name: "Apply this fix" }).click();
+    await expectCount(panel.locator("nav"), 0);
+    expect(await panel.locator("h1").innerText()).toMatch(/^No shuffle/);
+    await page.locator('.tab.dirty[data-resource-name="load.py"]').waitFor();
   });
 
-  test("keeps names as text in the panel, and follows an operator into another file", async () => {
-    const name = "<img src=x><b>k</b>";
+  test("keeps names as text in a hover, the panel and the Tables view, and follows an operator into another file", async () => {
+    const name = "<img src=x><b>k</b>\\n\\n[run](command:shufflelens.showRule) $(zap)";
     const helper = `def spread(frame):\n    return frame.repartition(3, "${name}")\n`;
-    const report = `from helper import spread\n${REPORT.replace('spark.table("trips")', 'spread(spark.table("trips")).limit(9**9)')}`;
+    const report = `from helper import spread
+from pyspark.sql import SparkSession
+
+spark = SparkSession.builder.getOrCreate()
+odd = spark.read.parquet("/raw/\`\`\`${name}")
+spread(odd).join(spark.table("riders"), "${name}").explain()
+`;
     const window = await openWindow({ "helper.py": helper, "report.py": report }, "report.py");
+    expect(await window.hoverOn("join(", "Open plan")).toContain("<img src=x><b>k</b>");
+    expect(await window.hover.locator("a, img, b, .codicon-zap").allInnerTexts()).toEqual(["Open plan"]);
+
     await window.openPlan("join(");
-    await window.panel.locator(".operator.shuffle", { hasText: name }).click();
+    await window.panel.locator(".operator.shuffle", { hasText: /helper\.py:2.*<img src=x>/ }).click();
     await expectCursor(window, "helper.py:2");
-    expect(await window.panel.locator("img, b").count()).toBe(0);
+    expect(await window.panel.locator("a, img, b").count()).toBe(0);
+    const ranInline = await window.panel.locator("body").evaluate((body) => {
+      body.append(Object.assign(document.createElement("script"), { textContent: "window.ran = true" }));
+      return "ran" in globalThis;
+    });
+    expect(ranInline).toBe(false);
+
+    await window.showTables();
+    await window.tables.getByRole("treeitem").filter({ hasText: "<img src=x>" }).waitFor();
+    expect(await window.tables.locator("img, b, .codicon-zap").count()).toBe(0);
   });
 
   test("lists tables with their writers, and says where the Spark version came from", async () => {
@@ -129,12 +155,24 @@ describe.skipIf(!hasCodeServer)("the installed .vsix", () => {
     await window.page.locator(".statusbar-item", { hasText: "Spark 4.0" }).waitFor();
   });
 
-  test("underlines a notebook's cell", async () => {
-    const window = await openWindow({ "fares.ipynb": notebook(CELLS), "plain.py": "" }, "plain.py");
-    // Until its built-in extensions have loaded, VS Code opens a notebook as JSON.
-    await window.page.locator('[id="status.editor.mode"]', { hasText: "Python" }).waitFor();
-    await window.openFile("fares.ipynb");
+  test("leads to a cell of a closed notebook, and underlines it", async () => {
+    const window = await openWindow({ "fares.ipynb": notebook(CELLS), "report.py": REPORT }, "report.py");
+    await window.showTables();
+    await window.tables.getByRole("treeitem").filter({ hasText: "/lake/notebook_fares" }).click();
+    await window.tables.getByRole("treeitem").filter({ hasText: "fares.ipynb, cell 3, line 2" }).click();
     await window.page.locator(".notebookOverlay .squiggly-error").first().waitFor();
     expect(await window.hoverOn('parquet("/lake', "bucket-by-path-write")).toContain("saveAsTable");
+  });
+
+  test("has a walkthrough that opens a sample, whose plans can be picked from a list", async () => {
+    const window = await openWindow({ "plain.py": "" }, "plain.py");
+    await window.command("Welcome: Open Walkthrough");
+    await window.pick("ShuffleLens");
+    await window.page.getByText("Open Sample").first().click();
+    await window.page.locator(".squiggly-warning").first().waitFor();
+    await window.click("from pyspark");
+    await window.command("ShuffleLens: Show Spark Plan");
+    await window.pick("Shuffles the right side");
+    await window.panel.locator(".operator.shuffle").waitFor();
   });
 });

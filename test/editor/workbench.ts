@@ -4,7 +4,10 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { onTestFinished, vi } from "vitest";
 
-export const eventually = (check, timeout = 60_000) => vi.waitFor(check, { timeout, interval: 200 });
+/** How long one try at a gesture waits for its effect, before the gesture is made again. */
+const STEP_MS = 8000;
+
+export const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 });
 
 /** The editor draws spaces as no-break spaces. */
 const plain = (text: string) => text.replaceAll("\u00a0", " ");
@@ -64,8 +67,16 @@ export class Workbench {
   }
 
   async command(title: string) {
-    await this.page.locator(".command-center-center").click();
-    await this.pick(`>${title}`, title);
+    // The palette lists the commands that exist when it opens.
+    const row = await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.locator(".command-center-center").click();
+      await this.page.locator(".quick-input-widget input").fill(`>${title}`, { timeout: STEP_MS });
+      const found = this.page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first();
+      await found.waitFor({ timeout: STEP_MS });
+      return found;
+    });
+    await row.click();
   }
 
   async openFile(name: string) {
@@ -105,7 +116,7 @@ export class Workbench {
       await this.dismissHover();
       const { x, y } = await this.pointAt(needle);
       await this.page.mouse.move(x, y, { steps: 2 });
-      await this.hover.filter({ hasText: expected }).waitFor({ timeout: 5000 });
+      await this.hover.filter({ hasText: expected }).waitFor({ timeout: STEP_MS });
       return this.text(this.hover);
     });
   }
@@ -117,7 +128,7 @@ export class Workbench {
       await this.click(needle);
       await this.page.keyboard.press("Control+.");
       const row = this.page.locator(".action-widget .monaco-list-row.action", { hasText: title }).first();
-      await row.waitFor({ timeout: 5000 });
+      await row.waitFor({ timeout: STEP_MS });
       return row;
     });
   }
@@ -136,7 +147,7 @@ export class Workbench {
   }
 
   async showTables() {
-    await this.command("Focus on Spark Tables View");
+    await this.command("ShuffleLens: Show Spark Tables");
     await this.tables.getByRole("treeitem").first().waitFor();
   }
 

@@ -40,7 +40,7 @@ function card(id: string, operator: PlanOperator, reveal: (location: Source) => 
     detail !== "" && element("span", "detail", detail),
     reason !== undefined && element("span", "reason", ...sentence(reason)),
   );
-  box.title = `${name} ${detail}`;
+  box.title = [`${name} ${detail}`, reason ?? []].flat().join("\n\n");
   if (!location) box.ariaDisabled = "true";
   return box;
 }

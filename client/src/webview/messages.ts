@@ -1,7 +1,8 @@
 import type { PlanReport, Source } from "../../../server/src/lsp/protocol.ts";
 
 export type ToPanel =
-  | { readonly type: "plan"; readonly report: PlanReport; readonly place: string }
+  /** `isNew` tells the plan of another call from the same one after an edit. */
+  | { readonly type: "plan"; readonly report: PlanReport; readonly place: string; readonly isNew: boolean }
   /** The call is gone, or half typed. */
   | { readonly type: "outdated" };
 

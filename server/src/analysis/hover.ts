@@ -66,7 +66,7 @@ function subjectParagraphs(subject: Subject, inputs: Inputs): string[] {
     bold(verdict),
     caller,
     ...(subject.kind === "write" ? writeParagraphs(describeWrite(subject.write, planned)) : []),
-    codeBlock(PLAN_LANGUAGE, narrowPlan(planned, top)),
+    codeBlock(PLAN_LANGUAGE, narrowPlan(planned, top, subject.kind === "step")),
     ...notes.map(sentence),
     listed.length > 0 ? `Assumptions:\n${bullets(listed)}` : "",
   ];

@@ -5,12 +5,18 @@ import { plainText } from "./diagnostics.ts";
 
 export const HOVER_WIDTH = 88;
 const MAX_LINES = 32;
+/** About what an editor's hover shows without scrolling. */
+const LINES_IN_VIEW = 12;
 /** However deep an operator lies, this much of it is shown. */
 const MIN_TEXT = 44;
 const KEPT_DETAIL = /^(?:Bucketed|SelectedBucketsCount|PartitionFilters: \[[^\]])/;
 
-export function narrowPlan(planned: PlannedQuery, top: PhysicalPlan): string[] {
-  const root = planLines(planned, top, false);
+/** With `ofOneJoin`, the earlier joins, which have hovers of their own, make room for both sides of the top one. */
+export function narrowPlan(planned: PlannedQuery, top: PhysicalPlan, ofOneJoin: boolean): string[] {
+  const whole = planLines(planned, top, false);
+  // The adaptive wrapper says nothing about the query, and would cost a line and three columns.
+  const shown = planned.adaptive ? (whole.children[0] ?? whole) : whole;
+  const root = ofOneJoin && lineCount(shown, MAX_LINES) > LINES_IN_VIEW ? withoutEarlierJoins(shown) : shown;
   // A large plan loses its deepest operators, and not its whole right side.
   let depth = 1;
   while (depth < MAX_LINES && lineCount(root, depth + 1) <= MAX_LINES) depth++;
@@ -19,8 +25,11 @@ export function narrowPlan(planned: PlannedQuery, top: PhysicalPlan): string[] {
     const room = Math.max(MIN_TEXT, HOVER_WIDTH - branches.length);
     if (!text.startsWith("FileScan ")) return [branches + fit(text, room)];
     const [head = "", ...details] = scanParts(text);
-    const whole = `${head} ${details.join(", ")}`.trimEnd();
-    if (whole.length <= room) return [branches + whole];
+    const after = details.length > 0 ? ` ${details.join(", ")}` : "";
+    // The columns give way first.
+    const heads = after ? [head, head.replace(/\[[^[\]]*\]$/, "[...]")] : [head];
+    const fitting = heads.find((candidate) => candidate.length + after.length <= room);
+    if (fitting) return [branches + fitting + after];
     const margin = branches.replace(/:- $/, ":  ").replace(/\+- $/, "   ");
     const rest = details.join(", ").length + 2 <= room ? [details.join(", ")].filter(Boolean) : details;
     return [branches + fit(head, room), ...rest.map((detail) => `${margin}  ${fit(detail, room - 2)}`)];
@@ -34,6 +43,12 @@ function below({ inner, children }: PlanLine): readonly PlanLine[] {
 function lineCount(line: PlanLine, depth: number): number {
   if (depth === 1) return below(line).length > 0 ? 2 : 1;
   return below(line).reduce((sum, child) => sum + lineCount(child, depth - 1), 1);
+}
+
+function withoutEarlierJoins(line: PlanLine, isUnderJoin = false): PlanLine {
+  const isJoin = line.operator?.kind === "join";
+  if (isJoin && isUnderJoin) return { text: `${line.text} ...`, children: [] };
+  return { ...line, children: line.children.map((child) => withoutEarlierJoins(child, isUnderJoin || isJoin)) };
 }
 
 function pruned(line: PlanLine, depth: number): PlanLine {

@@ -51,9 +51,13 @@ function quickFixes(services: Services, { workspace, file }: Target, isAtCursor:
 function advice(services: Services, { workspace }: Target, isAtCursor: Filter): lsp.CodeAction[] {
   const offered = workspace.advice().filter(({ edits, locations }) => edits.length > 0 && locations.some(isAtCursor));
   // Tables that share a bucket count each carry the edits of them all.
-  return uniqueBy(offered, ({ edits }) => JSON.stringify(edits)).map(({ summary, edits }) =>
-    finish(services, edits, { title: summary, kind: RefactorRewrite }),
+  return uniqueBy(offered, ({ edits }) => JSON.stringify(edits)).map(({ summary, shufflesSaved, edits }) =>
+    finish(services, edits, { title: summary + savingOf(shufflesSaved), kind: RefactorRewrite }),
   );
+}
+
+function savingOf(shuffles: number): string {
+  return shuffles === 0 ? "" : ` (saves ${shuffles} ${shuffles === 1 ? "shuffle" : "shuffles"})`;
 }
 
 function fixAll(services: Services, { workspace, file, cell }: Target, kind: string): lsp.CodeAction[] {

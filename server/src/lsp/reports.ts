@@ -47,7 +47,7 @@ function source(documents: Documents, location: Location): Source {
 function picture(documents: Documents, plan: Plan): PlanPicture {
   const operator = ({ name, text, reason, exchange, location, children }: PlanNode): PlanOperator => ({
     name,
-    detail: text.startsWith(name) ? text.slice(name.length).trim() : text,
+    detail: detailOf(name, text),
     reason,
     exchange,
     location: location && source(documents, location),
@@ -58,6 +58,12 @@ function picture(documents: Documents, plan: Plan): PlanPicture {
   const callers = plan.calls.map((call) => placeName(call, plan.location)).join(", then ");
   const notes = callers ? [`As called from ${callers}.`, ...plan.notes] : plan.notes;
   return { verdict, text, notes, assumptions, root: operator(tree) };
+}
+
+/** The default catalog's name would push the table's own out of a narrow box. */
+function detailOf(name: string, text: string): string {
+  const detail = text.startsWith(name) ? text.slice(name.length).trim() : text;
+  return detail.replace(/^(\w+ )spark_catalog\./, "$1");
 }
 
 function placeName({ file, cell, range }: Location, seenFrom: Location): string {
