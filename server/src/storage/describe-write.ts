@@ -13,7 +13,7 @@ import { isInsert, replacementOf } from "./replacement.ts";
 import { sliceOf } from "./slice.ts";
 import { findNamed, sameName } from "./table.ts";
 import { orderInFiles } from "./tasks.ts";
-import { bucketsText, nameList, plural, quoted, replacedPart, targetName } from "./wording.ts";
+import { bucketsText, layoutText, nameList, plural, quoted, replacedPart, targetName } from "./wording.ts";
 import { positionalMatches } from "./write-plan.ts";
 import type { Write } from "./write.ts";
 
@@ -50,7 +50,7 @@ export function describeWrite(write: Write, planned: PlannedQuery): WriteDescrip
   return {
     verdict: verdictOf(write),
     tree: files && write.table ? folderTree(write, write.table, files) : [],
-    files: files && filesSentence(files, perBatch),
+    files: files && filesSentence(write, files, perBatch),
     order: order.length > 0 ? `The rows of each file are in order of ${order.join(", ")}.` : undefined,
     mapping,
     hint: files && hintOf(files) + perBatch,
@@ -104,18 +104,39 @@ function heldText({ command, table }: Write): string {
   return slices.length > 0 ? ` (${slices.join(", ")})` : "";
 }
 
-function filesSentence({ count, formula, bytes, likely, tasks }: FilePrediction, perBatch: string): string {
-  const size =
-    bytes === undefined
-      ? ""
-      : ` About ${formatBytes(bytes)} in all${likely && likely > 1 && (exactValue(count) ?? exactValue(tasks)) ? `, ${formatBytes(bytes / likely)} each` : ""}.`;
-  if (count.high === undefined) return `Files${perBatch}: at most ${formula}.${size}`;
-  const number = exactValue(count) === 1 ? "1 file" : `${formatBounds(count)} files`;
-  return `${number.replace(/^u/, "U")}${perBatch} (${formula}).${size}`;
+function filesSentence(write: Write, files: FilePrediction, perBatch: string): string {
+  const { rowsPerFile } = files;
+  const rows = rowsPerFile === 0 ? "`maxRecordsPerFile` rows" : plural(rowsPerFile ?? 0, "row");
+  const limit = rowsPerFile === undefined ? "" : ` A further file starts after every ${rows}.`;
+  return `${countSentence(write, files, perBatch)}${limit}${sizeSentence(files)}`;
 }
 
-function hintOf({ count, copies, buckets, folders }: FilePrediction): string {
-  if (count.high !== undefined) return `${count.low === count.high ? "" : "≤ "}${plural(count.high, "file")}`;
+function countSentence({ table }: Write, files: FilePrediction, perBatch: string): string {
+  const { count, formula, open, buckets, copies, rowsPerFile } = files;
+  const columns = table?.layout?.partitionColumns ?? [];
+  const flat = buckets === undefined && columns.length === 0;
+  if (open) {
+    if (flat) return `One file${perBatch} for each task.`;
+    if (buckets === undefined && copies.high === 1)
+      return `One file${perBatch} for each value of ${nameList(columns)}.`;
+    return `The file count${perBatch} is at most ${formula}.`;
+  }
+  if (exactValue(count) === 1) return `1 file${perBatch}.`;
+  const number = `${formatBounds(count).replace(/^u/, "U")} files${perBatch}`;
+  return flat && rowsPerFile === undefined ? `${number}, one for each task.` : `${number} (${formula}).`;
+}
+
+function sizeSentence({ bytes, likely, count, tasks }: FilePrediction): string {
+  if (bytes === undefined) return "";
+  const isExact = exactValue(count) !== undefined;
+  if (!likely || likely === 1 || !(isExact || exactValue(tasks))) return ` About ${formatBytes(bytes)} in all.`;
+  const each = `${formatBytes(bytes / likely)} each${isExact ? "" : ` at the likely ${formatNumber(likely)}`}`;
+  return ` About ${formatBytes(bytes)} in all, ${each}.`;
+}
+
+function hintOf({ count, copies, buckets, folders, open, rowsPerFile }: FilePrediction): string {
+  if (!open) return `${count.low === count.high ? "" : "≤ "}${plural(upper(count), "file")}`;
+  if (rowsPerFile) return `≤ ${plural(rowsPerFile, "row")} per file`;
   const each = upper(copies) * (typeof buckets === "number" ? buckets : buckets === undefined ? 1 : Infinity);
   if (each !== Infinity && folders.high === undefined)
     return `${each === 1 ? "" : "≤ "}${plural(each, "file")} per folder`;
@@ -138,6 +159,10 @@ export function describeLayoutCall(write: Write, planned: PlannedQuery, { name }
       ? `Each ${place} is written by one task.`
       : `Each task writes its own file for every ${place} that it has rows for.`;
   const columns = layout?.partitionColumns ?? [];
+  if (name === "partitionedBy" && layout?.transforms) {
+    const table = `The table is ${layoutText(write.table?.layout ?? layout)}.`.replace(/is (?=\d)/, "has ");
+    return [table, "A filter on those columns skips files."];
+  }
   if ((name === "partitionBy" || name === "partitionedBy") && columns.length > 0) {
     const folders =
       files?.folders.high === undefined

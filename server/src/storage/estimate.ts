@@ -5,7 +5,7 @@ import type { Attribute, Expression } from "../catalyst/expressions/expression.t
 import { conjuncts } from "../catalyst/expressions/traversal.ts";
 import type { Filter, Generate, Join, LogicalPlan, Range } from "../catalyst/logical/plan.ts";
 import { between, type Bounds, exactly, exactValue, least, product, sum, UNBOUNDED, upper } from "./bounds.ts";
-import { filteredValues, withoutCasts } from "./conditions.ts";
+import { comparisonsOf, filteredValues, withoutCasts } from "./conditions.ts";
 import { expressionValues, type Input, itemValues, scalarOf } from "./expression-values.ts";
 import { fileBytes } from "./file-size.ts";
 import { tableOf } from "./scan.ts";
@@ -34,13 +34,32 @@ export function estimateGroups(plan: LogicalPlan, keys: readonly Expression[]): 
   return between(low, Math.min(upper(counts.reduce(product, exactly(1))), upper(rows)));
 }
 
-/** About the most that the plan's rows take in one file of this format, if the number of rows is bounded. */
+/** The rows to expect, if they are bounded: the most, but for filters that keep a known share of a column's values. */
+export function likelyRows(plan: LogicalPlan): number | undefined {
+  const { high } = estimateRows(plan);
+  const [child, other] = plan.children;
+  const before = child && !other && high === estimateRows(child).high ? likelyRows(child) : undefined;
+  if (high === undefined || !child || before === undefined) return high;
+  if (plan.kind !== "filter") return before;
+  const shares = uniqueColumns(plan.condition).map((column) => {
+    const values = columnValues(child, column);
+    const all = exactValue(values.distinct);
+    return all ? Math.min(1, upper(filteredValues(values, column, plan.condition).distinct) / all) : 1;
+  });
+  return Math.ceil(shares.reduce((rows, share) => rows * share, before));
+}
+
+function uniqueColumns(condition: Expression): Attribute[] {
+  return [...new Map(comparisonsOf(condition).map(({ column }) => [column.id, column])).values()];
+}
+
+/** About what the plan's rows take in one file of this format, if the number of rows is bounded. */
 export function estimateBytes(
   plan: LogicalPlan,
   format = "parquet",
   without: readonly string[] = [],
 ): number | undefined {
-  const { high: rows } = estimateRows(plan);
+  const rows = likelyRows(plan);
   if (rows === undefined || plan.output.some(({ rest }) => rest)) return bytesPassedOn(plan);
   const skipped = without.map((name) => ({ name }));
   const columns = plan.output

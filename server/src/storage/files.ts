@@ -19,7 +19,7 @@ import {
   product,
   upper,
 } from "./bounds.ts";
-import { estimateBytes, estimateGroups, estimateRows, estimateValues } from "./estimate.ts";
+import { estimateBytes, estimateGroups, estimateRows, estimateValues, likelyRows } from "./estimate.ts";
 import { fileOverhead } from "./file-size.ts";
 import { isFileFormat } from "./table.ts";
 import { type Clustering, clusteringsOf, type TaskCount, taskCount, writeInput } from "./tasks.ts";
@@ -51,6 +51,10 @@ export interface FilePrediction {
   readonly bytes?: number;
   /** "10 tasks × 8 buckets", with names for the factors that are not known. */
   readonly formula: string;
+  /** A factor is not known, so the formula says more than `count` does. */
+  readonly open: boolean;
+  /** `maxRecordsPerFile`, or 0 if it is set to a number that is not known. */
+  readonly rowsPerFile?: number;
 }
 
 /** The factors of a write's file count. */
@@ -96,7 +100,7 @@ export function predictFiles(write: Write, planned: PlannedQuery): FilePredictio
   const likelyFolders = likelyGroups(input, command.partitionBy);
   const slots = (likelyFolders ?? upper(folders)) * upper(filled) * Math.min(upper(copies), tasks.count.low);
   // Rows that fall into slots at random leave some of them empty.
-  const reached = flat ? slots : slots * -Math.expm1(-upper(rows) / slots) || 0;
+  const reached = flat ? slots : slots * -Math.expm1(-(likelyRows(input) ?? Infinity) / slots) || 0;
   const likely = rows.high === undefined ? undefined : Math.round(Math.max(count.low, Math.min(reached, upper(count))));
   const partitionNames = table.layout.partitionColumns.map(({ name }) => name);
   const data = estimateBytes(input, table.format, partitionNames);
@@ -116,6 +120,8 @@ export function predictFiles(write: Write, planned: PlannedQuery): FilePredictio
     onePerBucket: copies.high === 1 && limit === undefined,
     bytes: data === undefined ? undefined : data + (likely ?? 0) * overhead,
     formula: formulaOf(factors, command, flat),
+    open: count.high === undefined || (tasks.count.high === undefined && !isGathered(factors)),
+    rowsPerFile: limit,
   };
 }
 
@@ -224,18 +230,27 @@ function factor(bounds: Bounds, noun: string): string {
   return `${formatBounds(bounds)} ${noun}${exactValue(bounds) === 1 ? "" : "s"}`;
 }
 
-function formulaOf({ tasks, copies, folders }: Factors, { partitionBy, target }: WriteNode, flat: boolean): string {
+/** More tasks than this for one bucket or folder are bounded only by the rows, which says nothing of use. */
+const FEW_COPIES = 64;
+
+function isGathered({ tasks, copies }: Factors): boolean {
+  return upper(copies) < (tasks.count.high ?? FEW_COPIES);
+}
+
+function formulaOf(factors: Factors, { partitionBy, target }: WriteNode, flat: boolean): string {
+  const { tasks, copies, folders } = factors;
   const buckets = target.bucketCount;
-  const gathered = !flat && upper(copies) < upper(tasks.count);
-  const allTasks = tasks.count.high === undefined ? "tasks" : factor(tasks.count, "task");
+  const unknownTasks = tasks.name === undefined ? "the number of tasks" : `${tasks.name} tasks`;
+  const allTasks = tasks.count.high === undefined ? unknownTasks : factor(tasks.count, "task");
+  const sharing =
+    upper(copies) > 1 && `${formatNumber(upper(copies))} tasks per ${buckets === undefined ? "folder" : "bucket"}`;
   const columns = partitionBy.flatMap((column) => (column.kind === "attribute" ? column : []));
-  const factors = [
-    gathered
-      ? upper(copies) > 1 &&
-        `up to ${formatNumber(upper(copies))} tasks per ${buckets === undefined ? "folder" : "bucket"}`
-      : allTasks,
+  const values = folders.high === undefined ? `the values of ${nameList(columns)}` : factor(folders, "folder");
+  return [
+    !flat && isGathered(factors) ? sharing : allTasks,
     buckets !== undefined && `${countText(buckets)} buckets`,
-    columns.length > 0 && (folders.high === undefined ? `values of ${nameList(columns)}` : factor(folders, "folder")),
-  ];
-  return factors.filter(Boolean).join(" × ");
+    columns.length > 0 && values,
+  ]
+    .filter(Boolean)
+    .join(" × ");
 }

@@ -17,6 +17,8 @@ export interface TaskCount {
   readonly count: Bounds;
   /** At least this many of the tasks have rows. */
   readonly filled: number;
+  /** What the code calls a count that it does not give. */
+  readonly name?: string;
   /** The code that set the count. */
   readonly origin?: Origin;
   /** Set while adaptive execution may still merge the partitions: their number, and a bound on their bytes. */
@@ -107,7 +109,8 @@ function merged(partitions: number, bytes: number, { entries }: Settings): TaskC
 
 function afterExchange({ target, label, origin, children: [child] }: Exchange, query: PlannedQuery): TaskCount {
   const { count } = target;
-  if (typeof count !== "number") return { ...ANY_COUNT, origin };
+  if (typeof count !== "number")
+    return { ...ANY_COUNT, origin, name: label === "REPARTITION_BY_NUM" && count ? display(count) : undefined };
   const partial = child.kind === "aggregate" && !child.merges;
   const rows = estimateRows((partial && child.logical.children[0]) || child.logical);
   if (

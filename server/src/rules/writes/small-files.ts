@@ -78,7 +78,7 @@ function multiplied(context: RuleContext, write: Write, files: FilePrediction): 
       : `${formatNumber(Number(buckets))}${upper(folders) > 1 ? " per folder" : ""}`;
   return {
     severity: severityOf(context, needless),
-    message: `Each task writes a file for every ${buckets === undefined ? "folder" : "bucket"} that it has rows for: ${files.formula}${count.high === undefined ? "" : `, so ${formatBounds(count)} files`}. Repartition by ${nameList(keys)} before the write to get ${needed}.`,
+    message: `Each task writes a file for every ${buckets === undefined ? "folder" : "bucket"} that it has rows for: ${files.formula}${files.open ? "" : `, so ${formatBounds(count)} files`}. Repartition by ${nameList(keys)} before the write to get ${needed}.`,
     fixes: () => gather(context, write, keys, buckets),
   };
 }
