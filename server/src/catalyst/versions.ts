@@ -96,7 +96,7 @@ export const BEHAVIOURS = {
   scala213: "4.0",
   /** A key that is a constant counts as sorted. */
   constantsAreSorted: "4.1",
-  
+
   /** A global sort under a local one becomes a range repartition. */
   demotesGlobalSort: "4.0",
   /** The name of the operator for grouped pandas aggregates changed. */

@@ -34,7 +34,21 @@ const CASTS = new Map<string, DataType>([
   ["to_date", DATE],
   ["to_timestamp", TIMESTAMP],
   ["decimal", decimal(10, 0)],
-  ...(["boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string", "binary", "date", "timestamp"] as const).map((name): [string, DataType] => [name, { name }]),
+  ...(
+    [
+      "boolean",
+      "tinyint",
+      "smallint",
+      "int",
+      "bigint",
+      "float",
+      "double",
+      "string",
+      "binary",
+      "date",
+      "timestamp",
+    ] as const
+  ).map((name): [string, DataType] => [name, { name }]),
 ]);
 
 /** Beside a decimal, an integer literal counts only its own digits. */
@@ -64,6 +78,9 @@ function decimalResult(name: string, a: DataType, b: DataType): DataType {
 }
 
 function arithmetic(name: string, left: Expression, right: Expression, ansi: boolean): Expression {
+  const days = right.kind === "literal" && /^INTERVAL '?(-?\d+)'? DAYS?$/i.exec(String(right.value))?.[1];
+  if (left.type.name === "date" && days)
+    return call("date_add", [left, literal(name === "+" ? Number(days) : -Number(days))], DATE);
   if (left.type.name === "date" && isIntegral(right.type))
     return call(name === "+" ? "date_add" : "date_sub", [left, right], DATE);
   if (isTemporal(left.type)) return call(name, [left, right], isTemporal(right.type) ? INTERVAL : left.type);
@@ -119,6 +136,7 @@ function replacement(name: string, children: readonly Expression[], ansi: boolea
     const castType = CASTS.get(name);
     if (castType) return cast(a, castType);
     if (name === "bool_and" || name === "bool_or") return resolved(name === "bool_and" ? "min" : "max", a);
+    if (name === "median") return resolved("percentile", a, literal(0.5));
     if (name === "count_if") return resolved("count", resolved("if", resolved("not", a), literal(null), a));
     return name === "positive" ? a : undefined;
   }

@@ -18,6 +18,7 @@ import { pythonMap } from "./python-map.ts";
 import { Resolver, type Analysis } from "./resolver.ts";
 import { select } from "./select.ts";
 import { setOperation, union, type UnionOptions } from "./set-operations.ts";
+import { unpivot, type Unpivot } from "./unpivot.ts";
 import { withoutSharedColumns } from "./fresh-ids.ts";
 
 /** The live session of a frame. Analysis reads its settings at each call, as Spark does. */
@@ -169,6 +170,10 @@ export class Frame {
     return this.#then(pivot(this.#analysis(origin), this.plan, spec), origin);
   }
 
+  unpivot(spec: Unpivot, origin: Origin): Frame {
+    return this.#then(unpivot(this.#analysis(origin), this.plan, spec), origin);
+  }
+
   /** The Dataset's `distinct()`, or `dropDuplicates(names)`. */
   distinct(names: readonly string[] | undefined, origin: Origin): Frame {
     const keys = duplicateKeys(this.plan.output, names, this.session.settings);
@@ -200,6 +205,16 @@ export class Frame {
   sample(fraction: Count, withReplacement: boolean, seed: Count, origin: Origin): Frame {
     const children = [this.plan] as const;
     return this.#then(make({ kind: "sample", children, from: 0, to: fraction, withReplacement, seed, origin }), origin);
+  }
+
+  /** One part of `randomSplit`. Spark sorts each partition first, so that the parts do not overlap. */
+  split(from: Count, to: Count, seed: Count, origin: Origin): Frame {
+    const order = this.plan.output.filter(({ type }) => type.name !== "map").map(asOrder);
+    const sorted = make({ kind: "sort", children: [this.plan], order, global: false, origin });
+    return this.#then(
+      make({ kind: "sample", children: [sorted], from, to, withReplacement: false, seed, origin }),
+      origin,
+    );
   }
 
   /** `repartition(n)` is `roundRobin`, and `coalesce(n)` is `coalesce`; neither has keys. */

@@ -11,11 +11,12 @@ import { make } from "../logical/make.ts";
 import type { Aggregate, LogicalPlan } from "../logical/plan.ts";
 import { withInputs } from "../logical/traversal.ts";
 import type { Settings } from "../settings.ts";
-import { BOOLEAN } from "../types.ts";
+import { BOOLEAN, TIMESTAMP } from "../types.ts";
 import { extractValue, resolveCall, resolveWindow } from "./calls.ts";
 import { castTo } from "./coercion.ts";
 import { findColumn, findName, findNestedName, isQualifiedBy } from "./names.ts";
 import { resolveSubquery } from "./subqueries.ts";
+import { withTimeWindow } from "./time-windows.ts";
 
 /** What one operation is analysed with. */
 export interface Analysis {
@@ -78,7 +79,10 @@ export class Resolver {
   readonly #analysis: Analysis;
   /** Aliases that a name falls back to: earlier items of a select list, or the list of an aggregate. */
   readonly aliases = new Map<string, Expression>();
+  usedAlias = false;
   #liftsAggregates = false;
+  /** Spark allows one time window in an operator. */
+  #window: Attribute | undefined;
 
   constructor(analysis: Analysis, plan: LogicalPlan) {
     this.#analysis = analysis;
@@ -151,6 +155,7 @@ export class Resolver {
       return [isCall(expression, "struct") ? this.resolve(child) : unaliased(this.resolve(child))];
     });
     const node = withChildren(expression, children);
+    if (isCall(node, "window") && node.type.name === "unknown") return this.#timeWindow(node);
     if (node.kind === "call" || node.kind === "aggregate") return resolveCall(node, settings.flag("ansi.enabled"));
     if (node.kind === "window") return resolveWindow(node);
     if (node.kind !== "udf") return node;
@@ -169,6 +174,18 @@ export class Resolver {
     return resolved.type.name === "void" ? castTo(resolved, BOOLEAN) : resolved;
   }
 
+  #timeWindow(node: Expression): Expression {
+    const [time, ...durations] = node.children;
+    if (time === undefined) return node;
+    if (this.#window === undefined)
+      [this.plan, this.#window] = withTimeWindow(
+        this.plan,
+        [castTo(time, TIMESTAMP), ...durations],
+        this.#analysis.origin,
+      );
+    return this.#window;
+  }
+
   #byName(parts: readonly string[]): Expression | undefined {
     const caseSensitive = this.#analysis.settings.flag("caseSensitive");
     const aliased = parts.length === 1 ? this.aliases.get(foldName(parts[0] ?? "")) : undefined;
@@ -178,8 +195,10 @@ export class Resolver {
       aliased &&
       (visible === undefined ||
         (visible.kind === "attribute" && visible.schema && !includes(references(aliased), visible)))
-    )
+    ) {
+      this.usedAlias = true;
       return aliased;
+    }
     return (
       visible ??
       this.#reach((output) => findName(output, parts, caseSensitive)) ??

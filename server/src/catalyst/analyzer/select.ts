@@ -3,8 +3,8 @@ import { alias } from "../expressions/build.ts";
 import type { Expression, Named } from "../expressions/expression.ts";
 import { hiding, OpenSchema } from "../expressions/open-schema.ts";
 import { defaultName } from "../expressions/print.ts";
-import { hasAggregate, hasWindow, isGenerator } from "../expressions/properties.ts";
-import { idsOf, unaliased } from "../expressions/traversal.ts";
+import { hasAggregate, hasWindow, isGenerator, toAttribute } from "../expressions/properties.ts";
+import { contains, idsOf, mapChildren, replace, unaliased } from "../expressions/traversal.ts";
 import { make, project } from "../logical/make.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import { extractGenerators } from "./generators.ts";
@@ -64,6 +64,24 @@ export function withUnlistedColumns(
   });
 }
 
+/** An item that uses the alias of an earlier one reads it from a projection below. */
+function projectInSteps(list: readonly Named[], child: LogicalPlan, origin: Analysis["origin"]): LogicalPlan {
+  const computed = list.filter((item) => item.kind === "alias");
+  const reused = computed.filter(
+    ({ children: [value] }, i) =>
+      value.children.length > 0 && computed.slice(i + 1).some((later) => contains(later, (part) => part === value)),
+  );
+  const [first] = reused;
+  if (first === undefined) return project(list, child, origin);
+  const column = toAttribute(first);
+  const above = list.map((item) =>
+    item === first
+      ? column
+      : mapChildren(item, (value) => replace(value, (part) => (part === first.children[0] ? column : undefined))),
+  );
+  return projectInSteps(above, project([...child.output, first], child, origin), origin);
+}
+
 export function select(analysis: Analysis, child: LogicalPlan, given: readonly Expression[]): LogicalPlan {
   const { origin } = analysis;
   const resolver = new Resolver(analysis, child);
@@ -93,6 +111,6 @@ export function select(analysis: Analysis, child: LogicalPlan, given: readonly E
   }
   const result = computed.some(hasWindow)
     ? extractWindows(list, (regular) => project(regular, plan, origin), origin)
-    : project(list, plan, origin);
+    : (resolver.usedAlias ? projectInSteps : project)(list, plan, origin);
   return withUnlistedColumns(result, items, analysis);
 }

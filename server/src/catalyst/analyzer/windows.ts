@@ -6,7 +6,6 @@ import {
   includes,
   mapChildren,
   partition,
-  referencesOf,
   replace,
   semanticKey,
   unaliased,
@@ -35,27 +34,26 @@ export function extractWindows(
 ): LogicalPlan {
   const [windowed, regular] = partition(list, hasWindow);
   if (windowed.length === 0) return below(regular);
-  const inputs = new Map<string, Alias>();
+  const given = regular.map(toAttribute);
+  const inputs = new Map<string, Named>();
   const asInput = (expression: Expression): Expression => {
     if (expression.kind === "order") return mapChildren(expression, asInput);
-    if (expression.kind === "attribute" || isFoldable(expression)) return expression;
-    if (hasWindow(expression)) return withInputs(expression);
-    const input = inputs.get(semanticKey(expression)) ?? alias(expression, `_w${inputs.size}`);
-    inputs.set(semanticKey(expression), input);
+    if (isFoldable(expression) || (expression.kind === "attribute" && includes(given, expression))) return expression;
+    const key = semanticKey(expression);
+    const input =
+      inputs.get(key) ?? (expression.kind === "attribute" ? expression : alias(expression, `_w${inputs.size}`));
+    inputs.set(key, input);
     return toAttribute(input);
   };
   const withInputs = (expression: Expression): Expression =>
     replace(expression, (node) => {
-      if (node.kind !== "window") return isAggregateCall(node) ? asInput(node) : undefined;
+      if (node.kind !== "window") return isAggregateCall(node) || node.kind === "attribute" ? asInput(node) : undefined;
       return withChildren(
         node,
         node.children.map((child, i) => (i === 0 ? mapChildren(child, asInput) : asInput(child))),
       );
     });
   const prepared = windowed.map((item) => mapChildren(item, withInputs));
-  const first = [...regular, ...inputs.values()];
-  const made = first.map(toAttribute);
-  const passed = referencesOf(prepared).filter((column) => !includes(made, column));
 
   const groups = new Map<string, { window: WindowCall; list: Alias[] }>();
   let count = 0;
@@ -77,7 +75,7 @@ export function extractWindows(
     );
   }
 
-  let plan = below([...regular, ...passed, ...inputs.values()]);
+  let plan = extractWindows([...regular, ...inputs.values()], below, origin);
   for (const { window, list: items } of groups.values()) {
     const spec = window.children.slice(1);
     const [partitionBy, orderBy] = [

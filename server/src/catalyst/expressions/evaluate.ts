@@ -28,6 +28,11 @@ function castValue(value: Exclude<LiteralValue, null>, from: DataType, to: DataT
   return isFloating(to) || to.name === "decimal" ? number : undefined;
 }
 
+export function addDays(date: string, days: number): string | undefined {
+  const moved = new Date(Date.parse(date) + days * 86_400_000);
+  return Number.isNaN(moved.getTime()) ? undefined : moved.toISOString().slice(0, 10);
+}
+
 function arithmetic(name: string, a: number, b: number): Value {
   switch (name) {
     case "+":
@@ -93,6 +98,9 @@ function applyCall({ name, children }: Call, values: readonly LiteralValue[]): V
     return arithmetic(name, a, b ?? 0);
   if (typeof a !== "string") return undefined;
   switch (name) {
+    case "date_add":
+    case "date_sub":
+      return typeof b === "number" ? addDays(a, name === "date_add" ? b : -b) : undefined;
     case "upper":
       return a.toUpperCase();
     case "lower":

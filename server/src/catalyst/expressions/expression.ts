@@ -101,6 +101,8 @@ export interface PythonUdf extends Node {
   /** `arrow` takes batches, `arrowRows` is a plain UDF fed through Arrow, and `aggregate` reduces a group. */
   readonly flavor: "pickled" | "arrowRows" | "arrow" | "aggregate" | "default";
   readonly deterministic: boolean;
+  /** Tells apart two functions of one name, such as two lambdas. */
+  readonly definition?: string | undefined;
   /** The operation that applies it, which stays known when the optimizer moves it. */
   readonly origin?: Origin | undefined;
 }

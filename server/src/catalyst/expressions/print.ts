@@ -1,9 +1,14 @@
 import { display } from "../../base/symbolic.ts";
 import { isFloating, typeText, type DataType } from "../types.ts";
 import type { AggregateCall, Attribute, Call, Expression, LiteralValue, WindowCall } from "./expression.ts";
+import { implicitArguments } from "./implicit-arguments.ts";
 
-/** Gives the `#12` after a name, or nothing. */
-export type IdPrinter = (id: number) => string;
+/** How a plan prints expressions. */
+export interface PlanStyle {
+  /** Gives the `#12` after a name, or nothing. */
+  readonly id: (id: number) => string;
+  readonly ansi: boolean;
+}
 
 const INFIX = new Map([
   ...["+", "-", "*", "/", "%", "div", "&", "|", "^", "=", "<=>", "<", "<=", ">", ">="].map(
@@ -45,9 +50,10 @@ export function valueText(value: LiteralValue, type: DataType): string {
   return typeof value === "number" && isFloating(type) ? doubleText(value) : String(value);
 }
 
-/** The expression as a plan shows it. Without `id`, as a message should. */
-export function expressionText(expression: Expression, id: IdPrinter = () => ""): string {
-  const text = (child: Expression): string => expressionText(child, id);
+/** The expression as a plan shows it. Without `style`, as a message should. */
+export function expressionText(expression: Expression, style?: PlanStyle): string {
+  const text = (child: Expression): string => expressionText(child, style);
+  const id = (of: number): string => style?.id(of) ?? "";
   const suffix = (of: number): string => id(of) && id(of) + (expression.type.name === "bigint" ? "L" : "");
   const list = (): string => expression.children.map(text).join(", ");
   switch (expression.kind) {
@@ -62,7 +68,7 @@ export function expressionText(expression: Expression, id: IdPrinter = () => "")
     case "order":
       return `${list()} ${expression.descending ? "DESC" : "ASC"} NULLS ${expression.nullsFirst ? "FIRST" : "LAST"}`;
     case "aggregate":
-      return aggregateText(expression, text);
+      return aggregateText(expression, expression.children.map(text), style);
     case "window":
       return windowText(expression, text);
     case "udf":
@@ -80,7 +86,7 @@ export function expressionText(expression: Expression, id: IdPrinter = () => "")
     case "opaque":
       return expression.children.length > 0 ? `${display(expression.label)}(${list()})` : display(expression.label);
     case "call":
-      return callText(expression, expression.children.map(text));
+      return callText(expression, withImplicit(expression, expression.children.map(text), style));
   }
 }
 
@@ -103,6 +109,8 @@ function callText({ name, children }: Call, parts: readonly string[]): string {
       return `if (${first}) ${second} else ${third}`;
     case "getfield":
       return `${first}.${second}`;
+    case "named_struct":
+      return `${children.every(({ kind }, i) => i % 2 === 0 || kind === "attribute") ? "struct" : name}(${parts.join(", ")})`;
     case "getitem":
       return `${first}[${second}]`;
     case "casewhen": {
@@ -114,15 +122,20 @@ function callText({ name, children }: Call, parts: readonly string[]): string {
   }
 }
 
-function aggregateText(
-  { name, children, distinct, filtered }: AggregateCall,
-  text: (child: Expression) => string,
-): string {
-  const parts = children.map(text);
+function withImplicit(node: Call | AggregateCall, given: string[], style: PlanStyle | undefined): string[] {
+  return style ? [...given, ...implicitArguments(node, given.length, style.ansi)] : given;
+}
+
+/** Decimals of up to so many digits are added up as whole numbers. */
+const UNSCALED_DIGITS = new Map(Object.entries({ sum: 8, avg: 11 }));
+
+function aggregateText(node: AggregateCall, parts: string[], style: PlanStyle | undefined): string {
+  const { name, distinct, filtered } = node;
   const filter = filtered ? ` FILTER (WHERE ${parts.pop()})` : "";
-  if (name === "collect_list" || name === "collect_set") parts.push("0", "0");
-  if ((name === "first" || name === "last") && parts.length === 1) parts.push("false");
-  return `${name}(${distinct ? "distinct " : ""}${parts.join(", ")})${filter}`;
+  const type = node.children[0]?.type;
+  const unscaled = style && type?.name === "decimal" && type.precision <= (UNSCALED_DIGITS.get(name) ?? 0);
+  const list = withImplicit(node, parts, style).join(", ");
+  return `${name}(${distinct ? "distinct " : ""}${unscaled ? `UnscaledValue(${list})` : list})${filter}`;
 }
 
 function windowText({ children, frame }: WindowCall, text: (child: Expression) => string): string {

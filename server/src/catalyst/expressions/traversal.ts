@@ -125,7 +125,7 @@ export function keyWith(expression: Expression, keyOf: (child: Expression) => st
     case "window":
       return `over ${expression.partitionCount} ${Object.values(expression.frame ?? {}).join()}(${parts.join()})`;
     case "udf":
-      return `udf ${expression.name}(${parts.join()})`;
+      return `udf ${expression.name} ${expression.flavor} ${expression.definition}(${parts.join()})`;
     case "subquery":
       return `subquery ${expression.id}(${parts.join()})`;
     case "opaque":

@@ -111,6 +111,7 @@ const insertPruning = up(["join"], (join) => {
   const sides = [...join.children];
   for (const [i, leftKey] of leftKeys.entries()) {
     const keys = [leftKey, rightKeys[i] ?? leftKey];
+    if (!conjuncts(join.condition).some((test) => isCall(test, "=") && includes(test.children, leftKey))) continue;
     const index = ([0, 1] as const).find(
       (at) =>
         prunable[at] &&

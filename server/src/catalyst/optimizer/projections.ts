@@ -15,6 +15,7 @@ import {
 import { make, project } from "../logical/make.ts";
 import type { Aggregate, Generate, LogicalPlan, Project } from "../logical/plan.ts";
 import { inputsRead, mapInputs, walkPlan, withInputs } from "../logical/traversal.ts";
+import { aliasNestedFields } from "./nested-fields.ts";
 import { down, once, rewriteRenaming, up, type Rule } from "./rule.ts";
 
 type Ids = ReadonlySet<number>;
@@ -105,7 +106,7 @@ const removeProjectBeforeFilter = up(
   { needs: ["filter"], remembers: true },
 );
 
-export const columnPruning: Rule = once(pruneColumns, removeProjectBeforeFilter);
+export const columnPruning: Rule = once(aliasNestedFields, pruneColumns, removeProjectBeforeFilter);
 
 function isCheap(expression: Expression): boolean {
   if (expression.kind === "attribute" || isFoldable(expression)) return true;

@@ -2,7 +2,7 @@
 import { display, placeholder } from "../../base/symbolic.ts";
 import { numericRank } from "../analyzer/coercion.ts";
 import { call, FALSE, literal, predicate, TRUE } from "../expressions/build.ts";
-import { evaluate } from "../expressions/evaluate.ts";
+import { addDays, evaluate } from "../expressions/evaluate.ts";
 import type { Call, Cast, Expression, Literal } from "../expressions/expression.ts";
 import { expressionText } from "../expressions/print.ts";
 import {
@@ -25,7 +25,7 @@ import {
 } from "../expressions/traversal.ts";
 import { make } from "../logical/make.ts";
 import { mapExpressions } from "../logical/traversal.ts";
-import { isIntegral, sameType, type DataType } from "../types.ts";
+import { INT, isIntegral, sameType, type DataType } from "../types.ts";
 import { propagateEqualities } from "./constants.ts";
 import { up } from "./rule.ts";
 import { nullAsFalse, pushIntoBranches, simplifyLogic } from "./simplify-logic.ts";
@@ -70,6 +70,19 @@ function fits(value: number, type: DataType): boolean {
   return Number.isInteger(value) && Math.abs(value) < 2 ** ((INTEGER_BITS.get(type.name) ?? 0) - 1) - 1;
 }
 
+/** `cast(ts as date) = day` is a range of `ts`. */
+function asTimeRange(name: string, left: Expression, right: Expression): Expression | undefined {
+  const [time] = left.children;
+  if (left.kind !== "cast" || left.type.name !== "date" || !time?.type.name.startsWith("timestamp")) return undefined;
+  const day = isKnownLiteral(right) && typeof right.value === "string" ? right.value : "";
+  const next = addDays(day, 1);
+  if (next === undefined || name === "<=>") return undefined;
+  const test = (operator: string, date: string): Expression =>
+    predicate(operator, time, literal(`${date} 00:00:00`, time.type));
+  if (name === "=") return predicate("and", test(">=", day), test("<", next));
+  return test(name.startsWith(">") ? ">=" : "<", name === ">" || name === "<=" ? next : day);
+}
+
 /** `cast(n as bigint) > 5` is `n > 5`, which a scan can test. */
 function unwrapCast(name: string, left: Expression, right: Expression): Expression | undefined {
   if (!widens(left) || right.kind !== "literal" || typeof right.value !== "number") return undefined;
@@ -95,7 +108,7 @@ function simplifyComparison({ name }: Call, a: Expression, b: Expression): Expre
   const [column, bound] = mirrored?.children ?? [];
   return mirrored?.kind === "call" && column && bound
     ? predicate(MIRRORED.get(mirrored.name) ?? name, bound, column)
-    : unwrapCast(name, a, b);
+    : (unwrapCast(name, a, b) ?? asTimeRange(name, a, b));
 }
 
 function simplifyIn(value: Expression, options: readonly Expression[]): Expression | undefined {
@@ -123,8 +136,17 @@ function simplifyIn(value: Expression, options: readonly Expression[]): Expressi
 }
 
 function simplifyLike(text: Expression, pattern: Expression): Expression | undefined {
-  const [, before, plain, after] =
-    (isKnownLiteral(pattern) && /^(%?)([^%_\\]+)(%?)$/.exec(String(pattern.value))) || [];
+  const given = isKnownLiteral(pattern) ? String(pattern.value) : "";
+  const [, start, end] = /^([^%_\\]+)%([^%_\\]+)$/.exec(given) ?? [];
+  if (start && end) {
+    const ends = predicate(
+      "and",
+      predicate("startswith", text, literal(start)),
+      predicate("endswith", text, literal(end)),
+    );
+    return predicate("and", predicate(">=", call("length", [text], INT), literal(start.length + end.length)), ends);
+  }
+  const [, before, plain, after] = /^(%?)([^%_\\]+)(%?)$/.exec(given) ?? [];
   if (plain === undefined) return undefined;
   return predicate(before ? (after ? "contains" : "endswith") : after ? "startswith" : "=", text, literal(plain));
 }

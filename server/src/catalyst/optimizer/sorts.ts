@@ -137,9 +137,7 @@ export const sortForWrite = down(["write"], (original, settings) => {
   }
   const keysOf = ({ partitionBy, bucketBy, sortBy, target: { bucketCount } }: typeof node): Expression[] => {
     const bucketId =
-      bucketCount === undefined
-        ? []
-        : [call("pmod", [call("hash", [...bucketBy, literal(42)], INT), literal(bucketCount, INT)], INT)];
+      bucketCount === undefined ? [] : [call("pmod", [call("hash", bucketBy, INT), literal(bucketCount, INT)], INT)];
     return [...partitionBy, ...bucketId, ...sortBy];
   };
   const constants = constantsOf(input);

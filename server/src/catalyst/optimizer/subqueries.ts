@@ -1,7 +1,8 @@
 // Subqueries that depend on the outer row, or that test membership, become joins.
-import { attribute, literal, predicate } from "../expressions/build.ts";
+import { alias, attribute, call, literal, predicate, TRUE } from "../expressions/build.ts";
+import { evaluate } from "../expressions/evaluate.ts";
 import type { Attribute, Expression, Subquery } from "../expressions/expression.ts";
-import { hasSubquery } from "../expressions/properties.ts";
+import { hasSubquery, isNullable } from "../expressions/properties.ts";
 import {
   conjunction,
   conjuncts,
@@ -71,6 +72,23 @@ function joined(
 const isCorrelatedScalar = (node: Expression): node is Subquery =>
   node.kind === "subquery" && node.form === "scalar" && node.children.length > 0;
 
+/** An outer join pads with null where a count gives 0, so a marker column tells whether the row had a match. */
+function withValueOnNoRows(plan: LogicalPlan): {
+  plan: LogicalPlan;
+  valueIn: (columns: readonly Attribute[]) => Expression | undefined;
+} {
+  const [first] = plan.kind === "aggregate" ? plan.list : [];
+  const overNothing = (part: Expression): Expression | undefined =>
+    part.kind === "aggregate" ? literal(isNullable(part) ? null : 0, part.type) : undefined;
+  const empty = first && evaluate(replace(first, overNothing));
+  if (empty === undefined || empty === null) return { plan, valueIn: ([value]) => value };
+  return {
+    plan: project([...plan.output, alias(TRUE, "alwaysTrue")], plan),
+    valueIn: ([value = TRUE, ...others]) =>
+      call("if", [predicate("isnull", others.at(-1) ?? TRUE), literal(empty, value.type), value], value.type),
+  };
+}
+
 export const rewriteCorrelatedScalarSubquery = up(
   ["filter", "project", "aggregate"],
   (node) => {
@@ -79,8 +97,9 @@ export const rewriteCorrelatedScalarSubquery = up(
     const rewritten = mapExpressions(node, (expression) =>
       replace(expression, (part) => {
         if (!isCorrelatedScalar(part)) return undefined;
-        input = joined(input, part, "LeftOuter", [], node);
-        return input.output.at(-part.plan.output.length);
+        const { plan, valueIn } = withValueOnNoRows(part.plan);
+        input = joined(input, { ...part, plan }, "LeftOuter", [], node);
+        return valueIn(input.output.slice(-plan.output.length));
       }),
     );
     return node.kind === "filter"

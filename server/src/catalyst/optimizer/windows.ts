@@ -136,8 +136,7 @@ export const inferWindowGroupLimit = down(
       return undefined;
     if (best.top <= 0) return emptyLike(node);
     const { partitionBy, orderBy, origin, children } = window;
-    if (best.counts && partitionBy.length === 0 )
-      return withInputs(node, [limit(best.top, window, origin)]);
+    if (best.counts && partitionBy.length === 0) return withInputs(node, [limit(best.top, window, origin)]);
     return withInputs(node, [
       withInputs(window, [
         make({ kind: "windowGroupLimit", children, partitionBy, orderBy, rank, limit: best.top, origin }),

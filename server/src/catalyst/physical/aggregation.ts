@@ -4,7 +4,16 @@ import type { AggregateCall, Expression, Named } from "../expressions/expression
 import { ascending, isOrderedBy } from "../expressions/ordering.ts";
 import { expressionText } from "../expressions/print.ts";
 import { toAttribute } from "../expressions/properties.ts";
-import { collect, mapChildren, partition, replace, same, sameList, unaliased, unique } from "../expressions/traversal.ts";
+import {
+  collect,
+  mapChildren,
+  partition,
+  replace,
+  same,
+  sameList,
+  unaliased,
+  unique,
+} from "../expressions/traversal.ts";
 import type { Aggregate } from "../logical/plan.ts";
 import { aggregateCalls, varyingArguments } from "../optimizer/aggregates.ts";
 import { normalized } from "../expressions/floating-keys.ts";
@@ -132,8 +141,10 @@ export function planAggregate(logical: Aggregate, input: PhysicalPlan, settings:
 export function combineAggregateSteps(final: PhysicalPlan): PhysicalPlan {
   const [partial] = final.children;
   if (final.kind !== "aggregate" || partial?.kind !== "aggregate") return final;
-  const all = ({ functions }: AggregateExec, wanted: string): boolean => functions.every(({ prefix }) => prefix === wanted);
-  const alike = partial.logical === final.logical && partial.strategy === final.strategy && sameList(partial.keys, final.keys);
+  const all = ({ functions }: AggregateExec, wanted: string): boolean =>
+    functions.every(({ prefix }) => prefix === wanted);
+  const alike =
+    partial.logical === final.logical && partial.strategy === final.strategy && sameList(partial.keys, final.keys);
   const feeds = all(partial, "partial_") || (all(partial, "merge_") && final.strategy === "HashAggregate");
   if (!alike || !feeds || !all(final, "")) return final;
   const functions = partial.functions.map(({ call }) => ({ call, prefix: "" }) as const);
@@ -143,5 +154,7 @@ export function combineAggregateSteps(final: PhysicalPlan): PhysicalPlan {
 /** Rows that arrive sorted by the keys need no hash table. */
 export function aggregateSortedRows(node: PhysicalPlan): PhysicalPlan {
   if (node.kind !== "aggregate" || !node.strategy.endsWith("HashAggregate") || node.keys.length === 0) return node;
-  return isOrderedBy(node.children[0].ordering, ascending(node.keys)) ? operator({ ...node, strategy: "SortAggregate" }) : node;
+  return isOrderedBy(node.children[0].ordering, ascending(node.keys))
+    ? operator({ ...node, strategy: "SortAggregate" })
+    : node;
 }

@@ -3,7 +3,8 @@ import type { Expression } from "../expressions/expression.ts";
 import { expressionText } from "../expressions/print.ts";
 import { isCall } from "../expressions/traversal.ts";
 import { partitionColumnsOf } from "../optimizer/partition-pruning.ts";
-import { typeText } from "../types.ts";
+import { typeRead } from "../optimizer/nested-fields.ts";
+import { isNested, typeText } from "../types.ts";
 import type { FileScan } from "./plan.ts";
 
 const FORMAT_NAMES = new Map([
@@ -28,6 +29,13 @@ function isColumn(expression: Expression | undefined): expression is Expression 
   return expression?.kind === "attribute" || (isCall(expression, "getfield") && isColumn(expression?.children[0]));
 }
 
+/** A source gets a timestamp as the JVM's own, which always prints a fraction. */
+function operandText(operand: Expression): string {
+  if (operand.kind === "subquery") return "ScalarSubquery";
+  const text = expressionText(operand);
+  return operand.type.name === "timestamp" && /:\d\d$/.test(text) ? `${text}.0` : text;
+}
+
 /** The filter as a data source takes it. Nothing unless it only compares columns with constants. */
 export function pushedFilter(condition: Expression): string | undefined {
   if (condition.kind === "attribute") return `EqualTo(${expressionText(condition)},true)`;
@@ -41,12 +49,10 @@ export function pushedFilter(condition: Expression): string | undefined {
       : `${name === "and" ? "And" : name === "or" ? "Or" : "Not"}(${parts.join(",")})`;
   }
   const [straight, mirrored] = COMPARISONS.get(name) ?? [];
-  if (mirrored && a?.kind === "literal" && isColumn(b)) return `${mirrored}(${expressionText(b)},${expressionText(a)})`;
+  if (mirrored && a?.kind === "literal" && isColumn(b)) return `${mirrored}(${expressionText(b)},${operandText(a)})`;
   if (!isColumn(a) || !children.slice(1).every(({ kind }) => kind === "literal" || kind === "subquery"))
     return undefined;
-  const [column, ...values] = children.map((child) =>
-    child.kind === "subquery" ? "ScalarSubquery" : expressionText(child),
-  );
+  const [column, ...values] = children.map(operandText);
   if (name === "isnull" || name === "isnotnull") return `${name === "isnull" ? "IsNull" : "IsNotNull"}(${column})`;
   if (name === "in" || name === "inset") return `In(${column}, [${values.sort().join(",")}])`;
   return straight && `${straight}(${column},${values.join()})`;
@@ -61,9 +67,11 @@ export function describeFileScan(scan: FileScan, text: (expression: Expression) 
   const list = (expressions: readonly Expression[]): string => `[${expressions.map(text).join(", ")}]`;
   const partitionColumns = partitionColumnsOf(scan.logical);
   const read = scan.columns.filter((column) => !partitionColumns.includes(column));
-  const fields = read.map(({ name, type, rest }) =>
-    rest ? "..." : type.name === "unknown" ? display(name) : `${display(name)}:${typeText(type)}`,
-  );
+  const fields = read.map((column) => {
+    const { name, type, rest } = column;
+    if (rest || type.name === "unknown") return rest ? "..." : display(name);
+    return `${display(name)}:${typeText(isNested(type) && isBatched(scan) ? typeRead(column, scan.uses) : type)}`;
+  });
   const count = display(source.bucket?.count ?? "");
   const coalesced = scan.coalescedTo === undefined ? "" : ` (Coalesced to ${scan.coalescedTo})`;
   const details = [

@@ -117,7 +117,11 @@ function describeDirect({ logical, children }: Direct, text: Printer): string {
         text,
         logical.udfs,
         logical.columns,
-        logical.arrow ? (logical.udfs.some((udf) => udf.kind === "udf" && udf.flavor === "arrowRows") ? 101 : 200) : undefined,
+        logical.arrow
+          ? logical.udfs.some((udf) => udf.kind === "udf" && udf.flavor === "arrowRows")
+            ? 101
+            : 200
+          : undefined,
       );
     case "pythonMap": {
       const { keys, library, name, columns } = logical;
@@ -144,13 +148,23 @@ export function describe(plan: PhysicalPlan, text: Printer, settings?: Settings)
     case "leaf":
       return plan.describe(text);
     case "cacheScan":
-      return line(plan.logical.cache.name === undefined ? "InMemoryTableScan" : `Scan In-memory table ${display(plan.logical.cache.name)}`, text, plan.columns, plan.filters);
+      return line(
+        plan.logical.cache.name === undefined
+          ? "InMemoryTableScan"
+          : `Scan In-memory table ${display(plan.logical.cache.name)}`,
+        text,
+        plan.columns,
+        plan.filters,
+      );
     case "project":
       return line("Project", text, plan.list);
     case "filter":
       return line("Filter", text, plan.condition) + (plan.condition.kind === "attribute" ? ": boolean" : "");
     case "join":
-      return describeJoin(plan, text) + (plan.strategy === "BroadcastHashJoin" && settings?.has("printsBroadcastSkew") ? ", false" : "");
+      return (
+        describeJoin(plan, text) +
+        (plan.strategy === "BroadcastHashJoin" && settings?.has("printsBroadcastSkew") ? ", false" : "")
+      );
     case "aggregate":
       return describeAggregate(plan, text);
     case "window":

@@ -19,19 +19,28 @@ export interface PlanLine {
 const wrapped = (text: string, child: PlanLine): PlanLine => ({ text, children: [child] });
 
 function linesOf(query: PlannedQuery, top: PhysicalPlan, id: (id: number) => string): PlanLine {
+  const style = { id, ansi: query.settings.flag("ansi.enabled") };
   // Without adaptive execution, Spark already knows when no broadcast will give a pruning filter its keys.
   const unused = (expression: Expression): boolean =>
     !query.adaptive && isDynamicPruning(expression) && !broadcastFor(expression, query.root);
   const text = (expression: Expression): string =>
-    expressionText(unused(expression) ? call("dynamicpruningexpression", [literal(true)]) : expression, id);
+    expressionText(unused(expression) ? call("dynamicpruningexpression", [literal(true)]) : expression, style);
   const isColumnar = (node: PhysicalPlan): boolean =>
-    node.kind === "union" ? node.children.every(isColumnar) : node.kind === "fileScan" ? isBatched(node) : node.kind === "leaf" && node.columnar === true;
+    node.kind === "union"
+      ? node.children.every(isColumnar)
+      : node.kind === "fileScan"
+        ? isBatched(node)
+        : node.kind === "leaf" && node.columnar === true;
   const visit = (operator: PhysicalPlan, toBatches = false): PlanLine => {
     let children = operator.children.map((child) => visit(child, isColumnar(operator)));
     const { logical } = operator;
     if (operator.kind === "direct" && logical.kind === "write" && logical.target.files)
       children = children.map((child) => wrapped("WriteFiles", child));
-    const line: PlanLine = { text: describe(operator, text, query.settings).replace(/[\r\n]+/g, " "), operator, children };
+    const line: PlanLine = {
+      text: describe(operator, text, query.settings).replace(/[\r\n]+/g, " "),
+      operator,
+      children,
+    };
     if (operator.kind !== "cacheScan")
       return !query.adaptive && !toBatches && isColumnar(operator) ? wrapped("ColumnarToRow", line) : line;
     const { columns, query: cached } = operator.logical;

@@ -93,7 +93,9 @@ export function rephrased(
   const [first, ...others] = delivered.flatMap((partitioning): Partitioning[] => {
     if (!("keys" in partitioning)) return [partitioning];
     const asItIs = partitioning.kind === "keyGrouped" && !partitioning.followsAliases;
-    const options = combinations<Expression>(partitioning.keys.map(choices)).filter((keys) => !asItIs || sameList(keys, partitioning.keys));
+    const options = combinations<Expression>(partitioning.keys.map(choices)).filter(
+      (keys) => !asItIs || sameList(keys, partitioning.keys),
+    );
     return options.map((keys) =>
       partitioning.kind === "range" ? { ...partitioning, keys: keys.map(asOrder) } : { ...partitioning, keys },
     );

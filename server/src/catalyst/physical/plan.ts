@@ -28,6 +28,8 @@ export interface FileScan extends Node {
   readonly columns: readonly Attribute[];
   readonly partitionFilters: readonly Expression[];
   readonly dataFilters: readonly Expression[];
+  /** All that is computed from its columns right above it, which decides the fields of a struct that it reads. */
+  readonly uses: readonly Expression[];
   /** Nothing when the table has no buckets; otherwise whether the scan uses them, or why not. */
   readonly bucketing:
     undefined | "used" | "disabled by configuration" | "bucket column(s) not read" | "disabled by query planner";

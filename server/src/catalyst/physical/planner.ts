@@ -167,7 +167,8 @@ export function planOperators(logical: LogicalPlan, settings: Settings, atRoot =
         kind: "union",
         children: logical.children.map(plan),
         logical,
-        zips: settings.flag("unionOutputPartitioning") && (settings.has("unionsSharePartitionings") ? "shared" : "exact"),
+        zips:
+          settings.flag("unionOutputPartitioning") && (settings.has("unionsSharePartitionings") ? "shared" : "exact"),
       });
     case "generate":
       return operator({ kind: "generate", children: [plan(logical.children[0])], logical });

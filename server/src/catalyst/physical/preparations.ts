@@ -22,7 +22,8 @@ function isAdaptive(plan: PhysicalPlan, optimized: LogicalPlan, settings: Settin
   });
   const mayShuffle = (node: PhysicalPlan): boolean =>
     node.kind === "exchange" ||
-    (node.kind === "cacheScan" && (node.logical.query.adaptive || settings.flag("optimizer.canChangeCachedPlanOutputPartitioning"))) ||
+    (node.kind === "cacheScan" &&
+      (node.logical.query.adaptive || settings.flag("optimizer.canChangeCachedPlanOutputPartitioning"))) ||
     node.children.some((_, i) => requirementOf(node, i).distribution.kind !== "any");
   return !streaming && (subqueries || settings.flag("adaptive.forceApply") || operatorsOf(plan).some(mayShuffle));
 }

@@ -30,6 +30,8 @@ export interface ScanRequest {
   /** The columns that the projection reads. */
   readonly projected: readonly Attribute[];
   readonly filters: readonly Expression[];
+  /** The projection and all filters. */
+  readonly uses: readonly Expression[];
   readonly settings: Settings;
 }
 
@@ -43,6 +45,7 @@ export function planFileScan({
   relation,
   projected,
   filters,
+  uses,
   settings,
 }: ScanRequest): PlannedScan & { scan: FileScan } {
   const partitionColumns = partitionColumnsOf(relation);
@@ -67,6 +70,7 @@ export function planFileScan({
   const details = {
     partitionFilters: pruning,
     dataFilters,
+    uses,
     bucketing,
     selectedBuckets: selected,
     coalescedTo: undefined,
@@ -104,11 +108,17 @@ export function planScan(plan: LogicalPlan, settings: Settings): PhysicalPlan | 
 
   const [lowest, ...upper] = stack;
   const filters = conjuncts(lowest?.condition);
-  const projected = referencesOf([...(top?.list ?? source.output), ...upper.map(({ condition }) => condition)]);
+  const above = [...(top?.list ?? source.output), ...upper.map(({ condition }) => condition)];
   const { scan, remaining } =
     source.kind === "cached"
       ? planCacheScan(source, top, filters)
-      : planRelation({ relation: source, projected, filters, settings });
+      : planRelation({
+          relation: source,
+          projected: referencesOf(above),
+          filters,
+          uses: [...above, ...filters],
+          settings,
+        });
   const condition = conjunction(remaining);
   let result = condition && lowest ? operator({ kind: "filter", children: [scan], logical: lowest, condition }) : scan;
   for (const logical of upper)

@@ -67,7 +67,6 @@ export function withoutRedundantStep(node: PhysicalPlan, settings: Settings): Ph
     : node;
 }
 
-
 /** The plan with a lower local sort extended to `order`, if one on a prefix of it lies under windows and projections. */
 function extendSort(plan: PhysicalPlan, order: readonly SortOrder[]): PhysicalPlan | undefined {
   if (plan.kind === "sort") {
@@ -76,8 +75,13 @@ function extendSort(plan: PhysicalPlan, order: readonly SortOrder[]): PhysicalPl
     return extended && possible ? operator({ ...plan, order }) : undefined;
   }
   if (plan.kind !== "window" && !(plan.kind === "project" && plan.list.every(isDeterministic))) return undefined;
-  const renames = aliasMap(plan.kind === "project" ? plan.list.filter(({ children }) => children[0]?.kind === "attribute") : []);
-  const input = extendSort(plan.children[0], order.map((key) => mapChildren(key, (value) => substitute(value, renames))));
+  const renames = aliasMap(
+    plan.kind === "project" ? plan.list.filter(({ children }) => children[0]?.kind === "attribute") : [],
+  );
+  const input = extendSort(
+    plan.children[0],
+    order.map((key) => mapChildren(key, (value) => substitute(value, renames))),
+  );
   return input && withChildPlans(plan, [input]);
 }
 
