@@ -3,10 +3,11 @@
 import { display, placeholder } from "../../base/symbolic.ts";
 import { call as callOf, column, literal, opaque, opaqueColumns } from "../../catalyst/expressions/build.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
-import { DOUBLE, UNKNOWN } from "../../catalyst/types.ts";
+import { DATE, DOUBLE, TIMESTAMP, UNKNOWN } from "../../catalyst/types.ts";
 import type { Context } from "../context.ts";
 import { type Argument, argument, type Call, flatten, positional } from "../python/call.ts";
 import { truthOf } from "../python/comparisons.ts";
+import { PyDate } from "../python/dates.ts";
 import { isSequence, stringOf, type Value } from "../python/values.ts";
 import { sqlExpression } from "../sql/index.ts";
 import { Column } from "./column.ts";
@@ -48,6 +49,7 @@ export function literalOf(given: Value, depth = 0): Expression {
           );
     }
     default:
+      if (value instanceof PyDate) return literal(value.hash, value.hasTime ? TIMESTAMP : DATE);
       return value instanceof Column ? value.expression : opaque("…");
   }
 }

@@ -24,6 +24,7 @@ const LARGEST = LIMITS.planNodes * 10;
 
 /** `pyspark.sql.Column`: an unresolved expression. */
 export class Column extends PyObject {
+  override mayBeNone = false;
   /** The `over` of each window in it. */
   readonly windows: readonly Span[];
   private readonly depth: number;

@@ -7,6 +7,7 @@ import type { Context } from "../context.ts";
 import { DELTA_TABLE } from "../io/index.ts";
 import { type Call, valueAt } from "../python/call.ts";
 import { callMethod } from "../python/members.ts";
+import { orNone } from "../python/merge.ts";
 import type { Exporter } from "../python/modules.ts";
 import { libraryValue } from "../python/stdlib.ts";
 import { Builtin, frameValue, NONE, PyObject, type Unknown, type Value } from "../python/values.ts";
@@ -142,9 +143,10 @@ export function sparkInstance(type: Value, value: Unknown, span: Span, context: 
   if (type instanceof SessionClass) return context.service(SparkSession);
   if (type instanceof GlueContext || type instanceof SparkContext || type instanceof Rdd) return type;
   if (!(type instanceof SparkClass)) return undefined;
-  if (type.name === "Column") return revisited(value) === value ? Column.of(opaque(value.label)) : revisited(value);
+  if (type.name === "Column")
+    return revisited(value) === value ? orNone(Column.of(opaque(value.label))) : revisited(value);
   const frame = frameOf(value, context.origin(span), context);
-  return frame && frameValue(frame);
+  return frame && { kind: "frame", frame, mayBeNone: true };
 }
 
 /** `isinstance` with a class that is not Python's own. */

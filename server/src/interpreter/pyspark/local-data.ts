@@ -16,6 +16,7 @@ import {
 import type { Context } from "../context.ts";
 import { type Call, keywords, positionalValues } from "../python/call.ts";
 import { Instance } from "../python/classes.ts";
+import { PyDate } from "../python/dates.ts";
 import { isSequence, type Items, PyObject, stringOf, type Value } from "../python/values.ts";
 import { namesOf, schemaOf } from "./arguments.ts";
 
@@ -90,15 +91,9 @@ function inferredType(values: readonly (Value | undefined)[], depth = 0): DataTy
     case "list":
       return depth > 2 ? UNKNOWN : arrayOf(inferredType(value.items.get().values, depth + 1));
     case "unknown":
-      return value.label === "datetime.date()"
-        ? DATE
-        : value.label === "datetime.datetime()"
-          ? TIMESTAMP
-          : value.isText
-            ? STRING
-            : UNKNOWN;
+      return value.isText ? STRING : UNKNOWN;
     default:
-      return UNKNOWN;
+      return value instanceof PyDate ? (value.hasTime ? TIMESTAMP : DATE) : UNKNOWN;
   }
 }
 
@@ -116,6 +111,7 @@ function inferredSchema(rows: readonly Row[], given: Value | undefined): Schema 
 
 function constant(value: Value): LiteralValue | undefined {
   if (value.kind === "none") return null;
+  if (value instanceof PyDate) return value.hash;
   return value.kind === "bool" || value.kind === "int" || value.kind === "float" || value.kind === "str"
     ? value.value
     : undefined;

@@ -63,6 +63,7 @@ class StructField extends PyObject {
 }
 
 export class StructType extends PyObject {
+  override mayBeNone = false;
   readonly schema: Cell<Schema>;
 
   constructor(

@@ -12,6 +12,8 @@ const BOUNDS = table({
 
 /** `pyspark.sql.Window`, and the specifications made from it. Immutable. */
 export class WindowSpec extends PyObject {
+  override mayBeNone = false;
+
   constructor(
     readonly partitionBy: readonly Expression[] = [],
     readonly orderBy: readonly Expression[] = [],

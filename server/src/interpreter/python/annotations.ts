@@ -4,6 +4,7 @@ import { Instance, PyClass } from "./classes.ts";
 import { sequenceOf } from "./containers.ts";
 import { lookUpName } from "./expressions.ts";
 import { attributeOf } from "./members.ts";
+import { orNone } from "./merge.ts";
 import type { Activation } from "./runtime.ts";
 import { dependent } from "./unknowns.ts";
 import type { Unknown, Value } from "./values.ts";
@@ -42,7 +43,7 @@ function ofClass(value: Unknown, dotted: string, span: Span, activation: Activat
 
 /** An object made out of sight. A record's fields are unknown, whatever their defaults. */
 export function unknownInstance(type: PyClass, { label, identity }: Unknown, { context }: Activation): Instance {
-  const instance = new Instance(type, identity, context, label);
+  const instance = orNone(new Instance(type, identity, context, label));
   if (type.isRecord) for (const name of type.fieldNames) instance.fields.set(name, instance.unknownField(name));
   return instance;
 }

@@ -1,10 +1,12 @@
+import type { Span } from "../../base/span.ts";
 import type { Expr } from "../../syntax/python/ast.ts";
-import { Instance, PyClass } from "./classes.ts";
+import { Context } from "../context.ts";
+import { Instance } from "./classes.ts";
 import { withoutKey } from "./container-methods.ts";
 import { itemsOf, listOf, oneOf, someOf, withEntries } from "./containers.ts";
 import { evaluate, evaluateChain } from "./expressions.ts";
 import { itemOf } from "./members.ts";
-import { PyModule } from "./modules.ts";
+import { Variables } from "./reflection.ts";
 import { type Env, spanOf } from "./runtime.ts";
 import { dependent, fresh, named } from "./unknowns.ts";
 import { int, isSequence, type Value } from "./values.ts";
@@ -16,10 +18,12 @@ export function assign(target: Expr, value: Value | undefined, env: Env): void {
   if (target.kind !== "chain") return;
   const last = target.links.at(-1);
   const owner = evaluateChain(target, target.links.length - 1, env);
-  if (last?.kind === "attribute") setAttribute(owner, last.name, value);
+  if (last?.kind === "attribute") setAttribute(owner, last.name, value, spanOf(env, last), env.context);
   if (last?.kind !== "subscript") return;
   const key = evaluate(last.key, env);
-  if (owner.kind === "dict") {
+  if (owner instanceof Instance && value) owner.send("__setitem__", [key, value], spanOf(env, last), env.context);
+  else if (owner instanceof Variables && key.kind === "str") owner.scope.set(key.value, value);
+  else if (owner.kind === "dict") {
     const entries = owner.entries.get();
     owner.entries.set(value ? withEntries(entries, [[key, value]]) : withoutKey(entries, key));
   } else if (isSequence(owner)) {
@@ -30,9 +34,8 @@ export function assign(target: Expr, value: Value | undefined, env: Env): void {
   }
 }
 
-export function setAttribute(owner: Value, name: string, value: Value | undefined): void {
-  if (owner instanceof Instance) owner.fields.set(name, value && named(value, `self.${name}`));
-  else if (owner instanceof PyClass || owner instanceof PyModule) owner.scope.set(name, value && named(value, name));
+export function setAttribute(owner: Value, name: string, value: Value | undefined, span: Span, context: Context): void {
+  if (owner.kind === "object") owner.setAttribute?.(name, value, span, context);
 }
 
 function unpack(targets: readonly Expr[], value: Value, env: Env): void {

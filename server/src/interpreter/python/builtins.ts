@@ -1,29 +1,16 @@
-import { isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
-import { isSparkInstance } from "../pyspark/library.ts";
-import { setAttribute } from "./assignment.ts";
 import { type Call, callWith, positionalValues, valueAt } from "./call.ts";
-import { Instance, PyClass } from "./classes.ts";
+import { Instance } from "./classes.ts";
 import { every, some, truthOf } from "./comparisons.ts";
 import { reversedItems, sortedItems, updatedEntries } from "./container-methods.ts";
-import { dictOf, itemsOf, NO_ENTRIES, oneOf, sequenceOf, someOf, tupleOf } from "./containers.ts";
+import { dictOf, itemsOf, NO_ENTRIES, oneOf, sequenceOf, someOf, tupleOf, withEntries } from "./containers.ts";
 import { IntRange, Unrolling } from "./loops.ts";
-import { attributeOf, callValue } from "./members.ts";
+import { callMethod, callValue } from "./members.ts";
 import { operate, truthValue } from "./operators.ts";
-import { textOf } from "./strings.ts";
+import { reflectionBuiltins } from "./reflection.ts";
+import { formatted, textOf } from "./strings.ts";
 import { dependent, fresh, identityOf, labelOf } from "./unknowns.ts";
-import {
-  Builtin,
-  int,
-  isSequence,
-  type Items,
-  NONE,
-  type Num,
-  type Sequence,
-  str,
-  table,
-  type Value,
-} from "./values.ts";
+import { bool, Builtin, int, isSequence, type Items, NONE, type Sequence, str, table, type Value } from "./values.ts";
 
 export type Body = (call: Call, context: Context) => Value | undefined;
 
@@ -48,10 +35,11 @@ function collection(kind: Sequence["kind"]): Body {
 /** A function of one number. `int("8")` also reads text, and `int(n)` of an unknown `n` is `n`. */
 export function numeric(kind: "int" | "float" | "same", compute: (value: number) => number): Body {
   return (call, context) => {
-    const [value] = positionalValues(call);
-    if (call.name === "int" && value?.kind === "unknown") return { ...value, nature: "plain" };
-    const isNumeral = value?.kind === "str" && /^\s*-?\d+(?:\.\d+)?\s*$/.test(value.value);
-    if (call.args.length !== 1 || !(isNumeral || value?.kind === "int" || value?.kind === "float"))
+    const [value = int(0)] = positionalValues(call);
+    if (value.kind === "bool") return { kind: kind === "float" ? kind : "int", value: Number(value.value) };
+    if (call.name === "int" && value.kind === "unknown") return { ...value, nature: "plain" };
+    const isNumeral = value.kind === "str" && /^\s*-?\d+(?:\.\d+)?\s*$/.test(value.value);
+    if (call.args.length > 1 || !(isNumeral || value.kind === "int" || value.kind === "float"))
       return plainResult(call, context);
     return {
       kind: kind !== "same" ? kind : value.kind === "float" ? "float" : "int",
@@ -60,13 +48,20 @@ export function numeric(kind: "int" | "float" | "same", compute: (value: number)
   };
 }
 
-function extreme(sign: number): Body {
+export function binary(operator: string): Body {
   return (call, context) => {
-    const { values, rest }: Items =
-      call.args.length === 1 ? itemsAt(call, 0, context) : { values: call.args.map(({ value }) => value) };
-    const numbers = values.filter((value): value is Num => value.kind === "int" || value.kind === "float");
-    if (rest || numbers.length === 0 || numbers.length < values.length) return plainResult(call, context);
-    return numbers.reduce((best, value) => ((value.value - best.value) * sign > 0 ? value : best));
+    const [a, b] = positionalValues(call);
+    return a && b && operate(operator, a, b, call.span, context);
+  };
+}
+
+/** `min`, or `max` if `reverse`. */
+function extreme(reverse: boolean): Body {
+  return (call, context) => {
+    const given = positionalValues(call);
+    const items = given.length === 1 ? itemsAt(call, 0, context) : { values: given };
+    const args = [...call.args, { keyword: "reverse", value: bool(reverse), span: call.span, whole: call.span }];
+    return sortedItems(items, { ...call, args }, context).values[0] ?? plainResult(call, context);
   };
 }
 
@@ -107,27 +102,10 @@ function zip(columns: readonly Items[], call: Call, context: Context): Items {
   return { values, rest: { ...fresh("items", call.span, context), sample } };
 }
 
-function isInstance(value: Value, type: Value): boolean | undefined {
-  if (value.kind === "unknown") return value.isText && type instanceof Builtin ? type.name === "str" : undefined;
-  if (isSequence(type))
-    return some(type.items.get().values.map((option) => (isSequence(option) ? undefined : isInstance(value, option))));
-  if (type instanceof PyClass)
-    return value instanceof Instance
-      ? value.class.lineage.includes(type) || undefined
-      : value.kind === "str" && type.members
-        ? undefined
-        : false;
-  const isBasic =
-    type instanceof Builtin && ["str", "int", "float", "bool", "list", "tuple", "set", "dict"].includes(type.name);
-  if (!isBasic) return isSparkInstance(value, type);
-  return value instanceof Instance
-    ? undefined
-    : value.kind === type.name || (value.kind === "bool" && type.name === "int");
-}
-
 function length(call: Call, context: Context): Value {
   const [value] = positionalValues(call);
   if (value instanceof IntRange) return int(value.length);
+  if (value instanceof Instance) return value.send("__len__", [], call.span, context) ?? plainResult(call, context);
   const items =
     value && (isSequence(value) || value.kind === "dict" || value.kind === "str")
       ? itemsAt(call, 0, context)
@@ -158,8 +136,8 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     abs: numeric("same", Math.abs),
     round: numeric("int", (value) => (Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value))),
     bool: (call) => truthValue(truthOf(positionalValues(call)[0] ?? NONE)),
-    min: extreme(-1),
-    max: extreme(1),
+    min: extreme(false),
+    max: extreme(true),
     any: (call, context) => truthValue(some(truths(call, context))),
     all: (call, context) => truthValue(every(truths(call, context))),
     sum: (call, context) =>
@@ -241,32 +219,43 @@ const BODIES = (): ReadonlyMap<string, Body> =>
       iterator.items.set({ ...items, values: items.values.slice(1) });
       return items.unordered ? undefined : (items.values[0] ?? (items.rest ? undefined : positionalValues(call)[1]));
     },
-    isinstance: (call) => {
-      const [value, type] = positionalValues(call);
-      return value && type && truthValue(isInstance(value, type));
-    },
-    getattr: (call, context) => {
-      const [owner, name] = positionalValues(call);
-      return owner && name?.kind === "str" && !isSymbolic(name.value)
-        ? attributeOf(owner, name.value, call.span, context)
-        : undefined;
-    },
-    setattr: (call) => {
-      const [owner, name, value] = positionalValues(call);
-      if (owner && name?.kind === "str") setAttribute(owner, name.value, value);
-      return NONE;
-    },
-    type: (call) => {
-      const [value] = positionalValues(call);
-      return value instanceof Instance ? value.class : undefined;
-    },
+    ...reflectionBuiltins(),
+    pow: (call, context) => (call.args.length === 2 ? binary("**")(call, context) : plainResult(call, context)),
+    divmod: (call, context) =>
+      tupleOf(
+        ["//", "%"].flatMap((symbol) => binary(symbol)(call, context) ?? []),
+        context,
+      ),
     open: (call, context) => fresh("open()", call.span, context, "foreign"),
-    "repr hash id input ord chr pow divmod format": plainResult,
+    repr: (call, context) => formatted(valueAt(call, 0) ?? NONE, "!r", call.span, context),
+    "hash id input ord chr format": plainResult,
   });
+
+/** `str` and `dict`, which also have their methods as attributes: `map(str.lower, names)`. */
+class BuiltinType extends Builtin {
+  override attribute(name: string): Value {
+    if (name === "__name__") return str(this.name);
+    return new Builtin(name, (call, context) => {
+      const [first = NONE, second = NONE] = positionalValues(call);
+      if (name !== "fromkeys") return callMethod(first, { ...call, name, args: call.args.slice(1) }, context);
+      const { values, rest } = itemsOf(first, call.span, context);
+      return dictOf(
+        withEntries(
+          NO_ENTRIES,
+          values.map((key) => [key, second]),
+          rest !== undefined,
+        ),
+        context,
+      );
+    });
+  }
+}
 
 let builtins: Map<string, Builtin> | undefined;
 
 export function builtinNamed(name: string): Builtin | undefined {
-  builtins ??= new Map([...BODIES()].map(([key, body]) => [key, new Builtin(key, body)]));
+  builtins ??= new Map(
+    [...BODIES()].map(([key, body]) => [key, new (key === "str" || key === "dict" ? BuiltinType : Builtin)(key, body)]),
+  );
   return builtins.get(name);
 }

@@ -4,11 +4,15 @@ import type { Context } from "../context.ts";
 import { refine } from "./annotations.ts";
 import { type Call, implicitCall, keywords, positionalValues } from "./call.ts";
 import { equals } from "./comparisons.ts";
-import { itemsOf } from "./containers.ts";
+import { updatedEntries } from "./container-methods.ts";
+import { dictOf, itemsOf, NO_ENTRIES, tupleOf } from "./containers.ts";
+import { enumerate } from "./enumerations.ts";
 import { evaluate } from "./expressions.ts";
 import { decorate, Partial, PyFunction } from "./functions.ts";
 import { callValue } from "./members.ts";
 import { mergeValues } from "./merge.ts";
+import { recordMethod } from "./records.ts";
+import { Variables } from "./reflection.ts";
 import type { Activation } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { envAt, isBroken, runStatement } from "./statements.ts";
@@ -55,6 +59,12 @@ export class PyClass extends PyObject {
     return this.foreignBases.some((name) => pattern.test(name));
   }
 
+  /** Whether its instances may be false. */
+  get decidesTruth(): boolean {
+    const isPlain = (base: string) => /(?:^|\.)(?:ABC|object|Enum|NamedTuple|BaseModel|BaseSettings)$/.test(base);
+    return !this.foreignBases.every(isPlain) || (this.find("__bool__") ?? this.find("__len__")) !== undefined;
+  }
+
   /** A member of this class or an ancestor, or of those after `past`. */
   find(name: string, past?: PyClass): Value | undefined {
     const from = past ? this.lineage.indexOf(past) + 1 : 0;
@@ -75,6 +85,7 @@ export class PyClass extends PyObject {
 
   override attribute(name: string, span: Span, context: Context): Value {
     if (name === "__name__") return str(this.name);
+    if (name === "_fields") return tupleOf(this.fieldNames.map(str), context);
     const member = this.find(name);
     if (member instanceof FieldDefault) return member.make() ?? fresh(name, span, context);
     if (member instanceof PyFunction && member.binding === "class") return new Partial(member, this);
@@ -82,6 +93,10 @@ export class PyClass extends PyObject {
       member ??
       dependent(`${this.name}.${name}`, `${this.definition?.activation.module.source.file}:${this.name}.${name}`)
     );
+  }
+
+  override setAttribute(name: string, value: Value | undefined): void {
+    this.scope.set(name, value && named(value, name));
   }
 
   override item(key: Value): Value | undefined {
@@ -104,6 +119,7 @@ export class PyClass extends PyObject {
         equals((member instanceof Instance && member.fields.own("value")) || member, wanted),
       );
     }
+    if (this.extends(/TypedDict$/)) return dictOf(updatedEntries(NO_ENTRIES, call, context), context);
     const instance = new Instance(this, fresh(this.name, call.span, context).identity, context);
     const init = this.lineage.find(({ scope, isRecord }) => isRecord || scope.has("__init__"))?.scope.own("__init__");
     if (init) callValue(new Partial(init, instance), call, context);
@@ -142,6 +158,7 @@ export class Instance extends PyObject implements Printable {
   readonly class: PyClass;
   readonly fields: Scope;
   isEnumMember = false;
+  override mayBeNone = false;
 
   constructor(
     type: PyClass,
@@ -161,6 +178,7 @@ export class Instance extends PyObject implements Printable {
 
   override attribute(name: string, span: Span, context: Context): Value {
     if (name === "__class__") return this.class;
+    if (name === "__dict__") return new Variables(this.fields);
     const own = this.fields.own(name);
     if (own) return own.kind === "unknown" ? this.class.describe(name, own, span) : own;
     const member = this.class.find(name);
@@ -170,7 +188,19 @@ export class Instance extends PyObject implements Printable {
     );
   }
 
-  private send(name: string, values: readonly Value[], span: Span, context: Context): Value | undefined {
+  override method(call: Call, context: Context): Value | undefined {
+    return this.class.isRecord && !this.class.find(call.name) ? recordMethod(this, call, context) : undefined;
+  }
+
+  override setAttribute(name: string, value: Value | undefined, span: Span, context: Context): void {
+    const member = this.class.find(name);
+    const setter = member instanceof PyFunction ? member.setter : undefined;
+    if (setter && value) callValue(setter, implicitCall(context.origin(span), [this, value]), context);
+    else this.fields.set(name, value && named(value, `self.${name}`));
+  }
+
+  /** Calls a special method, if the class has it. */
+  send(name: string, values: readonly Value[], span: Span, context: Context): Value | undefined {
     const method = this.class.find(name);
     return method && callValue(method, implicitCall(context.origin(span), [this, ...values]), context);
   }
@@ -258,25 +288,7 @@ export function defineClass({ clauses: [header], decorators }: PythonStatement, 
   const type = new PyClass(header.name, scope, bases, { header, activation });
   for (const statement of header.body) runStatement(statement, { context, runtime, module, scope, class: type });
   if (type.extends(/(?:Enum|Flag)$/)) enumerate(type, env.statement, context);
+  const hook = type.find("__init_subclass__", type);
+  if (hook) callValue(hook, { ...implicitCall(context.origin(env.statement), [type]), moreKeywords: true }, context);
   activation.scope.set(type.name, decorate(type, decorators, activation));
-}
-
-/** Turns the constants of a class into members. Those of a string or integer enumeration act as their values. */
-function enumerate(type: PyClass, span: Span, context: Context): void {
-  type.members = [];
-  const actsAsValue = type.extends(/^(?:str|int)$|(?:Str|Int)Enum$/);
-  for (const name of type.scope.names()) {
-    const value = type.scope.own(name);
-    if (!value || name.startsWith("_") || value instanceof PyFunction) continue;
-    const instance = new Instance(type, `${spanKey(span)}.${name}`, context, `${type.name}.${name}`);
-    instance.isEnumMember = true;
-    instance.fields.set("name", str(name));
-    instance.fields.set("value", value);
-    const init = type.find("__init__");
-    const values = value.kind === "tuple" ? value.items.get().values : [value];
-    if (init) callValue(init, implicitCall(context.origin(span), [instance, ...values]), context);
-    const member = !actsAsValue ? instance : value.kind === "str" ? { ...value, member: name } : value;
-    type.scope.set(name, member);
-    type.members.push(member);
-  }
 }

@@ -1,6 +1,7 @@
 import { isSymbolic } from "../../base/symbolic.ts";
 import { Instance, PyClass } from "./classes.ts";
 import { lookUpKey } from "./container-methods.ts";
+import { isBasicType } from "./reflection.ts";
 import { type Bool, isSequence, type Num, type Value } from "./values.ts";
 
 // Each of these gives `undefined` when the source does not decide it.
@@ -27,9 +28,11 @@ export function truthOf(value: Value): boolean | undefined {
     }
     case "unknown":
       return undefined;
+    case "frame":
+      return value.mayBeNone ? undefined : true;
     default:
-      // A variable that holds a frame or an object may also hold `None`, which merging leaves out.
-      return value.kind === "object" && value.call ? true : undefined;
+      if (value instanceof Instance) return value.mayBeNone || value.class.decidesTruth ? undefined : true;
+      return value.call || (value.mayBeNone === false && !value.iterate) ? true : undefined;
   }
 }
 
@@ -51,7 +54,15 @@ export function equals(a: Value, b: Value, depth = 0): boolean | undefined {
       every(left.values.map((value, i) => equals(value, right.values[i]!, depth + 1)))
     );
   }
-  const isSingleton = (value: Value) => value instanceof PyClass || (value instanceof Instance && value.isEnumMember);
+  if (a.kind === "none" || b.kind === "none") {
+    const other = a.kind === "none" ? b : a;
+    if (other.kind === "frame") return other.mayBeNone ? undefined : false;
+    if (other.kind === "object") return other.mayBeNone === false ? false : undefined;
+  }
+  if (a.kind === "object" && b.kind === "object" && a.hash !== undefined && b.hash !== undefined)
+    return a.hash === b.hash;
+  const isSingleton = (value: Value) =>
+    value instanceof PyClass || isBasicType(value) || (value instanceof Instance && value.isEnumMember);
   if (isSingleton(a) && isSingleton(b)) return false;
   const isOpaque = ({ kind }: Value) => kind === "object" || kind === "frame";
   return isOpaque(a) || isOpaque(b) || (a.kind === "dict" && b.kind === "dict") ? undefined : false;
@@ -88,8 +99,21 @@ export function compare(operator: string, a: Value, b: Value): boolean | undefin
   if (operator === "!=" || operator === "is not") return not(equals(a, b));
   if (operator === "in") return contains(b, a);
   if (operator === "not in") return not(contains(b, a));
-  const areText = a.kind === "str" && b.kind === "str" && !isSymbolic(a.value + b.value);
-  if (!areText && !(isNumber(a) && isNumber(b))) return undefined;
-  if (a.value === b.value) return operator.endsWith("=");
-  return a.value < b.value === operator.startsWith("<");
+  const sign = order(a, b);
+  if (sign === undefined) return undefined;
+  return sign === 0 ? operator.endsWith("=") : sign < 0 === operator.startsWith("<");
+}
+
+/** Negative if `a` sorts before `b`, and 0 if they are level. */
+export function order(a: Value, b: Value, nested = false): number | undefined {
+  const areText = a.kind === "str" && b.kind === "str" && !isSymbolic(a.value) && !isSymbolic(b.value);
+  if (areText || (isNumber(a) && isNumber(b))) return a.value < b.value ? -1 : Number(a.value > b.value);
+  if (nested || !isSequence(a) || a.kind !== b.kind || a.kind === "set") return undefined;
+  const [left, right] = [a.items.get(), b.items.get()];
+  if (left.rest || right.rest) return undefined;
+  for (const [i, value] of left.values.slice(0, right.values.length).entries()) {
+    const sign = order(value, right.values[i]!, true);
+    if (sign !== 0) return sign;
+  }
+  return left.values.length - right.values.length;
 }

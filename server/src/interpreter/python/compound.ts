@@ -2,13 +2,13 @@ import type { Clause } from "../../syntax/python/module.ts";
 import { assign } from "./assignment.ts";
 import { implicitCall } from "./call.ts";
 import { Instance } from "./classes.ts";
-import { equals, every, some, truthOf } from "./comparisons.ts";
+import { every, truthOf } from "./comparisons.ts";
 import { evaluate } from "./expressions.ts";
 import { GeneratorContext } from "./functions.ts";
 import { callMethod } from "./members.ts";
+import { matches } from "./patterns.ts";
 import { type Activation, branch } from "./runtime.ts";
 import { envAt, isBroken, runBlock, testOf } from "./statements.ts";
-import { fresh } from "./unknowns.ts";
 import { NONE, type Value } from "./values.ts";
 
 /** Runs each clause that may be the first whose condition holds. */
@@ -46,14 +46,8 @@ export function runMatch(header: Clause, activation: Activation): boolean {
     const { line } = clause;
     if (isBroken(clause, activation) || line.kind !== "case" || !subject) return undefined;
     const env = envAt(clause, activation);
-    for (const name of line.captures) {
-      const part = fresh(name, env.statement, env.context);
-      env.scope.set(name, line.options === "any" ? subject : { ...part, identity: `${part.identity}:${name}` });
-    }
-    const matches =
-      line.options === "any" ||
-      (line.options && some(line.options.map((option) => equals(subject, evaluate(option, env)))));
-    return matches === false ? false : every([matches, !line.guard || truthOf(evaluate(line.guard, env))]);
+    const fits = matches(line.pattern, subject, env);
+    return fits === false ? false : every([fits, !line.guard || truthOf(evaluate(line.guard, env))]);
   };
   return runChoice(cases, holds, activation);
 }

@@ -1,6 +1,8 @@
+import { LIMITS } from "../../base/limits.ts";
+import type { Span } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
-import { type Call, keywords, positionalValues } from "./call.ts";
+import { type Call, callWith, implicitCall, keywords, positionalValues, valueAt } from "./call.ts";
 import {
   concatItems,
   dictOf,
@@ -14,9 +16,12 @@ import {
   withEntries,
   withoutRepeats,
 } from "./containers.ts";
-import { contains, equals } from "./comparisons.ts";
-import { fresh } from "./unknowns.ts";
-import { type Dict, type Entries, int, type Items, NONE, type Sequence, str, type Value } from "./values.ts";
+import { contains, equals, every, order, truthOf } from "./comparisons.ts";
+import { callValue } from "./members.ts";
+import { mergeValues } from "./merge.ts";
+import { truthValue } from "./operators.ts";
+import { dependent, fresh, identityOf, writtenAs } from "./unknowns.ts";
+import { type Dict, type Entries, FALSE, int, type Items, NONE, type Sequence, str, type Value } from "./values.ts";
 
 export function sequenceMethod(self: Sequence, call: Call, context: Context): Value | undefined {
   const items = self.items.get();
@@ -49,8 +54,9 @@ export function sequenceMethod(self: Sequence, call: Call, context: Context): Va
       if (index !== undefined) return become({ ...items, values: values.toSpliced(index, 1) });
       return first && contains(self, first) === false ? NONE : become(vague());
     }
-    case "pop": {
-      const index = !first ? -1 : first.kind === "int" ? first.value : undefined;
+    case "pop":
+    case "popleft": {
+      const index = call.name === "popleft" ? 0 : !first ? -1 : first.kind === "int" ? first.value : undefined;
       const known = index !== undefined && !items.rest;
       become(known ? { values: values.toSpliced(index, 1) } : vague());
       return known ? values.at(index) : undefined;
@@ -67,6 +73,8 @@ export function sequenceMethod(self: Sequence, call: Call, context: Context): Va
       return become(sortedItems(items, call, context));
     case "copy":
       return sequenceOf(self.kind, items, context);
+    case "issubset":
+      return first && !items.rest ? truthValue(every(values.map((value) => contains(first, value)))) : undefined;
     case "union":
       return sequenceOf("set", concatItems(items, given()), context);
     case "difference":
@@ -87,17 +95,48 @@ export function reversedItems(items: Items): Items {
   return { ...items, values: items.values.toReversed(), unordered: items.rest !== undefined };
 }
 
+/** The items in the order that the call's `key` and `reverse` give, if every key is known. */
 export function sortedItems(items: Items, call: Call, context: Context): Items {
-  const keys = items.values.flatMap((value) =>
-    (value.kind === "str" && !isSymbolic(value.value)) || value.kind === "int" ? [{ value, key: value.value }] : [],
-  );
-  const options = keywords(call);
-  const reverse = options.find(({ keyword, value }) => keyword === "reverse" && value.kind === "bool")?.value;
-  if (items.rest || keys.length < items.values.length || options.length > (reverse ? 1 : 0)) {
-    return someOf(items, call.span, context);
-  }
-  const values = keys.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ value }) => value);
-  return { values: reverse?.kind === "bool" && reverse.value ? values.reverse() : values };
+  const [fn, reverse] = [valueAt(call, -1, "key"), truthOf(valueAt(call, -1, "reverse") ?? FALSE)];
+  let isKnown = !items.rest && reverse !== undefined && items.values.length <= LIMITS.loopIterations;
+  const keyed = (isKnown ? items.values : []).map((value) => ({
+    value,
+    key: fn ? callValue(fn, callWith(call, [value]), context) : value,
+  }));
+  keyed.sort((a, b) => {
+    const sign = order(a.key, b.key);
+    isKnown &&= sign !== undefined;
+    return (sign ?? 0) * (reverse ? -1 : 1);
+  });
+  return isKnown ? { values: keyed.map(({ value }) => value) } : someOf(items, call.span, context);
+}
+
+/** `dict[key]`. A key that the source does not give finds what all the values agree on. */
+export function dictItem(self: Dict, key: Value, span: Span, context: Context): Value | undefined {
+  const entries = self.entries.get();
+  const found = lookUpKey(entries, key);
+  if (found !== null || !self.factory) return found ?? anyValue(entries, key, [], span, context);
+  const made = callValue(self.factory, implicitCall(context.origin(span), []), context);
+  self.entries.set(withEntries(entries, [[key, made]]));
+  return made;
+}
+
+/** The values of a dictionary longer than this seldom agree on anything. */
+const FEW_VALUES = 8;
+
+function anyValue(
+  { pairs, open }: Entries,
+  key: Value,
+  others: readonly Value[],
+  at: Span,
+  context: Context,
+): Value | undefined {
+  if (open || pairs.size > FEW_VALUES || (key.kind !== "unknown" && key.kind !== "str")) return undefined;
+  const values = [...Array.from(pairs.values(), ([, value]) => value), ...others];
+  if (values.length === 0 || values.some(({ kind }) => kind === "frame")) return undefined;
+  const label = writtenAs(at, context);
+  const site = { ...dependent(label, `${at.file}:${label}{${values.map(identityOf).join()}}${identityOf(key)}`), at };
+  return values.reduce((a, b) => mergeValues(a, b, site, context));
 }
 
 /** The value of a key; `null` if it is certainly absent. */
@@ -133,7 +172,7 @@ export function dictMethod(self: Dict, call: Call, context: Context): Value | un
   };
   switch (call.name) {
     case "get":
-      return found();
+      return found() ?? anyValue(entries, key, [fallback], call.span, context);
     case "keys":
       return view(([name]) => name);
     case "values":

@@ -2,6 +2,7 @@ import { type Span, spanKey } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
 import { mergeEntries, mergeItems, type MergeSite } from "./merge.ts";
+import { Variables } from "./reflection.ts";
 import { dependent, fresh } from "./unknowns.ts";
 import {
   type Dict,
@@ -51,6 +52,7 @@ export function withEntries(entries: Entries, added: Iterable<readonly [Value, V
 /** The entries of a mapping, or of a list of pairs. */
 export function entriesOf(value: Value, span: Span, context: Context): Entries {
   if (value.kind === "dict") return value.entries.get();
+  if (value instanceof Variables) return value.entries();
   const { values, rest } = itemsOf(value, span, context);
   const pairs = values.map((pair) => itemsOf(pair, span, context).values);
   const whole = pairs.flatMap(([key, item]) => (key && item ? [[key, item] as const] : []));
@@ -87,6 +89,7 @@ export function hashKey(value: Value, nested = false): string | undefined {
       return keys.includes(undefined) ? undefined : JSON.stringify(keys);
     }
     case "object":
+      if (value.hash !== undefined) return `@${value.hash}`;
       if (!objectIds.has(value)) objectIds.set(value, ++lastObjectId);
       return `@${objectIds.get(value)}`;
     default:

@@ -9,6 +9,7 @@ import { Unrolling } from "./loops.ts";
 import { attributeOf, callMethod, callValue, itemOf, sliceOf } from "./members.ts";
 import { mergeValues } from "./merge.ts";
 import { operate, operateUnary } from "./operators.ts";
+import { Variables } from "./reflection.ts";
 import { branch, type Env, perhaps, spanOf } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { concat, formatted, inserted } from "./strings.ts";
@@ -153,9 +154,9 @@ function evaluateItems(nodes: readonly Expr[], env: Env): Items {
 /** The value of a chain's head and its first `count` links. */
 export function evaluateChain({ head, links }: Chain, count: number, env: Env): Value {
   const { context } = env;
-  const callsSuper = head.kind === "name" && head.name === "super" && links[0]?.kind === "call";
-  let value = callsSuper ? superOf(env) : evaluate(head, env);
-  for (let i = callsSuper ? 1 : 0; i < count; i++) {
+  const special = head.kind === "name" && links[0]?.kind === "call" ? callOnScope(head.name, env) : undefined;
+  let value = special ?? evaluate(head, env);
+  for (let i = special ? 1 : 0; i < count; i++) {
     const link = links[i]!;
     const next = i + 1 < count ? links[i + 1] : undefined;
     if (link.kind === "attribute") {
@@ -179,6 +180,13 @@ export function evaluateChain({ head, links }: Chain, count: number, env: Env): 
     }
   }
   return value;
+}
+
+/** The built-ins whose result depends on where they are called. */
+function callOnScope(name: string, env: Env): Value | undefined {
+  if (name === "super") return superOf(env);
+  if (name === "globals") return new Variables(env.activation.module.scope);
+  return name === "locals" ? new Variables(env.activation.scope) : undefined;
 }
 
 function evaluateCall(

@@ -23,6 +23,8 @@ export class PyFunction extends PyObject {
   /** The class in whose body it is defined. */
   readonly owner: PyClass | undefined;
   binding: Binding = "instance";
+  /** What assigning to it calls, if it is a property. */
+  setter: PyFunction | undefined;
   #defaults: Map<Parameter, Value> | undefined;
 
   constructor(
@@ -231,6 +233,8 @@ export function makeLambda(node: Expr & { kind: "lambda" }, env: Env): PyFunctio
 export function defineFunction({ clauses: [header], decorators }: PythonStatement, activation: Activation): void {
   const env = envAt(header, activation);
   const fn = register(new PyFunction(header.name, env, env.statement, header));
+  const property = decorators.some(({ text }) => text.endsWith(".setter")) && activation.scope.own(fn.name);
+  if (property instanceof PyFunction) property.setter = fn;
   if (decorators.some(({ text }) => /\.(?:setter|deleter)$|\boverload$/.test(text))) return;
   activation.scope.set(fn.name, decorate(fn, decorators, activation));
 }

@@ -4,11 +4,12 @@ import type { Context } from "../context.ts";
 import { frameAttribute, frameItem, frameMethod } from "../pyspark/dataframe.ts";
 import { attributeOfUnknown, itemOfUnknown, methodOfUnknown } from "../pyspark/evidence.ts";
 import type { Call } from "./call.ts";
-import { dictMethod, lookUpKey, sequenceMethod } from "./container-methods.ts";
+import { Instance } from "./classes.ts";
+import { dictItem, dictMethod, sequenceMethod } from "./container-methods.ts";
 import { itemsOf, oneOf, sequenceOf, sliced, someOf } from "./containers.ts";
 import { Runtime } from "./runtime.ts";
 import { stringMethod } from "./string-methods.ts";
-import { fresh, labelOf, unknownAttribute, unknownResult } from "./unknowns.ts";
+import { fresh, labelOf, unknownAttribute, unknownResult, writtenAs } from "./unknowns.ts";
 import { Builtin, isSequence, str, type Value } from "./values.ts";
 
 /** `value.name` */
@@ -24,9 +25,14 @@ export function attributeOf(value: Value, name: string, span: Span, context: Con
     case "none":
       return attributeOfUnknown(fresh("…", span, context), name, span, context);
     default:
-      if (name === "value") return value;
-      return name === "name" && value.kind === "str" && value.member ? str(value.member) : boundMethod(value, name);
+      return memberOf(value, name)?.attribute(name, span, context) ?? boundMethod(value, name);
   }
+}
+
+/** The member of an enumeration that a string or a number is, if it has this attribute. */
+function memberOf(value: Value, name: string): Instance | undefined {
+  const member = value.kind === "str" || value.kind === "int" ? value.member : undefined;
+  return member && (member.fields.has(name) || member.class.find(name)) ? member : undefined;
 }
 
 /** A method that is passed around before it is called. */
@@ -38,6 +44,8 @@ export function boundMethod(receiver: Value, name: string): Value {
 export function callMethod(receiver: Value, call: Call, context: Context): Value {
   const orUnknown = (result: Value | undefined, nature?: "plain") =>
     result ?? fresh(`${call.name}()`, call.span, context, nature);
+  const enumerated = memberOf(receiver, call.name);
+  if (enumerated) return callMethod(enumerated, call, context);
   switch (receiver.kind) {
     case "frame":
       context.service(Runtime).frameUses++;
@@ -78,7 +86,7 @@ function noted(result: Value, call: Call, context: Context): Value {
 
 /** `value[key]` */
 export function itemOf(value: Value, key: Value, span: Span, context: Context): Value {
-  return knownItem(value, key, span, context) ?? fresh(`…[${labelOf(key)}]`, span, context);
+  return knownItem(value, key, span, context) ?? fresh(writtenAs(span, context), span, context);
 }
 
 function knownItem(value: Value, key: Value, span: Span, context: Context): Value | null | undefined {
@@ -90,7 +98,7 @@ function knownItem(value: Value, key: Value, span: Span, context: Context): Valu
     case "object":
       return value.item?.(key, span, context);
     case "dict":
-      return lookUpKey(value.entries.get(), key);
+      return dictItem(value, key, span, context);
     case "str": {
       const char = key.kind === "int" && !isSymbolic(value.value) ? Array.from(value.value).at(key.value) : undefined;
       return char === undefined ? fresh("…", span, context, "plain") : str(char);

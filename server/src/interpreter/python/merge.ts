@@ -4,7 +4,7 @@ import type { Context } from "../context.ts";
 import { Column } from "../pyspark/column.ts";
 import { frameOf } from "../pyspark/evidence.ts";
 import { dictOf, sequenceOf } from "./containers.ts";
-import { type Entries, frameValue, isSequence, type Items, type Unknown, unknown, type Value } from "./values.ts";
+import { type Entries, isSequence, type Items, NONE, PyObject, type Unknown, unknown, type Value } from "./values.ts";
 
 /** Names the unknown value that stands for two that differ. */
 export interface MergeSite {
@@ -36,22 +36,32 @@ function mergeDifferent(a: Value, b: Value, site: MergeSite, context: Context): 
   if (a.kind === "frame" || b.kind === "frame") {
     const origin = context.origin(site.at);
     const [left, right] = [frameOf(a, origin, context), frameOf(b, origin, context)];
-    if (!left || !right) return left ? a : b;
-    return frameValue(left.plan === right.plan ? left : mergeBranches(left, right, origin));
+    const frame = left && right && left.plan !== right.plan ? mergeBranches(left, right, origin) : (left ?? right);
+    return (
+      frame && { kind: "frame", frame, mayBeNone: [a, b].some((value) => value.kind !== "frame" || value.mayBeNone) }
+    );
   }
-  if (a.kind === "object" && b.kind === "object")
-    return a.mergeWith?.(b, site.at, context) ?? b.mergeWith?.(a, site.at, context);
+  if (a.kind === "object" && b.kind === "object") {
+    const merged = a.mergeWith?.(b, site.at, context) ?? b.mergeWith?.(a, site.at, context);
+    return merged?.kind === "object" && (a.mayBeNone || b.mayBeNone) ? orNone(merged) : merged;
+  }
   // Code that goes on to use an object has ruled out `None`, and an unknown stand-in for it is one of its kind.
   for (const [one, other] of [[a, b] as const, [b, a] as const]) {
-    if (one.kind === "object" && other.kind === "none") return one;
-    if (one.kind === "object" && other.kind === "unknown" && !(one instanceof Column)) return one;
+    if (one.kind === "object" && other.kind === "none") return orNone(one);
+    if (one.kind === "object" && other.kind === "unknown" && !(one instanceof Column)) return orNone(one);
     if (one.kind === "unknown" && other.kind === "none") return one;
   }
   if (isSequence(a) && isSequence(b))
     return sequenceOf(a.kind, mergeItems(a.items.get(), b.items.get(), site, context), context);
   if (a.kind === "dict" && b.kind === "dict")
-    return dictOf(mergeEntries(a.entries.get(), b.entries.get(), site, context), context);
+    return { ...dictOf(mergeEntries(a.entries.get(), b.entries.get(), site, context), context), factory: a.factory };
   return undefined;
+}
+
+/** Notes that the code may find `None` where it holds this object. */
+export function orNone<T extends PyObject>(object: T): T {
+  if (object.mayBeNone === false) object.mayBeNone = true;
+  return object;
 }
 
 export function mergeItems(a: Items, b: Items, site: MergeSite, context: Context): Items {
@@ -75,7 +85,8 @@ export function mergeEntries(a: Entries, b: Entries, site: MergeSite, context: C
     if (left && right) pairs.set(hash, [key, mergeValues(left, right, keySite, context)]);
     else {
       open = true;
-      if (value.kind === "frame" || value.kind === "object") pairs.set(hash, [key, value]);
+      if (value.kind === "frame" || value.kind === "object")
+        pairs.set(hash, [key, mergeValues(value, NONE, keySite, context)]);
     }
   }
   return { pairs, open };
@@ -88,7 +99,8 @@ function part({ label, identity, at }: MergeSite, key: string | number): MergeSi
 function isSame(a: Value, b: Value): boolean {
   if (a === b) return true;
   if (a.kind === "unknown") return b.kind === "unknown" && a.identity === b.identity;
-  if (a.kind === "frame") return b.kind === "frame" && a.frame === b.frame;
+  if (a.kind === "frame") return b.kind === "frame" && a.frame === b.frame && (a.mayBeNone === true || !b.mayBeNone);
+  if (a.kind === "object") return b.kind === "object" && a.hash !== undefined && a.hash === b.hash;
   return a.kind === b.kind && "value" in a && "value" in b && a.value === b.value;
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { finish, type Work } from "../../base/work.ts";
+import type { Span } from "../../base/span.ts";
 import { parseModule } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
@@ -9,6 +10,7 @@ import { Runtime } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { runStatement } from "./statements.ts";
 import { libraryValue } from "./stdlib.ts";
+import { named } from "./unknowns.ts";
 import { PyObject, str, unknown, type Value } from "./values.ts";
 
 /** What `from module import *` can take names from. */
@@ -78,6 +80,11 @@ export class PyModule extends PyObject implements Exporter {
       : undefined;
     if (submodule && !new RegExp(`(?:import|def|class|,|\\()\\s*${name}\\b`).test(this.source.text)) return submodule;
     return this.exported(name, context) ?? submodule ?? unknown(name, `${file}:${name}`);
+  }
+
+  override setAttribute(name: string, value: Value | undefined, _: Span, context: Context): void {
+    this.load(context);
+    this.scope.set(name, value && named(value, name));
   }
 
   private starred(name: string, context: Context): Value | undefined {

@@ -9,6 +9,8 @@ import { concat, inserted, joinPath, textOf } from "./strings.ts";
 import { dependent, fresh, identityOf, labelOf } from "./unknowns.ts";
 import { bool, isSequence, type Num, str, table, type Unknown, type Value } from "./values.ts";
 
+/** JavaScript's bitwise operators take 32 bits. */
+const isSmall = (a: number, b: number) => a === (a | 0) && b === (b | 0);
 const ARITHMETIC = table<(a: number, b: number) => number>({
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -19,6 +21,9 @@ const ARITHMETIC = table<(a: number, b: number) => number>({
   "**": (a, b) => a ** b,
   "<<": (a, b) => a * 2 ** b,
   ">>": (a, b) => Math.floor(a / 2 ** b),
+  "&": (a, b) => (isSmall(a, b) ? a & b : NaN),
+  "|": (a, b) => (isSmall(a, b) ? a | b : NaN),
+  "^": (a, b) => (isSmall(a, b) ? a ^ b : NaN),
 });
 const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">=", "is", "is not", "in", "not in"]);
 

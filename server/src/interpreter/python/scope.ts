@@ -42,6 +42,14 @@ export class Scope {
     return [...this.#cells.keys()].filter((name) => this.has(name));
   }
 
+  /** The names with their values, less the imports. */
+  values(): [name: string, value: Value][] {
+    return this.names().flatMap((name): [string, Value][] => {
+      const binding = this.#cells.get(name)?.get();
+      return typeof binding === "object" ? [[name, binding]] : [];
+    });
+  }
+
   set(name: string, binding: Binding): void {
     const target = this.#redirects?.get(name);
     if (target) return target.set(name, binding);

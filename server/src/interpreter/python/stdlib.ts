@@ -2,21 +2,22 @@ import { posix } from "node:path";
 import { isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
 import { sparkLibrary } from "../pyspark/library.ts";
-import { type Body, builtinNamed, fold, numeric } from "./builtins.ts";
-import { type Call, callWith, keywords, positionalValues, valueAt } from "./call.ts";
-import { FieldDefault, Instance, PyClass } from "./classes.ts";
+import { binary, type Body, builtinNamed, fold, numeric } from "./builtins.ts";
+import { type Call, callWith, positionalValues, valueAt } from "./call.ts";
 import { lookUpKey, updatedEntries } from "./container-methods.ts";
-import { concatItems, dictOf, itemsOf, NO_ENTRIES, sequenceOf } from "./containers.ts";
+import { dictOf, listOf, NO_ENTRIES, tupleOf, withEntries } from "./containers.ts";
+import { dateClasses } from "./dates.ts";
+import { AUTO } from "./enumerations.ts";
 import { GeneratorContext, Partial, PyFunction } from "./functions.ts";
-import { callValue } from "./members.ts";
+import { chain, iterationLibrary } from "./itertools.ts";
+import { attributeOf, callValue, itemOf } from "./members.ts";
 import { type Exporter, Modules } from "./modules.ts";
-import { operate } from "./operators.ts";
 import { absolutePath, joinValues, parentPath, PyPath, workingFolder } from "./paths.ts";
-import { Scope } from "./scope.ts";
+import { recordLibrary } from "./records.ts";
+import { regexLibrary } from "./regex.ts";
 import { substitute } from "./string-methods.ts";
 import { textOf } from "./strings.ts";
-import { fresh } from "./unknowns.ts";
-import { Builtin, type Items, NONE, PyObject, str, table, unknown, type Value } from "./values.ts";
+import { bool, Builtin, NONE, PyObject, str, table, unknown, type Value } from "./values.ts";
 
 /** Libraries whose objects are never Spark's, though some have a `join`, a `filter` or a `select`. */
 const FOREIGN = new Set(
@@ -53,43 +54,6 @@ export function libraryValue(dotted: string, context: Context): Value {
 
 const first: Body = (call) => positionalValues(call)[0];
 const firstText = (call: Call, context: Context) => textOf(first(call, context) ?? NONE, call.span, context);
-const operator =
-  (symbol: string): Body =>
-  (call, context) => {
-    const [a, b] = positionalValues(call);
-    return a && b && operate(symbol, a, b, call.span, context);
-  };
-
-const dataclass: Body = (call) => {
-  const [type] = positionalValues(call);
-  if (!(type instanceof PyClass)) return new Builtin("dataclass", dataclass);
-  type.isRecord = true;
-  return type;
-};
-
-/** A copy of an object or a container, with the fields that the call's keywords give. */
-const copy: Body = (call, context) => {
-  const [value] = positionalValues(call);
-  if (value?.kind === "dict") return dictOf(value.entries.get(), context);
-  if (value?.kind === "list" || value?.kind === "set") return sequenceOf(value.kind, value.items.get(), context);
-  if (!(value instanceof Instance)) return value;
-  const instance = new Instance(value.class, value.identity, context);
-  for (const name of value.fields.names()) instance.fields.set(name, value.fields.own(name));
-  for (const { keyword, value: field } of keywords(call)) instance.fields.set(keyword, field);
-  return instance;
-};
-
-function recordClass(name: string, fields: readonly string[], context: Context): PyClass {
-  const type = new PyClass(name, new Scope(context), [unknown("NamedTuple", "NamedTuple")]);
-  for (const field of fields) type.annotations.set(field, "");
-  return type;
-}
-
-function chained(iterables: readonly Value[], call: Call, context: Context): Value {
-  const items = iterables.map((value) => itemsOf(value, call.span, context)).reduce<Items>(concatItems, { values: [] });
-  return sequenceOf("list", items, context);
-}
-
 class Template extends PyObject {
   constructor(private readonly template: Value) {
     super();
@@ -106,12 +70,57 @@ class Template extends PyObject {
   }
 }
 
+/** `operator.itemgetter(key)` and its like, for one key. */
+function getter(take: (owner: Value, key: Value, call: Call, context: Context) => Value | undefined): Body {
+  return (call) => {
+    const [key, ...others] = positionalValues(call);
+    if (!key || others.length > 0) return undefined;
+    return new Builtin(call.name, (use, context) => take(valueAt(use, 0) ?? NONE, key, use, context));
+  };
+}
+
+/** Runs each task where it is handed over. */
+class ThreadPool extends PyObject {
+  override method(call: Call, context: Context): Value | undefined {
+    if (call.name === "map") return builtinNamed("map")?.call(call, context);
+    if (call.name === "submit") callValue(valueAt(call, 0) ?? NONE, { ...call, args: call.args.slice(1) }, context);
+    return undefined;
+  }
+}
+
+function parseJson(text: string, context: Context): Value | undefined {
+  const convert = (_: string, node: unknown): Value => {
+    if (typeof node === "string") return str(node);
+    if (typeof node === "boolean") return bool(node);
+    if (typeof node === "number") return { kind: Number.isInteger(node) ? "int" : "float", value: node };
+    if (Array.isArray(node)) return listOf(node, context);
+    if (!node) return NONE;
+    const pairs = Object.entries(node).map(([key, value]) => [str(key), value] as const);
+    return dictOf(withEntries(NO_ENTRIES, pairs), context);
+  };
+  try {
+    return JSON.parse(text, convert);
+  } catch {
+    // Text that is not JSON, or only partly known, gives an unknown value.
+    return undefined;
+  }
+}
+
 const BODIES = (): ReadonlyMap<string, Body> =>
   table<Body>({
     "os.path.join posixpath.join": (call, context) => joinValues(positionalValues(call), call.span, context),
     "os.path.abspath os.path.realpath": (call, context) => absolutePath(firstText(call, context), call.span, context),
     "os.path.dirname": (call, context) => parentPath(firstText(call, context), call.span, context),
     "os.path.normpath os.fspath textwrap.dedent inspect.cleandoc": firstText,
+    "os.path.basename": (call, context) => {
+      const { value } = firstText(call, context);
+      return isSymbolic(value) ? undefined : str(value.slice(value.lastIndexOf("/") + 1));
+    },
+    "os.path.splitext": (call, context) => {
+      const { value } = firstText(call, context);
+      const dot = value.length - posix.extname(value).length;
+      return isSymbolic(value) ? undefined : tupleOf([str(value.slice(0, dot)), str(value.slice(dot))], context);
+    },
     "os.getcwd": (call, context) => workingFolder(call.span, context),
     "pathlib.Path pathlib.PurePath pathlib.PurePosixPath": (call, context) =>
       new PyPath(joinValues(positionalValues(call), call.span, context)),
@@ -133,37 +142,33 @@ const BODIES = (): ReadonlyMap<string, Body> =>
         ? new Builtin("contextmanager", (use) => new GeneratorContext(generator, use))
         : undefined;
     },
-    "operator.and_ operator.__and__ operator.iand": operator("&"),
-    "operator.or_ operator.__or__ operator.ior": operator("|"),
-    "operator.add": operator("+"),
-    "operator.mul": operator("*"),
-    "operator.eq": operator("=="),
-    "itertools.chain": (call, context) => chained(positionalValues(call), call, context),
+    "operator.and_ operator.__and__ operator.iand": binary("&"),
+    "operator.or_ operator.__or__ operator.ior": binary("|"),
+    "operator.add": binary("+"),
+    "operator.sub": binary("-"),
+    "operator.mul": binary("*"),
+    "operator.eq": binary("=="),
+    "operator.itemgetter": getter((owner, key, { span }, context) => itemOf(owner, key, span, context)),
+    "operator.attrgetter": getter((owner, name, { span }, context) =>
+      name.kind === "str" && /^\w+$/.test(name.value) ? attributeOf(owner, name.value, span, context) : undefined,
+    ),
+    "json.loads": (call, context) => parseJson(firstText(call, context).value, context),
+    "concurrent.futures.ThreadPoolExecutor multiprocessing.pool.ThreadPool": () => new ThreadPool(),
+    ...iterationLibrary(),
+    ...recordLibrary(),
+    ...regexLibrary(),
     "math.ceil": numeric("int", Math.ceil),
     "math.floor": numeric("int", Math.floor),
-    "dataclasses.dataclass attr.s attr.define attrs.define attrs.frozen": dataclass,
-    "dataclasses.field attrs.field pydantic.Field": (call, context) => {
-      const factory = valueAt(call, -1, "default_factory", "factory");
-      const given = call.args.find(({ keyword }) => keyword === "default")?.value;
-      return new FieldDefault(() => (factory ? callValue(factory, callWith(call, []), context) : given));
-    },
-    "dataclasses.replace copy.copy copy.deepcopy": copy,
     "collections.OrderedDict": (call, context) => dictOf(updatedEntries(NO_ENTRIES, call, context), context),
-    "collections.namedtuple": (call, context) => {
-      const fields = valueAt(call, 1, "field_names") ?? NONE;
-      const texts = fields.kind === "str" ? [fields] : itemsOf(fields, call.span, context).values;
-      const names = texts.flatMap((text) => (text.kind === "str" ? (text.value.match(/[^\s,]+/g) ?? []) : []));
-      return recordClass(firstText(call, context).value, names, context);
-    },
-    "types.SimpleNamespace": (call, context) =>
-      recordClass(
-        "SimpleNamespace",
-        keywords(call).map(({ keyword }) => keyword),
-        context,
-      ).call(call, context),
+    "collections.defaultdict": (call, context) => ({
+      ...dictOf(updatedEntries(NO_ENTRIES, { ...call, args: call.args.slice(1) }, context), context),
+      factory: valueAt(call, 0),
+    }),
+    "collections.deque": (call, context) =>
+      call.args.length > 1 ? undefined : builtinNamed("list")?.call(call, context),
     "typing.cast": (call) => positionalValues(call)[1],
     "tqdm.tqdm": first,
-    "enum.auto": (call, context) => fresh("auto()", call.span, context, "plain"),
+    "enum.auto": () => AUTO,
   });
 
 let values: Map<string, Value> | undefined;
@@ -171,8 +176,9 @@ let values: Map<string, Value> | undefined;
 function modelled(): ReadonlyMap<string, Value> {
   if (values) return values;
   values = new Map();
-  for (const [dotted, body] of BODIES()) {
-    values.set(dotted, new Builtin(dotted, body));
+  const functions = Array.from(BODIES(), ([dotted, body]) => [dotted, new Builtin(dotted, body)] as const);
+  for (const [dotted, value] of [...functions, ...dateClasses(), ["itertools.chain", chain()] as const]) {
+    values.set(dotted, value);
     for (let end = dotted.indexOf("."); end > 0; end = dotted.indexOf(".", end + 1)) {
       values.set(dotted.slice(0, end), new LibraryModule(dotted.slice(0, end)));
     }

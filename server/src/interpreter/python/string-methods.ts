@@ -2,11 +2,11 @@ import type { Span } from "../../base/span.ts";
 import { foldName, isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
 import { type Call, keywords, positionalValues } from "./call.ts";
-import { lookUpKey } from "./container-methods.ts";
-import { itemsOf, listOf, tupleOf } from "./containers.ts";
+import { lookUpKey, updatedEntries } from "./container-methods.ts";
+import { entriesOf, itemsOf, listOf, NO_ENTRIES, tupleOf } from "./containers.ts";
 import { attributeOf, itemOf } from "./members.ts";
 import { concat, formatted, inserted, replaced, searchable, substring, textOf, unknownText } from "./strings.ts";
-import { bool, int, isSequence, spanInString, type Str, str, type Value } from "./values.ts";
+import { bool, type Entries, int, isSequence, NONE, spanInString, type Str, str, type Value } from "./values.ts";
 
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|-]/g, "\\$&");
 
@@ -16,7 +16,9 @@ export function stringMethod(self: Str, call: Call, context: Context): Value | u
   const argument = first?.kind === "str" && !isSymbolic(first.value) ? first.value : undefined;
   switch (name) {
     case "format":
-      return format(self, call, context);
+      return format(self, call, updatedEntries(NO_ENTRIES, { ...call, args: keywords(call) }, context), context);
+    case "format_map":
+      return format(self, call, entriesOf(first ?? NONE, span, context), context);
     case "join":
       return first && join(self, first, span, context);
     case "lower":
@@ -71,14 +73,30 @@ function inspect(text: string, call: Call, argument: string | undefined, context
     }
     case "splitlines":
       return listOf(text.replace(/\n$/, "").split("\n").map(str), context);
-    case "partition": {
+    case "partition":
+    case "rpartition": {
       if (!argument) return undefined;
-      const at = text.indexOf(argument);
+      const at = call.name === "partition" ? text.indexOf(argument) : text.lastIndexOf(argument);
+      const whole = call.name === "partition" ? [text, "", ""] : ["", "", text];
       return tupleOf(
-        (at < 0 ? [text, "", ""] : [text.slice(0, at), argument, text.slice(at + argument.length)]).map(str),
+        (at < 0 ? whole : [text.slice(0, at), argument, text.slice(at + argument.length)]).map(str),
         context,
       );
     }
+    case "count":
+      return argument && !second ? int(text.split(argument).length - 1) : undefined;
+    case "isdigit":
+      return bool(/^\p{Nd}+$/u.test(text));
+    case "isalpha":
+      return bool(/^\p{L}+$/u.test(text));
+    case "isalnum":
+      return bool(/^[\p{L}\p{N}]+$/u.test(text));
+    case "isupper":
+      return bool(text === text.toUpperCase() && text !== text.toLowerCase());
+    case "islower":
+      return bool(text === text.toLowerCase() && text !== text.toUpperCase());
+    case "title":
+      return str(text.toLowerCase().replace(/(?<!\p{L})\p{L}/gu, (letter) => letter.toUpperCase()));
     case "find":
       return argument === undefined || second ? undefined : int(text.indexOf(argument));
     case "zfill":
@@ -124,16 +142,14 @@ function fieldText(
   return inserted(text, at);
 }
 
-function format(template: Str, call: Call, context: Context): Str {
+function format(template: Str, call: Call, byName: Entries, context: Context): Str {
   const { span } = call;
   const values = call.morePositional ? [] : positionalValues(call);
   let next = 0;
   const field = (match: RegExpExecArray): Str => {
     const [whole, name, path = "", spec = ""] = match;
     if (name === undefined) return str(whole.charAt(0));
-    let value = /^\d*$/.test(name)
-      ? values[name === "" ? next++ : Number(name)]
-      : keywords(call).find(({ keyword }) => keyword === name)?.value;
+    let value = /^\d*$/.test(name) ? values[name === "" ? next++ : Number(name)] : lookUpKey(byName, str(name));
     for (const [, attribute, key = ""] of path.matchAll(/\.(\w+)|\[(\w+)\]/g)) {
       if (value && attribute) value = attributeOf(value, attribute, span, context);
       else if (value) value = itemOf(value, /^\d+$/.test(key) ? int(Number(key)) : str(key), span, context);

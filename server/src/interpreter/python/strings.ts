@@ -7,6 +7,8 @@ import { isSequence, isVerbatim, type Str, str, type StringPiece, type Value } f
 /** Objects that have a text, such as paths. */
 export interface Printable {
   text(span: Span, context: Context): Str | undefined;
+  /** `f"{object:specification}"` */
+  format?(specification: string): Str | undefined;
 }
 
 function isPrintable(value: Value): value is Value & Printable {
@@ -58,6 +60,8 @@ export function formatted(value: Value, format: string, span: Span, context: Con
   const text = textOf(value, span, context);
   if (format === "" || /^(?:!s|:[sd]?)$/.test(format)) return text;
   if (format === "!r") return value.kind === "str" || value.kind === "unknown" ? str(`'${text.value}'`) : text;
+  const own = isPrintable(value) ? value.format?.(format.slice(1)) : undefined;
+  if (own) return own;
   const width = /^:0(\d\d?)d?$/.exec(format)?.[1];
   if (width && value.kind === "int" && value.value >= 0) return str(text.value.padStart(Number(width), "0"));
   return value.kind === "unknown"

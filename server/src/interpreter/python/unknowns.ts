@@ -1,5 +1,5 @@
 import { type Span, spanKey } from "../../base/span.ts";
-import { display } from "../../base/symbolic.ts";
+import { display, literalText } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
 import type { Call } from "./call.ts";
 import { hashKey } from "./containers.ts";
@@ -48,6 +48,12 @@ export function labelOf(value: Value): string {
   if (value.kind === "unknown") return value.label;
   if (value.kind === "str") return `"${display(value.value.slice(0, LONGEST_IDENTITY))}"`;
   return value.kind === "int" || value.kind === "float" ? String(value.value) : "…";
+}
+
+/** The source of an expression, as the label of its value. */
+export function writtenAs({ file, start, end }: Span, context: Context): string {
+  const text = context.source(file)?.text.slice(Math.max(start, end - LONGEST_IDENTITY), end) ?? "…";
+  return literalText(text.replace(/\s+/g, " "));
 }
 
 export function identityOf(value: Value): string {

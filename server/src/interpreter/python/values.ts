@@ -4,6 +4,7 @@ import type { Frame } from "../../catalyst/analyzer/frame.ts";
 import type { Context } from "../context.ts";
 import type { Cell } from "../journal.ts";
 import type { Call } from "./call.ts";
+import type { Instance } from "./classes.ts";
 
 /** What the interpreter knows of a Python object. */
 export type Value = None | Bool | Num | Str | Unknown | Sequence | Dict | FrameValue | PyObject;
@@ -22,6 +23,8 @@ export interface Num {
   readonly value: number;
   /** The literal, if the number is one that was passed on unchanged. */
   readonly span?: Span;
+  /** The member of an enumeration of integers that it is. */
+  readonly member?: Instance;
 }
 
 export interface Str {
@@ -32,8 +35,8 @@ export interface Str {
   readonly span?: Span;
   /** Where its characters come from, in order; there may be gaps. Read it through `spanInString`. */
   readonly pieces?: readonly StringPiece[];
-  /** Its name in an enumeration of strings. */
-  readonly member?: string;
+  /** The member of an enumeration of strings that it is. */
+  readonly member?: Instance;
 }
 
 /** `length` characters from `offset`. They map one to one onto `span` if it is as long, else to all of it. */
@@ -88,11 +91,15 @@ export interface Entries {
 export interface Dict {
   readonly kind: "dict";
   readonly entries: Cell<Entries>;
+  /** Makes the value of a missing key in a `defaultdict`. */
+  readonly factory?: Value;
 }
 
 export interface FrameValue {
   readonly kind: "frame";
   readonly frame: Frame;
+  /** It comes from out of sight or from a branch, so `is None` may hold. */
+  readonly mayBeNone?: boolean;
 }
 
 /**
@@ -101,11 +108,17 @@ export interface FrameValue {
  */
 export abstract class PyObject {
   readonly kind = "object";
+  /** Objects that have one are equal when these are. */
+  declare readonly hash?: string;
+  /** `false` on the objects that only one run holds, until a branch leaves `None` in the place of one. */
+  declare mayBeNone?: boolean;
 
   /** `object.name(...)`. On `undefined`, the interpreter tries `attribute` and calls that. */
   method?(call: Call, context: Context): Value | undefined;
   /** `object.name` */
   attribute?(name: string, span: Span, context: Context): Value | undefined;
+  /** `object.name = value`, or `del object.name`. */
+  setAttribute?(name: string, value: Value | undefined, span: Span, context: Context): void;
   /** `object(...)` */
   call?(call: Call, context: Context): Value | undefined;
   /** `object[key]` */

@@ -96,6 +96,22 @@ export type SimpleStatement = Range &
     | { readonly kind: "raise" | "break" | "continue" | "pass" }
   );
 
+/** The pattern of a `case`. */
+export type Pattern =
+  | { readonly kind: "value"; readonly value: Expr }
+  /** `_`, `name` and `inner as name`. */
+  | { readonly kind: "capture"; readonly name?: string; readonly inner?: Pattern }
+  /** `*name` and `**name`. */
+  | { readonly kind: "rest"; readonly name: string }
+  | { readonly kind: "or" | "sequence"; readonly items: readonly Pattern[] }
+  | { readonly kind: "mapping"; readonly items: readonly Pattern[]; readonly keys: readonly (Expr | undefined)[] }
+  | {
+      readonly kind: "class";
+      readonly type: Expr;
+      readonly items: readonly Pattern[];
+      readonly keys: readonly (string | undefined)[];
+    };
+
 /** What one logical line says. */
 export type Line =
   | { readonly kind: "simple"; readonly statements: readonly SimpleStatement[] }
@@ -105,11 +121,5 @@ export type Line =
   | { readonly kind: "with"; readonly items: readonly { readonly value: Expr; readonly target?: Expr }[] }
   | { readonly kind: "def"; readonly parameters: readonly Parameter[]; readonly returns?: string }
   | { readonly kind: "class"; readonly bases: readonly Expr[] }
-  /** `options` are the values that the pattern matches; absent if it is anything but values. */
-  | {
-      readonly kind: "case";
-      readonly options?: readonly Expr[] | "any";
-      readonly captures: readonly string[];
-      readonly guard?: Expr;
-    }
+  | { readonly kind: "case"; readonly pattern: Pattern; readonly guard?: Expr }
   | { readonly kind: "broken"; readonly cause: "syntax" | "nesting" };

@@ -1,5 +1,6 @@
-import type { Expr, ImportedName, Line, Link, SimpleStatement } from "./ast.ts";
+import type { Expr, ImportedName, Line, SimpleStatement } from "./ast.ts";
 import { ExpressionLowering } from "./lower-expression.ts";
+import { lowerCase } from "./lower-pattern.ts";
 import { child, childAfter, childOfType, elements, type SyntaxNode } from "./syntax-node.ts";
 
 /** Turns the tree of one logical line into a `Line`. */
@@ -33,7 +34,7 @@ export function lowerLine(keyword: string, module: SyntaxNode, text: string): Li
       return { kind: "class", bases: bases.map(({ value }) => value) };
     }
     case "case":
-      return caseHeader(child(child(node, -1), 0), lowering);
+      return lowerCase(child(child(node, -1), 0), lowering);
     default:
       return { kind: "test", value: lowering.lower(child(node, 0)) };
   }
@@ -109,36 +110,4 @@ function assignment(outer: SyntaxNode, lowering: ExpressionLowering): SimpleStat
 function importedName(node: SyntaxNode, lowering: ExpressionLowering): ImportedName {
   if (node.type !== "aliased_import") return { name: lowering.text(node) };
   return { name: lowering.text(child(node, 0)), alias: lowering.text(child(node, 2)) };
-}
-
-function caseHeader(node: SyntaxNode, lowering: ExpressionLowering): Line {
-  const patterns = node.children.filter(({ type }) => type === "case_pattern");
-  const condition = childOfType(node, "if_clause");
-  const guard = condition && lowering.lower(child(condition, 1));
-  const isCapture = (part: SyntaxNode) => part.type === "dotted_name" && !lowering.text(part).includes(".");
-  const captures: string[] = [];
-  const pending = [...patterns];
-  for (let part = pending.pop(); part; part = pending.pop()) {
-    if (isCapture(part) || part.type === "identifier") captures.push(lowering.text(part));
-    const skipsName = part.type === "class_pattern" || part.type === "keyword_pattern";
-    for (const inner of part.children.slice(skipsName ? 1 : 0)) pending.push(inner);
-  }
-  const only = patterns.length === 1 ? patterns[0]!.children : [];
-  if (only.length !== 1) return { kind: "case", captures, guard };
-  const pattern = only[0]!;
-  if (pattern.type === "_" || isCapture(pattern)) return { kind: "case", options: "any", captures, guard };
-  const alternatives =
-    pattern.type === "union_pattern" ? pattern.children.filter(({ type }) => type !== "|") : [pattern];
-  const options = alternatives.map((part) =>
-    part.type === "dotted_name" ? dottedName(part, lowering) : lowering.lower(part),
-  );
-  const areValues = options.every(({ kind }) => kind !== "other" && kind !== "tuple");
-  return { kind: "case", options: areValues ? options : undefined, captures, guard };
-}
-
-function dottedName(node: SyntaxNode, lowering: ExpressionLowering): Expr {
-  const { start, end } = node;
-  const [name = "", ...rest] = lowering.text(node).split(/\s*\.\s*/);
-  const links = rest.map((part): Link => ({ kind: "attribute", from: start, before: start, start, end, name: part }));
-  return { kind: "chain", start, end, head: { kind: "name", start, end, name }, links };
 }
