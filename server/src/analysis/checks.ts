@@ -141,6 +141,7 @@ function applyRule(rule: Rule, config: Config, file: string, check: () => Iterab
 const LIMIT_MESSAGES: Partial<Record<LimitName, (limit: string) => string>> = {
   nesting: (limit) => `Skipped code that is nested more than ${limit} levels deep.`,
   callDepth: (limit) => `Did not follow a call that is more than ${limit} calls deep.`,
+  loopSteps: (limit) => `Did not follow the passes of a loop one by one after ${limit} statements and calls.`,
   loopIterations: (limit) => `Did not follow a loop of more than ${limit} iterations one by one.`,
   steps: (limit) => `Skipped the rest of the file after ${limit} statements and calls.`,
   planNodes: (limit) => `The plan has more than ${limit} operators, so its earlier part is left out.`,

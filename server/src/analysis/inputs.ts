@@ -1,6 +1,7 @@
 import type { Span } from "../base/span.ts";
 import { isSymbolic } from "../base/symbolic.ts";
 import { Settings } from "../catalyst/settings.ts";
+import { isTestFile } from "../interpreter/test-files.ts";
 import type { TableKey } from "../storage/catalog.ts";
 import { pathHolds, resolvePath } from "../storage/names.ts";
 import type { Table } from "../storage/table.ts";
@@ -8,9 +9,6 @@ import type { Location } from "./api.ts";
 import type { Config } from "./config.ts";
 import type { Document } from "./document.ts";
 import { lineLocation } from "./problems.ts";
-
-const TEST_FILE =
-  /\/(?:tests?|(?:unit|integration|e2e)[_-]?tests?)\/|\/(?:test_[^/]*|[^/]*_test|conftest)\.(?:py|ipynb)$/;
 
 /** All that the results depend on, at one moment. Immutable. */
 export class Inputs {
@@ -39,8 +37,7 @@ export class Inputs {
   }
 
   isTest(file: string): boolean {
-    const { root } = this.config;
-    return TEST_FILE.test(file.slice(pathHolds(root, file) ? root.length : file.lastIndexOf("/")));
+    return isTestFile(file, this.config.root);
   }
 
   /** The folders that `import name` may resolve from: the configured ones, and that of the only package so named. */

@@ -10,6 +10,8 @@ export const LIMITS = {
   callDepth: 32,
   /** Iterations of one loop or comprehension that are followed one by one. */
   loopIterations: 1_000,
+  /** Statements and calls interpreted for one loop, with the loops inside it. */
+  loopSteps: 25_000,
   /** Statements and calls interpreted for one file. */
   steps: 500_000,
   /** Operators in one logical plan. */

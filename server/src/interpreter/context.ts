@@ -2,6 +2,7 @@ import { LIMITS, type LimitName } from "../base/limits.ts";
 import { type Origin, type Span, spanKey } from "../base/span.ts";
 import { placeholder } from "../base/symbolic.ts";
 import type { Frame, Session } from "../catalyst/analyzer/frame.ts";
+import { sameResult } from "../catalyst/logical/fingerprint.ts";
 import type { Cache, LogicalPlan } from "../catalyst/logical/plan.ts";
 import { Settings } from "../catalyst/settings.ts";
 import type { TableKey, TableLookup } from "../storage/catalog.ts";
@@ -80,14 +81,15 @@ export class Context implements Session {
     return this.#caches.get();
   }
 
-  cache({ plan }: Frame, origin: Origin): void {
-    if (this.caches.some((cache) => cache.plan === plan)) return;
-    this.#caches.set([...this.caches, { plan, settings: this.settings, origin }]);
+  /** `name` is that of the table or view by which it is cached. */
+  cache({ plan }: Frame, origin: Origin, name?: string): void {
+    if (this.caches.some((cache) => sameResult(cache.plan, plan))) return;
+    this.#caches.set([...this.caches, { plan, settings: this.settings, origin, name }]);
   }
 
   /** Without a frame, drops every cache. */
   uncache(frame?: Frame): void {
-    this.#caches.set(frame ? this.caches.filter(({ plan }) => plan !== frame.plan) : []);
+    this.#caches.set(frame ? this.caches.filter(({ plan }) => !sameResult(plan, frame.plan)) : []);
   }
 
   origin(span: Span): Origin {
@@ -115,8 +117,10 @@ export class Context implements Session {
     const query = { kind, origin, action, ...this.snapshot(plan) };
     this.facts.queries.push(query);
     if (kind !== "explain" && this.caches.some(({ filled }) => !filled)) {
-      const used = addNodes(new Set(), plan);
-      this.#caches.set(this.caches.map((c) => (!c.filled && used.has(c.plan) ? { ...c, filled: true } : c)));
+      const used = [...addNodes(new Set(), plan)];
+      const fills = (cache: Cache) => !cache.filled && used.some((node) => sameResult(node, cache.plan));
+      if (this.caches.some(fills))
+        this.#caches.set(this.caches.map((cache) => (fills(cache) ? { ...cache, filled: true } : cache)));
     }
     return query;
   }

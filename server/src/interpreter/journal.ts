@@ -25,7 +25,7 @@ export class Cell<T> {
     this.value = value;
   }
 
-  /** For the journal alone: changes the value without a record. */
+  /** Changes the value without a record, so that no branch undoes or merges it. */
   restore(value: T): void {
     this.value = value;
   }

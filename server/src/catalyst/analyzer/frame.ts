@@ -77,7 +77,7 @@ export class Frame {
   static local(
     session: Session,
     schema: Schema,
-    data: Pick<LocalData, "form" | "rowCount" | "rows">,
+    data: Pick<LocalData, "form" | "rowCount" | "rows" | "from">,
     origin: Origin,
   ): Frame {
     return new Frame(make({ kind: "local", children: [], columns: columnsOf(schema), ...data, origin }), session);

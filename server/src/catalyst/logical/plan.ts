@@ -53,6 +53,8 @@ export interface LocalData extends Leaf {
   readonly rowCount: number | undefined;
   /** The values, where the source spells them out. */
   readonly rows?: readonly (readonly (LiteralValue | undefined)[])[] | undefined;
+  /** The plan whose `rdd` gives the rows, which Spark no longer sees. */
+  readonly from?: LogicalPlan | undefined;
 }
 
 /** A cached plan, put in place of its subtree when a query is planned. */

@@ -32,7 +32,7 @@ export class Catalog extends PyObject {
         alterTable(context, name.value, "partitions");
         return NONE;
       case "cacheTable":
-        context.cache(findView(context, name.value) ?? readTable(context, name, call.origin), call.origin);
+        context.cache(findView(context, name.value) ?? readTable(context, name, call.origin), call.origin, name.value);
         return NONE;
       case "uncacheTable": {
         const view = findView(context, name.value);

@@ -16,6 +16,7 @@ import { type Call, callWith, valueAt } from "../python/call.ts";
 import { callValue } from "../python/members.ts";
 import { NONE, PyObject, stringOf, table, type Value } from "../python/values.ts";
 import { listed, literalOf, valueOf } from "./arguments.ts";
+import { agreed } from "./either-expression.ts";
 import { typeOf } from "./types.ts";
 import { WindowSpec } from "./window.ts";
 
@@ -59,7 +60,7 @@ export class Column extends PyObject {
   ): Column {
     const column = new Column(build, operands, window);
     if (column.depth <= LIMITS.nesting && column.size <= LARGEST) return column;
-    context.limit("nesting", span);
+    if (column.depth > LIMITS.nesting) context.limit("nesting", span);
     return Column.of(opaque("an expression too large to follow"));
   }
 
@@ -98,20 +99,17 @@ export class Column extends PyObject {
 
   override mergeWith(other: PyObject, at: Span, context: Context): Value | undefined {
     if (!(other instanceof Column)) return undefined;
-    return Column.from([this, other], at, context, () => agreed(this.expression, other.expression));
+    return Column.from([this, other], at, context, () => agreed(this.expression, other.expression, at));
   }
 
   override method(site: Call, context: Context): Value {
     if (site.name === "transform") return callValue(valueAt(site, 0, "f") ?? NONE, callWith(site, [this]), context);
     const values = (site.name === "isin" ? listed(site) : site.args).map(({ value }) => value);
-    const window = site.name === "over" ? site.origin.span : undefined;
-    return Column.from(
-      [this, ...values],
-      site.span,
-      context,
-      () => applyMethod(site.name, this.expression, values),
-      window,
-    );
+    return this.apply(site.name, values, site.span, context, site.name === "over" ? site.origin.span : undefined);
+  }
+
+  apply(method: string, values: readonly Value[], span: Span, context: Context, window?: Span): Column {
+    return Column.from([this, ...values], span, context, () => applyMethod(method, this.expression, values), window);
   }
 }
 
@@ -188,16 +186,4 @@ function applyMethod(name: string, self: Expression, values: readonly Value[]): 
     default:
       return opaque(name, [self, ...values.flatMap((value) => (value instanceof Column ? value.expression : []))]);
   }
-}
-
-/** An expression that is `a` or `b`. It keeps the name, and the conditions that both have. */
-function agreed(a: Expression, b: Expression): Expression {
-  if (a === b) return a;
-  if (a.kind === "alias" && b.kind === "alias" && a.name === b.name)
-    return alias(agreed(a.children[0], b.children[0]), a.name);
-  for (const [shorter, longer] of [[a, b] as const, [b, a] as const]) {
-    if (longer.kind === "call" && longer.name === "and" && longer.children[0] === shorter)
-      return call("and", [shorter, opaque("a condition that depends on a branch")]);
-  }
-  return opaque("a value that depends on a branch");
 }

@@ -1,13 +1,18 @@
 // `pyspark.sql.DataFrame`: its attributes, its actions, and the way to its transformations.
 
 import type { Span } from "../../base/span.ts";
-import { type Frame, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
+import { display } from "../../base/symbolic.ts";
+import { Frame, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
+import { column, opaqueColumns, star } from "../../catalyst/expressions/build.ts";
+import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { typeText } from "../../catalyst/types.ts";
 import type { Context } from "../context.ts";
 import { defineView, StreamWriter, Writer, WriterV2 } from "../io/index.ts";
 import { type Call, callWith, implicitCall, positional, siteOf, valueAt } from "../python/call.ts";
-import { itemsOf, listOf, tupleOf } from "../python/containers.ts";
+import { listOf, tupleOf } from "../python/containers.ts";
+import { Partial } from "../python/functions.ts";
 import { callValue } from "../python/members.ts";
+import { matchesName } from "../python/regex.ts";
 import { Runtime } from "../python/runtime.ts";
 import { fresh } from "../python/unknowns.ts";
 import { frameValue, isSequence, NONE, PyObject, str, stringOf, table, type Value } from "../python/values.ts";
@@ -17,6 +22,7 @@ import { GroupedData, groupedBy } from "./grouped.ts";
 import { join, setOperation } from "./joins.ts";
 import { changePartitioning } from "./partitioning.ts";
 import { Rdd } from "./rdd.ts";
+import { randomSplit, reshape } from "./reshaping.ts";
 import { SparkSession } from "./session.ts";
 import { transformation } from "./transformations.ts";
 import { columnNames, StructType } from "./types.ts";
@@ -30,14 +36,24 @@ const ACTIONS = words(`count collect show display first head take tail isEmpty t
 const INSPECTIONS = words(
   "printSchema inputFiles isLocal sameSemantics semanticHash pandas_api to_pandas_on_spark to_koalas plot",
 );
-/** Methods that code passes around, and that are therefore not columns. */
-const PASSED = words(
-  "count collect show select filter where join union unionAll unionByName withColumn withColumnRenamed groupBy groupby drop",
-);
+/** The other methods. Any name that is none of these is a column. */
+const METHODS =
+  words(`agg alias asTable cache checkpoint coalesce colRegex crossJoin crosstab cube describe distinct drop
+  dropDuplicates dropDuplicatesWithinWatermark drop_duplicates dropna exceptAll explain fillna filter freqItems groupBy
+  groupby groupingSets hint intersect intersectAll join lateralJoin limit localCheckpoint mapInArrow mapInPandas melt
+  observe offset orderBy persist randomSplit repartition repartitionById repartitionByRange replace rollup sample
+  sampleBy select selectExpr sort sortWithinPartitions subtract summary to toDF toJSON transform transpose union unionAll
+  unionByName unpersist unpivot where withColumn withColumnRenamed withColumns withColumnsRenamed withMetadata
+  withWatermark writeTo`);
 const VIEWS = table<"temporary" | "global">({
   "createTempView createOrReplaceTempView registerTempTable": "temporary",
   "createGlobalTempView createOrReplaceGlobalTempView": "global",
 });
+
+/** The methods that the program adds, as by `DataFrame.name = function`. */
+export class FrameExtensions {
+  readonly methods = new Map<string, Value>();
+}
 
 /** `df.na` and `df.stat`, whose methods the frame has too. */
 class MethodGroup extends PyObject {
@@ -77,7 +93,7 @@ export function frameAttribute(frame: Frame, name: string, span: Span, context: 
       return new MethodGroup(frame, table({ fill: "fillna", drop: "dropna" }));
     case "rdd":
       context.query("action", frame.plan, context.origin(span), name);
-      return new Rdd();
+      return new Rdd(frameValue(frame));
     case "sparkSession":
     case "sql_ctx":
       return context.service(SparkSession);
@@ -86,7 +102,7 @@ export function frameAttribute(frame: Frame, name: string, span: Span, context: 
     case "storageLevel":
       return fresh(name, span, context, "plain");
     default:
-      return PASSED.has(name) ? undefined : Column.of(frame.column(name));
+      return METHODS.has(name) || ACTIONS.has(name) || VIEWS.has(name) ? undefined : Column.of(frame.column(name));
   }
 }
 
@@ -110,12 +126,18 @@ export function frameMethod(frame: Frame, call: Call, context: Context): Value {
     transformation(frame, call, context) ??
     join(frame, call, context) ??
     setOperation(frame, call, context) ??
-    changePartitioning(frame, call, context);
+    changePartitioning(frame, call, context) ??
+    reshape(frame, call, context);
   if (result) return frameValue(result);
   if (ACTIONS.has(name)) context.query("action", frame.plan, origin, name);
   if (ACTIONS.has(name) || INSPECTIONS.has(name))
     return fresh(`${name}()`, call.span, context, name === "count" ? "plain" : "foreign");
-  return otherMethod(frame, call, context) ?? frameValue(unmodelled(frame, call));
+  const other = otherMethod(frame, call, context);
+  if (other || METHODS.has(name)) return other ?? frameValue(unmodelled(frame, call));
+  const added = context.service(FrameExtensions).methods.get(name);
+  if (added) return callValue(new Partial(added, frameValue(frame)), call, context);
+  // A method that a library has added may give anything.
+  return { ...fresh(`${name}()`, call.span, context), derive: () => unmodelled(frame, call) };
 }
 
 function otherMethod(frame: Frame, call: Call, context: Context): Value | undefined {
@@ -153,15 +175,20 @@ function otherMethod(frame: Frame, call: Call, context: Context): Value | undefi
       return frameValue(frame);
     case "writeTo":
       return new WriterV2(frame, call, context);
-    case "randomSplit": {
-      const { values, rest } = itemsOf(valueAt(call, 0, "weights") ?? NONE, call.span, context);
-      const part = () => frameValue(frame.opaque(name, "same", origin, { narrow: true }));
-      return rest ? fresh(`${name}()`, call.span, context) : listOf(values.map(part), context);
-    }
+    case "randomSplit":
+      return randomSplit(frame, call, context);
+    case "checkpoint":
+    case "localCheckpoint":
+      context.query("action", frame.plan, origin, name);
+      return frameValue(Frame.unknown(context, `${name}()`, origin, frame.schema));
+    case "withMetadata":
+    case "withWatermark":
+      return frameValue(frame);
+    case "colRegex":
+      return Column.of(columnsMatching(frame, textArgument(call, 0, "colName")));
     case "toJSON":
       context.query("action", frame.plan, origin, name);
       return new Rdd();
-    case "colRegex":
     case "metadataColumn":
     case "scalar":
     case "exists":
@@ -174,12 +201,22 @@ function otherMethod(frame: Frame, call: Call, context: Context): Value | undefi
 
 /** The methods that keep the columns, and whether they also leave each row in its partition. */
 const KEEP_COLUMNS = table({
-  "observe withWatermark withMetadata sampleBy": true,
-  "checkpoint localCheckpoint replace fillna repartitionById": false,
+  observe: true,
+  "replace fillna repartitionById": false,
 });
 
 function unmodelled(frame: Frame, call: Call): Frame {
   const narrow = KEEP_COLUMNS.get(call.name);
   const others = call.args.flatMap(({ value }) => (value.kind === "frame" ? value.frame : []));
   return frame.opaque(call.name, narrow === undefined ? UNKNOWN_SCHEMA : "same", call.origin, { narrow, others });
+}
+
+function columnsMatching({ plan, schema }: Frame, quoted = ""): Expression {
+  const source = /^`(.*)`$/.exec(quoted)?.[1];
+  if (source === undefined) return column(quoted);
+  const found = plan.output.map(({ name }) => matchesName(source, name));
+  const children = plan.output.filter((_, i) => found[i]);
+  return schema.open || found.includes(undefined) || children.length === 0
+    ? opaqueColumns(display(quoted))
+    : { ...star(), children };
 }

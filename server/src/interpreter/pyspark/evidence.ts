@@ -35,7 +35,7 @@ const SESSION_ATTRIBUTES = words("read readStream sparkContext");
 const ONLY_COLUMNS = words("isNull isNotNull eqNullSafe otherwise rlike getItem getField");
 
 const SESSION_NAME = /(?:spark(?:_?session)?|(?:sql|hive)_?(?:context|ctx))(?:\(\))?$/i;
-const FRAME_NAME = /(?:^|[._])s?df\d*(?:_\w*)?$|[a-z]D[Ff]\d*$|data_?frame$/i;
+const FRAME_NAME = /(?:^|[._])s?df\d*(?:_\w*)?$|[a-z]D[Ff]\d*$|frame$/i;
 
 const OTHER_FRAME_NAME = /(?:^|[._])(?:pdf?|pandas|rdd)/i;
 
@@ -227,6 +227,7 @@ function provesFrame(receiver: Unknown, call: Call, context: Context): boolean {
     return true;
   if (!spark) return false;
   if (name === "repartition" && values.some(({ kind }) => kind === "str")) return true;
+  if (name === "hint" && first?.kind === "str") return true;
   // pandas takes the key by position too, but its users name it.
   const isKeyByPosition = name === "join" && (second?.kind === "str" || isSequence(second));
   if (others) return isKeyByPosition && !OTHER_FRAME_NAME.test(receiver.label) && !polars;

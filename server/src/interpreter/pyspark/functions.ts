@@ -12,6 +12,7 @@ import type { Expression } from "../../catalyst/expressions/expression.ts";
 import type { Context } from "../context.ts";
 import { argument, type Call, callWith, flatten, siteOf, valueAt } from "../python/call.ts";
 import { PyFunction } from "../python/functions.ts";
+import { Runtime } from "../python/runtime.ts";
 import { Builtin, frameValue, NONE, table, type Value } from "../python/values.ts";
 import { columnOf, expressionOf, literalOf, valueOf } from "./arguments.ts";
 import { Column } from "./column.ts";
@@ -75,6 +76,7 @@ function apply(name: string, call: Call, context: Context): Value | undefined {
 
 function broadcast(call: Call, context: Context): Value | undefined {
   const frame = frameOf(valueAt(call, 0, "df") ?? NONE, call.origin, context);
+  context.service(Runtime).lastFrameCall = call;
   const hinted = frame?.hint("broadcast", undefined, [], call.origin);
   return hinted && frameValue(context.step(hinted, { kind: "hint", origin: call.origin, call: siteOf(call) }));
 }

@@ -5,6 +5,7 @@ import type { JoinCondition } from "../../catalyst/analyzer/join.ts";
 import { call as callOf } from "../../catalyst/expressions/build.ts";
 import type { Context } from "../context.ts";
 import { argument, type Call, flatten, siteOf, valueAt } from "../python/call.ts";
+import { unknownText } from "../python/strings.ts";
 import { NONE, stringOf, table } from "../python/values.ts";
 import { flagArgument, textArgument, valueOf } from "./arguments.ts";
 import { Column } from "./column.ts";
@@ -21,13 +22,17 @@ export function join(frame: Frame, call: Call, context: Context): Frame | undefi
   const { origin } = call;
   const other = otherFrame(call, context);
   const type = call.name === "crossJoin" ? "Cross" : (joinTypeOf(textArgument(call, 2, "how") ?? "") ?? "Inner");
-  return context.step(frame.join(other, type, conditionOf(call), origin), { kind: "join", origin, call: siteOf(call) });
+  return context.step(frame.join(other, type, conditionOf(call, context), origin), {
+    kind: "join",
+    origin,
+    call: siteOf(call),
+  });
 }
 
 /** `on` is names or conditions, alone or in a list. An unknown value is taken for names. */
-function conditionOf(call: Call): JoinCondition {
+function conditionOf(call: Call, context: Context): JoinCondition {
   const on = argument(call, 1, "on");
-  if (!on) return undefined;
+  if (!on) return call.moreKeywords ? { using: [unknownText("on", call.span, context).value] } : undefined;
   const values = flatten([on]).map(({ value }) =>
     revisited(
       value.kind === "unknown" && value.sample && revisited(value.sample) instanceof Column ? value.sample : value,

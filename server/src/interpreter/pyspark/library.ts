@@ -4,22 +4,24 @@ import type { Span } from "../../base/span.ts";
 import { opaque } from "../../catalyst/expressions/build.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
-import { DELTA_TABLE } from "../io/index.ts";
+import { deleteFolder, DELTA_TABLE } from "../io/index.ts";
 import { type Call, valueAt } from "../python/call.ts";
 import { callMethod } from "../python/members.ts";
 import { orNone } from "../python/merge.ts";
 import type { Exporter } from "../python/modules.ts";
 import { libraryValue } from "../python/stdlib.ts";
-import { Builtin, frameValue, NONE, PyObject, type Unknown, type Value } from "../python/values.ts";
+import { Builtin, frameValue, NONE, PyObject, type Unknown, unknown, type Value } from "../python/values.ts";
+import { textArgument } from "./arguments.ts";
 import { Column } from "./column.ts";
 import { Builder, SparkConf } from "./configuration.ts";
+import { FrameExtensions } from "./dataframe.ts";
 import { frameOf, librariesOf, revisited } from "./evidence.ts";
 import { sparkFunction } from "./functions.ts";
 import { GlueContext, glueMember } from "./glue.ts";
 import { Row } from "./local-data.ts";
 import { Rdd } from "./rdd.ts";
 import { SparkContext, SparkSession } from "./session.ts";
-import { typeClass } from "./types.ts";
+import { typeClass, TypeClass } from "./types.ts";
 import { WindowSpec } from "./window.ts";
 
 const MODULES =
@@ -43,6 +45,10 @@ class SparkModule extends PyObject implements Exporter {
 class SparkClass extends PyObject {
   constructor(readonly name: "DataFrame" | "Column") {
     super();
+  }
+
+  override setAttribute(name: string, value: Value | undefined, _: Span, context: Context): void {
+    if (this.name === "DataFrame" && value) context.service(FrameExtensions).methods.set(name, value);
   }
 
   override attribute(name: string): Value {
@@ -75,8 +81,7 @@ export function sparkLibrary(dotted: string, context: Context): Value | undefine
   const [module, name] = [dotted.slice(0, dot), dotted.slice(dot + 1)];
   if (!MODULES.test(module)) return undefined;
   if (module.startsWith("awsglue")) return glueMember(name);
-  if (module === "databricks.sdk.runtime")
-    return name === "spark" || name === "display" ? notebookGlobal(name, context) : undefined;
+  if (module === "databricks.sdk.runtime") return notebookGlobal(name, context);
   return (module.includes(".functions") ? sparkFunction(name) : undefined) ?? sparkClass(name);
 }
 
@@ -110,6 +115,24 @@ function sparkClass(name: string): Value | undefined {
   }
 }
 
+/** `dbutils` and its like, of which only `fs.rm` bears on Spark. */
+class NotebookUtilities extends PyObject {
+  constructor(private readonly dotted: string) {
+    super();
+  }
+
+  override attribute(name: string): Value {
+    const dotted = `${this.dotted}.${name}`;
+    return name === "fs" ? new NotebookUtilities(dotted) : unknown(dotted, dotted, "foreign");
+  }
+
+  override method(call: Call, context: Context): Value | undefined {
+    const path = call.name === "rm" ? textArgument(call, 0, "dir") : undefined;
+    if (path !== undefined) deleteFolder(context, path);
+    return undefined;
+  }
+}
+
 function notebookGlobal(name: string, context: Context): Value | undefined {
   switch (name) {
     case "spark":
@@ -119,6 +142,10 @@ function notebookGlobal(name: string, context: Context): Value | undefined {
       return new SparkContext();
     case "glueContext":
       return new GlueContext();
+    case "dbutils":
+    case "mssparkutils":
+    case "notebookutils":
+      return new NotebookUtilities(name);
     case "display":
       return new Builtin(name, (call) => {
         const shown = valueAt(call, 0);
@@ -149,8 +176,13 @@ export function sparkInstance(type: Value, value: Unknown, span: Span, context: 
   return frame && { kind: "frame", frame, mayBeNone: true };
 }
 
+export function isFrameClass(type: Value): boolean {
+  return type instanceof SparkClass && type.name === "DataFrame";
+}
+
 /** `isinstance` with a class that is not Python's own. */
 export function isSparkInstance(value: Value, type: Value): boolean | undefined {
+  if (type instanceof TypeClass) return type.includes(value);
   if (!(type instanceof SparkClass))
     return value.kind === "frame" && type.kind === "unknown" && type.nature === "foreign" ? false : undefined;
   return type.name === "DataFrame" ? value.kind === "frame" : value instanceof Column;

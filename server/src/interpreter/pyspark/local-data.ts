@@ -1,5 +1,6 @@
 // Frames made from Python data.
 
+import { LIMITS } from "../../base/limits.ts";
 import { Frame, type Schema, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
 import type { LiteralValue } from "../../catalyst/expressions/expression.ts";
 import {
@@ -120,15 +121,18 @@ function constant(value: Value): LiteralValue | undefined {
 /** `createDataFrame(data, schema)` and `rdd.toDF(schema)` */
 export function localFrame(data: Value | undefined, given: Value | undefined, call: Call, context: Context): Frame {
   const declared = schemaOf(given);
+  const from = data?.kind === "frame" ? data.frame : undefined;
   const items = isSequence(data) ? data.items.get() : undefined;
-  const samples = items ? [...items.values, ...(items.rest?.sample ? [items.rest.sample] : [])] : [];
+  const samples = items
+    ? [...items.values.slice(0, LIMITS.loopIterations), ...(items.rest?.sample ? [items.rest.sample] : [])]
+    : [];
   const rows = samples.flatMap((item) => rowOf(item, declared, context) ?? []);
   const rowCount = items && !items.rest ? items.values.length : undefined;
   const values = rows.length === rowCount ? rows.map((row) => row.values.map(constant)) : undefined;
   return Frame.local(
     context,
-    declared ?? inferredSchema(rows, given),
-    { form: "rdd", rowCount, rows: values },
+    declared ?? (from && !given ? from.schema : inferredSchema(rows, given)),
+    { form: "rdd", rowCount, rows: values, from: from?.plan },
     call.origin,
   );
 }

@@ -9,7 +9,7 @@ const ACTIONS =
 
 /** An RDD. It has a `join` and a `repartition` of its own, which Catalyst never sees. */
 export class Rdd extends PyObject {
-  /** The list that it was made from, while no transformation has changed it. */
+  /** The list or frame that it was made from, while no transformation has changed it. */
   constructor(readonly data?: Value) {
     super();
   }

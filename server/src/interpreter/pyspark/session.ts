@@ -1,4 +1,5 @@
 import type { Span } from "../../base/span.ts";
+import { foldName } from "../../base/symbolic.ts";
 import { Frame } from "../../catalyst/analyzer/frame.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import type { Context } from "../context.ts";
@@ -16,7 +17,7 @@ import { frameOf } from "./evidence.ts";
 import { localFrame } from "./local-data.ts";
 import { Rdd } from "./rdd.ts";
 import { sqlText } from "./sql-text.ts";
-import { Udf } from "./udf.ts";
+import { RegisteredUdfs, Udf } from "./udf.ts";
 
 /** The run's one session, by whichever name the code reaches it. It also serves as `SQLContext`. */
 export class SparkSession extends PyObject {
@@ -142,12 +143,12 @@ function range(call: Call, context: Context): Frame {
 
 /** `spark.udf` */
 class UdfRegistry extends PyObject {
-  override method(call: Call): Value | undefined {
+  override method(call: Call, context: Context): Value | undefined {
     if (call.name !== "register") return undefined;
-    const fn = valueAt(call, 1, "f");
-    return fn instanceof Udf
-      ? fn
-      : new Udf(textArgument(call, 0, "name") ?? "udf", valueAt(call, 2, "returnType"), "default");
+    const [name = "udf", fn] = [textArgument(call, 0, "name"), valueAt(call, 1, "f")];
+    const udf = fn instanceof Udf ? fn.renamed(name) : new Udf(name, valueAt(call, 2, "returnType"), "default");
+    context.service(RegisteredUdfs).byName.set(foldName(name), udf);
+    return udf;
   }
 }
 

@@ -8,7 +8,7 @@ import { type DataType, isFloating, isNumeric } from "../../catalyst/types.ts";
 import type { Context } from "../context.ts";
 import { argument, type Call, flatten, siteOf, valueAt } from "../python/call.ts";
 import { entriesOf } from "../python/containers.ts";
-import { countOf, NONE, stringOf, type Value } from "../python/values.ts";
+import { countOf, isSequence, NONE, stringOf, type Value } from "../python/values.ts";
 import { expressionOf, listed, literalOf, namesOf, schemaOf, selectionOf, textArgument, valueOf } from "./arguments.ts";
 import { Column } from "./column.ts";
 import { revisited } from "./evidence.ts";
@@ -86,6 +86,8 @@ export function transformation(frame: Frame, call: Call, context: Context): Fram
       return sample(frame, call);
     case "fillna":
       return fillNulls(frame, call, context);
+    case "replace":
+      return replaceValues(frame, call, context);
     case "dropna":
       return dropNulls(frame, call);
     case "mapInPandas":
@@ -179,7 +181,30 @@ function fillNulls(frame: Frame, call: Call, context: Context): Frame | undefine
   return frame.withColumns(filled, call.origin);
 }
 
-/** One value fills only the columns of its own kind. */
+function replaceValues(frame: Frame, call: Call, context: Context): Frame | undefined {
+  const [from = NONE, to = NONE] = [valueAt(call, 0, "to_replace"), valueAt(call, 1, "value")];
+  const each = (value: Value) => (isSequence(value) ? value.items.get().values : [value]);
+  const pairs =
+    from.kind === "dict"
+      ? [...entriesOf(from, call.span, context).pairs.values()]
+      : each(from).map((old, i) => [old, isSequence(to) ? (each(to)[i] ?? NONE) : to] as const);
+  const { fields, open } = frame.schema;
+  const subset = namesOf(valueAt(call, 2, "subset"));
+  const names = subset ?? (open ? undefined : fields.map(({ name }) => name));
+  const sample = pairs[0]?.[0];
+  if (!names || names.some(isSymbolic) || (!subset && (!sample || sample.kind === "unknown"))) return undefined;
+  const replaced = names.flatMap((name): (readonly [string, Expression])[] => {
+    const column = columnPath([name]);
+    const { type } = frame.resolve(column);
+    if (!sample || sample.kind === "unknown") return [[name, opaque("replace", [column], type)] as const];
+    const typed = (value: Value) => (type.name === "unknown" ? literalOf(value) : cast(literalOf(value), type));
+    const cases = pairs.flatMap(([old, value]) => [callOf("=", [column, literalOf(old)]), typed(value)]);
+    return fills(sample, type) ? [[name, callOf("casewhen", [...cases, column])] as const] : [];
+  });
+  return frame.withColumns(replaced, call.origin);
+}
+
+/** One value fills, or is replaced in, only the columns of its own kind. */
 function fills({ kind }: Value, type: DataType): boolean {
   if (type.name === "unknown") return true;
   return kind === "str" ? type.name === "string" : kind === "bool" ? type.name === "boolean" : isNumeric(type);

@@ -8,6 +8,9 @@ import {
   type DataType,
   decimal,
   type Field,
+  isIntegral,
+  isNested,
+  isNumeric,
   typeText,
   UNKNOWN,
 } from "../../catalyst/types.ts";
@@ -38,12 +41,23 @@ const ATOMIC = table<AtomicTypeName>({
 });
 
 class TypeObject extends PyObject {
+  override readonly hash: string | undefined;
+
   constructor(readonly type: DataType) {
     super();
+    this.hash = typeText(type).includes("unknown") ? undefined : typeText(type);
+  }
+
+  override attribute(name: string): Value | undefined {
+    return name === "elementType" && this.type.name === "array" ? new TypeObject(this.type.element) : undefined;
   }
 
   override method(call: Call): Value | undefined {
-    return call.name === "simpleString" && this.type !== UNKNOWN ? str(typeText(this.type)) : undefined;
+    if (this.hash === undefined) return undefined;
+    if (call.name === "simpleString") return str(this.hash);
+    return call.name === "typeName"
+      ? str(className(this.type).replace("Type", "").replace("NTZ", "_ntz").toLowerCase())
+      : undefined;
   }
 }
 
@@ -169,7 +183,31 @@ function construct(name: string, call: Call, context: Context): Value | undefine
   }
 }
 
+function className({ name }: DataType): string {
+  return (
+    [...ATOMIC].find(([, atomic]) => atomic === name)?.[0] ?? `${name.charAt(0).toUpperCase()}${name.slice(1)}Type`
+  );
+}
+
+const FAMILIES = table<(type: DataType) => boolean>({
+  DataType: () => true,
+  AtomicType: (type) => !isNested(type),
+  NumericType: isNumeric,
+  IntegralType: isIntegral,
+  FractionalType: (type) => isNumeric(type) && !isIntegral(type),
+});
+
+export class TypeClass extends Builtin {
+  /** `isinstance(value, this)` */
+  includes(value: Value): boolean | undefined {
+    if (value.kind !== "object") return false;
+    const type = value instanceof StructType ? ({ name: "struct", fields: [] } as const) : typeOf(value);
+    return type.name === "unknown" ? undefined : (FAMILIES.get(this.name)?.(type) ?? className(type) === this.name);
+  }
+}
+
 export function typeClass(name: string): Value | undefined {
-  const isType = ATOMIC.has(name) || /^(?:(?:Decimal|Array|Map|Struct)Type|StructField)$/.test(name);
-  return isType ? new Builtin(name, (call, context) => construct(name, call, context)) : undefined;
+  const isType =
+    ATOMIC.has(name) || FAMILIES.has(name) || /^(?:(?:Decimal|Array|Map|Struct)Type|StructField)$/.test(name);
+  return isType ? new TypeClass(name, (call, context) => construct(name, call, context)) : undefined;
 }

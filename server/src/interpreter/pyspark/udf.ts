@@ -1,5 +1,5 @@
 import { pythonUdf } from "../../catalyst/expressions/build.ts";
-import type { PythonUdf } from "../../catalyst/expressions/expression.ts";
+import type { Expression, PythonUdf } from "../../catalyst/expressions/expression.ts";
 import { STRING } from "../../catalyst/types.ts";
 import type { Context } from "../context.ts";
 import { argument, type Call, valueAt } from "../python/call.ts";
@@ -23,11 +23,15 @@ export class Udf extends PyObject {
 
   override call(call: Call, context: Context): Value {
     const values = call.args.map(({ value }) => value);
-    const type = this.returns ? typeOf(this.returns) : STRING;
-    const { name, flavor, deterministic } = this;
-    return Column.from(values, call.span, context, () =>
-      pythonUdf(name, values.map(columnOf), type, flavor, deterministic),
-    );
+    return Column.from(values, call.span, context, () => this.appliedTo(values.map(columnOf)));
+  }
+
+  appliedTo(inputs: readonly Expression[]): Expression {
+    return pythonUdf(this.name, inputs, this.returns ? typeOf(this.returns) : STRING, this.flavor, this.deterministic);
+  }
+
+  renamed(name: string): Udf {
+    return new Udf(name, this.returns, this.flavor, this.deterministic);
   }
 
   override method(call: Call): Value | undefined {
@@ -35,6 +39,11 @@ export class Udf extends PyObject {
     this.deterministic = false;
     return this;
   }
+}
+
+/** The functions that SQL can call after `spark.udf.register`, by folded name. */
+export class RegisteredUdfs {
+  readonly byName = new Map<string, Udf>();
 }
 
 export function functionName(fn: Value | undefined): string {
@@ -58,7 +67,7 @@ export function makeUdf(maker: string, call: Call): Value {
 function flavorOf(maker: string, fn: Value | undefined, call: Call): PythonUdf["flavor"] {
   if (maker === "udf") {
     const arrow = flagArgument(call, -1, "useArrow");
-    return arrow === undefined ? "default" : arrow ? "arrow" : "pickled";
+    return arrow === undefined ? "default" : arrow ? "arrowRows" : "pickled";
   }
   const declared = call.args.some(({ value }) => value.kind === "unknown" && value.label.endsWith("GROUPED_AGG"));
   const hint = fn instanceof PyFunction ? fn.returns : undefined;

@@ -1,8 +1,10 @@
+import type { Span } from "../../base/span.ts";
 import { opaque } from "../../catalyst/expressions/build.ts";
 import type { Expression, WindowFrame } from "../../catalyst/expressions/expression.ts";
 import { type Call, valueAt } from "../python/call.ts";
 import { int, PyObject, table, type Value } from "../python/values.ts";
 import { keysOf, listed } from "./arguments.ts";
+import { agreed } from "./either-expression.ts";
 
 const BOUNDS = table({
   unboundedPreceding: -Number.MAX_SAFE_INTEGER,
@@ -43,11 +45,11 @@ export class WindowSpec extends PyObject {
     });
   }
 
-  override mergeWith(other: PyObject): Value | undefined {
+  override mergeWith(other: PyObject, at: Span): Value | undefined {
     if (!(other instanceof WindowSpec)) return undefined;
-    const agreed = (a: readonly Expression[], b: readonly Expression[]) =>
-      a === b ? a : [opaque("keys that depend on a branch")];
-    return new WindowSpec(agreed(this.partitionBy, other.partitionBy), agreed(this.orderBy, other.orderBy), this.frame);
+    const keys = (a: readonly Expression[], b: readonly Expression[]) =>
+      a.length === b.length ? a.map((key, i) => agreed(key, b[i]!, at)) : [opaque("keys that depend on a branch")];
+    return new WindowSpec(keys(this.partitionBy, other.partitionBy), keys(this.orderBy, other.orderBy), this.frame);
   }
 }
 

@@ -29,13 +29,18 @@ export function refine(value: Value, annotation: string | undefined, span: Span,
     : sequenceOf("list", { values: [], rest: { ...value, sample } }, activation.context);
 }
 
-function ofClass(value: Unknown, dotted: string, span: Span, activation: Activation): Value {
+export function classNamed(dotted: string, span: Span, activation: Activation): Value {
   const { context, scope } = activation;
   const [head = "", ...path] = dotted.split(".");
-  const type = path.reduce(
+  return path.reduce(
     (owner, name) => attributeOf(owner, name, span, context),
     lookUpName(head, { scope, activation, context }),
   );
+}
+
+function ofClass(value: Unknown, dotted: string, span: Span, activation: Activation): Value {
+  const { context } = activation;
+  const type = classNamed(dotted, span, activation);
   if (type instanceof PyClass) return type.members ? value : unknownInstance(type, value, activation);
   if (type.kind === "unknown") return type.nature ? { ...value, nature: type.nature } : value;
   return sparkInstance(type, value, span, context) ?? value;

@@ -1,4 +1,6 @@
 import type { Clause } from "../../syntax/python/module.ts";
+import { isFrameClass } from "../pyspark/library.ts";
+import { classNamed, refine } from "./annotations.ts";
 import { assign } from "./assignment.ts";
 import { implicitCall } from "./call.ts";
 import { Instance } from "./classes.ts";
@@ -26,8 +28,31 @@ function runChoice(
   const [first] = possible;
   if (!first) return true;
   if (decided && possible.length === 1) return runBlock(first.body, activation);
-  const arms = possible.map((clause) => () => runBlock(clause.body, activation));
+  const arms = possible.map((clause, i) => () => runNarrowed(clause, possible.slice(0, i), activation));
   return branch(activation.context, envAt(first, activation).statement, decided ? arms : [...arms, () => true]);
+}
+
+const TYPE_TEST = /^(?:el)?if\s+isinstance\(\s*(\w+)\s*,\s*([\w.]+)\s*\)$/;
+
+/** Runs a block with what `isinstance` has shown of an unknown value, in its own test or in the ones that failed. */
+function runNarrowed(clause: Clause, failed: readonly Clause[], activation: Activation): boolean {
+  const { scope } = activation;
+  const [, name = "", type] = [clause, ...failed].map(({ text }) => TYPE_TEST.exec(text)).find(Boolean) ?? [];
+  const value = scope.own(name);
+  if (value?.kind !== "unknown") return runBlock(clause.body, activation);
+  const at = envAt(clause, activation).statement;
+  const followsFrameTest = failed.some(({ text }) => {
+    const [, tested, other = ""] = TYPE_TEST.exec(text) ?? [];
+    return tested === name && isFrameClass(classNamed(other, at, activation));
+  });
+  const holdsHere = TYPE_TEST.test(clause.text);
+  const refined = holdsHere ? refine(value, type, at, activation) : value;
+  const isOtherFrame = followsFrameTest && holdsHere && refined.kind === "unknown" && /Frame$/.test(type ?? "");
+  const narrowed: Value = isOtherFrame ? { ...value, nature: "foreign" } : refined;
+  scope.set(name, narrowed);
+  const continues = runBlock(clause.body, activation);
+  if (scope.own(name) === narrowed) scope.set(name, value);
+  return continues;
 }
 
 export function runIf(clauses: readonly Clause[], activation: Activation): boolean {
@@ -76,13 +101,25 @@ export function runTry(clauses: readonly [Clause, ...Clause[]], activation: Acti
   return runBlock(part("finally"), activation) && outcomes.length > 0;
 }
 
+const EXPECTS_ERROR = /\b(?:raises|assertRaises\w*)\(/;
+
+/** A test's block that is meant to raise. Its mistakes are deliberate, so nothing in it is reported. */
+function runExpectingError(header: Clause, activation: Activation): true {
+  const { context } = activation;
+  context.quietly(() => context.journal.attempt(() => runBlock(header.body, activation)));
+  return true;
+}
+
 export function runWith(header: Clause, activation: Activation): boolean {
   const { line } = header;
   const env = envAt(header, activation);
   const items = !isBroken(header, activation) && line.kind === "with" ? line.items : [];
   const enter = (index: number): boolean => {
     const item = items[index];
-    if (!item) return runBlock(header.body, activation);
+    if (!item)
+      return EXPECTS_ERROR.test(header.text)
+        ? runExpectingError(header, activation)
+        : runBlock(header.body, activation);
     const inside = (value: Value) => {
       if (item.target) assign(item.target, value, env);
       return enter(index + 1);

@@ -15,11 +15,16 @@ import {
   type Value,
 } from "./values.ts";
 
-const siteAt = (at: Span): MergeSite => ({ label: "items", identity: spanKey(at), at });
+const siteAt = (at: Span, label = "items"): MergeSite => ({ label, identity: spanKey(at), at });
 
 export function sequenceOf(kind: Sequence["kind"], items: Items, context: Context): Sequence {
   const held = kind === "set" ? withoutRepeats(items) : items;
-  return { kind, items: context.journal.cell(held, (a, b, at) => mergeItems(a, b, siteAt(at), context)) };
+  const sequence: Sequence = {
+    kind,
+    items: context.journal.cell(held, (a, b, at) => mergeItems(a, b, siteAt(at, sequence.label), context)),
+    label: undefined,
+  };
+  return sequence;
 }
 
 export function listOf(values: readonly Value[], context: Context): Sequence {
@@ -31,10 +36,12 @@ export function tupleOf(values: readonly Value[], context: Context): Sequence {
 }
 
 export function dictOf(entries: Entries, context: Context): Dict {
-  return {
+  const dict: Dict = {
     kind: "dict",
-    entries: context.journal.cell(entries, (a, b, at) => mergeEntries(a, b, siteAt(at), context)),
+    entries: context.journal.cell(entries, (a, b, at) => mergeEntries(a, b, siteAt(at, dict.label), context)),
+    label: undefined,
   };
+  return dict;
 }
 
 export const NO_ENTRIES: Entries = { pairs: new Map(), open: false };

@@ -13,7 +13,7 @@ import { Variables } from "./reflection.ts";
 import { branch, type Env, perhaps, spanOf } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { concat, formatted, inserted } from "./strings.ts";
-import { fresh, labelOf } from "./unknowns.ts";
+import { fresh, writtenAs } from "./unknowns.ts";
 import { bool, type Items, NONE, type Str, type Value } from "./values.ts";
 
 export function evaluate(node: Expr, env: Env): Value {
@@ -89,7 +89,7 @@ export function lookUpName(
 function either(first: () => Value, second: () => Value, span: Span, { context }: Env): Value {
   const results: Value[] = [];
   branch(context, span, [() => results.push(first()) > 0, () => results.push(second()) > 0]);
-  return mergeResults(results, `${results.map(labelOf).join(" or ")}`, span, context);
+  return mergeResults(results, writtenAs(span, context), span, context);
 }
 
 /** One value for the results of several branches. It has no name of its own. */
@@ -110,9 +110,7 @@ function evaluateOperation(left: Value, { operator, operand }: Operation, whole:
   let right: Value = NONE;
   perhaps(env.context, span, () => (right = evaluate(operand, env)));
   const isSettled = (value: Value) => value.kind === "bool" && value.value === (operator === "or");
-  return isSettled(right)
-    ? right
-    : mergeResults([left, right], `${labelOf(left)} ${operator} ${labelOf(right)}`, span, env.context);
+  return isSettled(right) ? right : mergeResults([left, right], writtenAs(span, env.context), span, env.context);
 }
 
 function evaluateComparison(first: Expr, rest: readonly Operation[], span: Span, env: Env): Value {
@@ -262,7 +260,7 @@ function evaluateComprehension(node: Comprehension, span: Span, outer: Env): Val
   };
   run(0, true);
   if (node.result === "dict") return dictOf(withEntries(NO_ENTRIES, pairs, doubtful.length > 0), context);
-  const rest = doubtful[0] && { ...fresh("items", span, context), sample: doubtful[0][1] };
+  const rest = doubtful[0] && { ...fresh(writtenAs(span, context), span, context), sample: doubtful[0][1] };
   return sequenceOf(
     node.result,
     { values: pairs.map(([, value]) => value), rest, unordered: rest !== undefined },

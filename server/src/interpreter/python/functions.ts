@@ -4,6 +4,7 @@ import type { Expr, Parameter } from "../../syntax/python/ast.ts";
 import type { Clause, PythonStatement } from "../../syntax/python/module.ts";
 import type { Context } from "../context.ts";
 import type { Cell } from "../journal.ts";
+import { isTestFile } from "../test-files.ts";
 import { refine } from "./annotations.ts";
 import { type Call, callWith, implicitCall, keywords, positionalValues } from "./call.ts";
 import { type PyClass, Super } from "./classes.ts";
@@ -77,7 +78,9 @@ export class PyFunction extends PyObject {
   }
 
   private mayEnter(span: Span, context: Context): boolean {
-    const { runtime } = this.env.activation;
+    const { runtime, module } = this.env.activation;
+    // A test's toy inputs prove nothing about the code that it calls, which has a run of its own.
+    if (!module.isTest && span.file !== module.source.file && isTestFile(span.file, context.host.root)) return false;
     // A recursion that an unknown condition ends would never end here.
     if (runtime.stack.some((entry) => entry.function.code === this.code && entry.uncertainty < context.uncertainty))
       return false;

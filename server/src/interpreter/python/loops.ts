@@ -11,12 +11,10 @@ import { envAt, runBlock, testOf } from "./statements.ts";
 import { fresh } from "./unknowns.ts";
 import { int, type Items, PyObject, type Unknown, type Value } from "./values.ts";
 
-/** With the loops and calls inside it, a loop may take as many steps as the longest would with this many a pass. */
-const STEPS_PER_PASS = 25;
-/** The passes that a loop gets even then, which keeps the short loops inside a long one exact. */
+/** The passes that a loop gets whatever they cost, which keeps the short loops inside a long one exact. */
 const SHORT_LOOP = 3;
-/** A loop that has touched no frame gets this share of the steps of one that has. */
-const PLAIN_SHARE = 0.2;
+/** The steps for a loop that only counts, or that has touched no frame. Its further passes seldom show anything new. */
+const BRIEF_STEPS = LIMITS.loopSteps / 5;
 
 /** `range(...)`, which is never spelt out past the loop limit. */
 export class IntRange extends PyObject {
@@ -44,6 +42,8 @@ export class IntRange extends PyObject {
 export class Unrolling {
   private readonly runtime: Runtime;
   private passes = 0;
+  /** It goes through listed items, each of which may name another table. */
+  private isListed = false;
 
   constructor(
     private readonly span: Span,
@@ -56,6 +56,7 @@ export class Unrolling {
   over(iterable: Value, each: (item: Value) => boolean, others: (rest: Unknown) => void): boolean {
     const { context, span } = this;
     const isLong = iterable instanceof IntRange && iterable.length > LIMITS.loopIterations;
+    this.isListed = !(iterable instanceof IntRange);
     const { values, rest }: Items = isLong ? { values: [] } : itemsOf(iterable, span, context);
     return this.within(() => {
       let done = 0;
@@ -63,7 +64,10 @@ export class Unrolling {
         if (!this.pass(() => each(values[done++]!))) return false;
       }
       if (isLong || done < values.length)
-        this.cutShort(() => others({ ...fresh("items", span, context), sample: values[done] }));
+        this.cutShort(
+          () => others({ ...fresh("items", span, context), sample: values[done] }),
+          isLong || values.length > LIMITS.loopIterations,
+        );
       else if (rest) this.pass(() => others(rest));
       return true;
     });
@@ -81,7 +85,7 @@ export class Unrolling {
 
   mayContinue(): boolean {
     const { steps, frameUses, loopStart = { steps, frameUses } } = this.runtime;
-    const allowed = LIMITS.loopIterations * STEPS_PER_PASS * (frameUses === loopStart.frameUses ? PLAIN_SHARE : 1);
+    const allowed = this.isListed && frameUses > loopStart.frameUses ? LIMITS.loopSteps : BRIEF_STEPS;
     const isShort =
       this.passes < SHORT_LOOP || (this.passes < LIMITS.loopIterations && steps - loopStart.steps < allowed);
     return isShort && this.runtime.hasBudget(this.span);
@@ -99,11 +103,12 @@ export class Unrolling {
   }
 
   /** Takes the last pass. The limit is reported if the loop works with frames: no other hides anything from the user. */
-  cutShort(body: () => void): void {
+  cutShort(body: () => void, isLong = this.passes >= LIMITS.loopIterations): void {
     const { frameUses } = this.runtime;
     this.pass(body);
     const usesSpark = this.runtime.frameUses > frameUses;
-    if (usesSpark && this.runtime.hasBudget(this.span)) this.context.limit("loopIterations", this.span);
+    if (usesSpark && (isLong || this.isListed) && this.runtime.hasBudget(this.span))
+      this.context.limit(isLong ? "loopIterations" : "loopSteps", this.span);
   }
 }
 
@@ -114,8 +119,16 @@ export function runLoop(header: Clause, otherwise: Clause | undefined, activatio
   const at = env.statement;
   const loop = new Unrolling(at, context);
   return withExits(context, at, (onBreak) => {
+    let mayHaveLeft = false;
+    const leaving =
+      <T extends unknown[]>(leave: ((...values: T) => void) | undefined) =>
+      (...values: T) => {
+        mayHaveLeft = true;
+        leave?.(...values);
+      };
+    const exits = { onBreak: leaving(onBreak), onReturn: leaving(activation.onReturn) };
     const runBody = () =>
-      withExits(context, at, (onContinue) => runBlock(header.body, { ...activation, onBreak, onContinue }));
+      withExits(context, at, (onContinue) => runBlock(header.body, { ...activation, ...exits, onContinue }));
     const { line } = header;
     let completes = true;
     if (line.kind === "for") {
@@ -126,24 +139,31 @@ export function runLoop(header: Clause, otherwise: Clause | undefined, activatio
       completes = loop.over(evaluate(line.iterable, env), pass, (rest) =>
         perhaps(context, at, () => pass(oneOf(rest))),
       );
-    } else completes = loop.within(() => runWhile(header, loop, runBody, activation));
+    } else completes = loop.within(() => runWhile(header, loop, runBody, () => mayHaveLeft, activation));
     return completes && runBlock(otherwise?.body ?? [], activation);
   });
 }
 
-function runWhile(header: Clause, loop: Unrolling, runBody: () => boolean, activation: Activation): boolean {
+function runWhile(
+  header: Clause,
+  loop: Unrolling,
+  runBody: () => boolean,
+  mayHaveLeft: () => boolean,
+  activation: Activation,
+): boolean {
   const { context } = activation;
   const at = envAt(header, activation).statement;
-  // `while True` ends on something that we seldom know, so its first pass stands for all.
-  if (/^while\s+(?:True|1)\s*$/.test(header.text)) return loop.pass(runBody);
+  const isEndless = /^while\s+(?:True|1)\s*$/.test(header.text);
+  const hasExit = /\b(?:break|return)\b/.test(activation.module.source.text.slice(header.end, header.blockEnd));
   for (;;) {
     const test = testOf(header, activation);
     const truth = test && truthOf(test);
     if (truth === false) return true;
     if (truth === undefined) loop.pass(() => perhaps(context, at, runBody));
     else if (!loop.mayContinue()) loop.cutShort(() => perhaps(context, at, runBody));
-    else if (loop.pass(runBody)) continue;
-    else return false;
+    else if (!loop.pass(runBody)) return false;
+    // Once `while True` may have ended on something that we do not know, the last pass stands for the rest.
+    else if (!isEndless || (hasExit && !mayHaveLeft())) continue;
     return true;
   }
 }

@@ -1,6 +1,7 @@
 import type { Span } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
+import { Column } from "../pyspark/column.ts";
 import { frameAttribute, frameItem, frameMethod } from "../pyspark/dataframe.ts";
 import { attributeOfUnknown, itemOfUnknown, methodOfUnknown } from "../pyspark/evidence.ts";
 import type { Call } from "./call.ts";
@@ -10,7 +11,7 @@ import { itemsOf, oneOf, sequenceOf, sliced, someOf } from "./containers.ts";
 import { Runtime } from "./runtime.ts";
 import { stringMethod } from "./string-methods.ts";
 import { fresh, labelOf, unknownAttribute, unknownResult, writtenAs } from "./unknowns.ts";
-import { Builtin, isSequence, str, type Value } from "./values.ts";
+import { Builtin, isSequence, NONE, str, type Value } from "./values.ts";
 
 /** `value.name` */
 export function attributeOf(value: Value, name: string, span: Span, context: Context): Value {
@@ -124,6 +125,13 @@ export function sliceOf(value: Value, bounds: readonly (Value | undefined)[], sp
   const known = bounds.every((bound) => !bound || bound.kind === "int" || bound.kind === "none") && numbers[2] !== 0;
   if (value.kind === "str" && known && !isSymbolic(value.value))
     return str(sliced(Array.from(value.value), numbers).join(""));
+  if (value instanceof Column)
+    return value.apply(
+      "substr",
+      bounds.slice(0, 2).map((bound) => bound ?? NONE),
+      span,
+      context,
+    );
   if (!isSequence(value))
     return fresh(`${labelOf(value)}[:]`, span, context, value.kind === "unknown" ? value.nature : "plain");
   const items = itemsOf(value, span, context);

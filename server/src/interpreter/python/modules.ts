@@ -5,6 +5,7 @@ import { parseModule } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
 import { injectedGlobal } from "../pyspark/library.ts";
+import { isTestFile } from "../test-files.ts";
 import { builtinNamed } from "./builtins.ts";
 import { Runtime } from "./runtime.ts";
 import { Scope } from "./scope.ts";
@@ -25,6 +26,7 @@ export function isExporter(value: Value): value is Value & Exporter {
 /** A file of the workspace. Its top level runs when one of its names is first needed. */
 export class PyModule extends PyObject implements Exporter {
   readonly scope: Scope;
+  readonly isTest: boolean;
   #started = false;
   #searching = false;
 
@@ -37,6 +39,7 @@ export class PyModule extends PyObject implements Exporter {
   ) {
     super();
     this.scope = scope ?? new Scope(context);
+    this.isTest = isTestFile(source.file, context.host.root);
   }
 
   /** Runs each top-level statement, even past one that raises, as a notebook's user would. */

@@ -112,11 +112,13 @@ function repeat(value: Value, times: number, span: Span, context: Context): Valu
   const items = value.items.get();
   const length = items.values.length * count;
   if (items.rest || !context.allows(length, span)) return sequenceOf(value.kind, someOf(items, span, context), context);
-  return sequenceOf(
-    value.kind,
-    { values: Array.from({ length }, (_, i) => items.values[i % items.values.length]!) },
-    context,
-  );
+  return sequenceOf(value.kind, { values: cycled(items.values, length) }, context);
+}
+
+function cycled(values: readonly Value[], length: number): readonly Value[] {
+  let all = values;
+  while (all.length < length) all = all.concat(all);
+  return all.slice(0, length);
 }
 
 function unknownOperation(operator: string, a: Value, b: Value, span: Span, context: Context): Unknown {

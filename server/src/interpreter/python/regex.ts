@@ -26,6 +26,12 @@ function compiled(source: string | undefined, wrap: (source: string) => string):
   }
 }
 
+/** Whether a pattern matches the whole of a column's name, in either case. */
+export function matchesName(source: string, name: string): boolean | undefined {
+  const pattern = compiled(known(str(source)), (whole) => `^(?:${whole})$`);
+  return pattern && known(str(name)) !== undefined ? new RegExp(pattern, "i").test(name) : undefined;
+}
+
 class Match extends PyObject {
   override mayBeNone = false;
 

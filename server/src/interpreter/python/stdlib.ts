@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isSymbolic } from "../../base/symbolic.ts";
 import type { Context } from "../context.ts";
+import { deleteFolder } from "../io/index.ts";
 import { sparkLibrary } from "../pyspark/library.ts";
 import { binary, type Body, builtinNamed, fold, numeric } from "./builtins.ts";
 import { type Call, callWith, positionalValues, valueAt } from "./call.ts";
@@ -10,7 +11,7 @@ import { dateClasses } from "./dates.ts";
 import { AUTO } from "./enumerations.ts";
 import { GeneratorContext, Partial, PyFunction } from "./functions.ts";
 import { chain, iterationLibrary } from "./itertools.ts";
-import { attributeOf, callValue, itemOf } from "./members.ts";
+import { attributeOf, callMethod, callValue, itemOf } from "./members.ts";
 import { type Exporter, Modules } from "./modules.ts";
 import { absolutePath, joinValues, parentPath, PyPath, workingFolder } from "./paths.ts";
 import { recordLibrary } from "./records.ts";
@@ -21,7 +22,7 @@ import { bool, Builtin, NONE, PyObject, str, table, unknown, type Value } from "
 
 /** Libraries whose objects are never Spark's, though some have a `join`, a `filter` or a `select`. */
 const FOREIGN = new Set(
-  `pandas polars numpy dask modin cudf pyarrow duckdb snowflake ibis daft ray geopandas sqlalchemy django sqlite3 torch
+  `pandas polars hail numpy dask modin cudf pyarrow duckdb snowflake ibis daft ray geopandas sqlalchemy django sqlite3 torch
   tensorflow sklearn scipy matplotlib seaborn plotly os sys re json yaml csv time datetime random uuid math string logging
   threading multiprocessing queue asyncio subprocess tempfile shutil glob argparse configparser urllib requests boto3`.split(
     /\s+/,
@@ -152,6 +153,18 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     "operator.attrgetter": getter((owner, name, { span }, context) =>
       name.kind === "str" && /^\w+$/.test(name.value) ? attributeOf(owner, name.value, span, context) : undefined,
     ),
+    "operator.methodcaller": (call) => {
+      const name = valueAt(call, 0);
+      if (name?.kind !== "str") return undefined;
+      const given = { name: name.value, args: call.args.slice(1) };
+      return new Builtin(call.name, (use, context) =>
+        callMethod(valueAt(use, 0) ?? NONE, { ...use, ...given }, context),
+      );
+    },
+    "shutil.rmtree": (call, context) => {
+      deleteFolder(context, firstText(call, context).value);
+      return NONE;
+    },
     "json.loads": (call, context) => parseJson(firstText(call, context).value, context),
     "concurrent.futures.ThreadPoolExecutor multiprocessing.pool.ThreadPool": () => new ThreadPool(),
     ...iterationLibrary(),

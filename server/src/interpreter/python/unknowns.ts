@@ -4,7 +4,7 @@ import type { Context } from "../context.ts";
 import type { Call } from "./call.ts";
 import { hashKey } from "./containers.ts";
 import { Runtime } from "./runtime.ts";
-import type { Unknown, Value } from "./values.ts";
+import { isSequence, type Unknown, type Value } from "./values.ts";
 
 const LONGEST_LABEL = 60;
 const LONGEST_IDENTITY = 400;
@@ -61,6 +61,12 @@ export function identityOf(value: Value): string {
 }
 
 export function named(value: Value, label: string): Value {
+  if (value.kind === "dict") value.label ??= label;
+  else if (isSequence(value) && value.label === undefined) {
+    value.label = label;
+    const items = value.items.get();
+    if (items.rest?.anonymous) value.items.restore({ ...items, rest: { ...items.rest, label, anonymous: false } });
+  }
   return value.kind === "unknown" && value.anonymous ? { ...value, label, anonymous: false } : value;
 }
 

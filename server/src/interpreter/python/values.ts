@@ -79,6 +79,8 @@ export interface Items {
 export interface Sequence {
   readonly kind: "list" | "tuple" | "set";
   readonly items: Cell<Items>;
+  /** The first variable to hold it, which names the part of it that we do not know. */
+  label?: string;
 }
 
 export interface Entries {
@@ -93,6 +95,7 @@ export interface Dict {
   readonly entries: Cell<Entries>;
   /** Makes the value of a missing key in a `defaultdict`. */
   readonly factory?: Value;
+  label?: string;
 }
 
 export interface FrameValue {
@@ -109,7 +112,7 @@ export interface FrameValue {
 export abstract class PyObject {
   readonly kind = "object";
   /** Objects that have one are equal when these are. */
-  declare readonly hash?: string;
+  declare readonly hash?: string | undefined;
   /** `false` on the objects that only one run holds, until a branch leaves `None` in the place of one. */
   declare mayBeNone?: boolean;
 

@@ -22,6 +22,7 @@ import { UNKNOWN } from "../../catalyst/types.ts";
 import type { Call, SortKey, Value, WindowSpec } from "../../syntax/sql/tree.ts";
 import { lowerLiteral } from "./literals.ts";
 import { lowerQuery } from "./queries.ts";
+import { RegisteredUdfs } from "../pyspark/udf.ts";
 import type { Scope } from "./scope.ts";
 import { lowerType } from "./types.ts";
 
@@ -93,6 +94,8 @@ function lowerCall(scope: Scope, node: Call, depth: number): Expression {
   const operands = node.operands.map((operand, index) =>
     operand.kind === "hole" ? lowerHole(operand.text, node, index) : lowerValue(scope, operand, depth),
   );
+  const registered = scope.context.service(RegisteredUdfs).byName.get(foldName(node.name));
+  if (registered) return registered.appliedTo(operands);
   const plain = node.distinct ? distinctCall(node.name, operands) : call(node.name, operands);
   const result = node.filter ? filteredCall(plain, lowerValue(scope, node.filter, depth)) : plain;
   return node.over ? lowerWindow({ ...scope, depth }, result, node.over) : result;

@@ -114,7 +114,7 @@ function cache(scope: Scope, { table, query }: Of<"cache">, origin: Origin): voi
   const { context } = scope;
   const frame = query ? lowerQuery(scope, query) : lowerTable(scope, table);
   if (query) defineView(context, nameText(scope, table), frame, "temporary");
-  context.cache(frame, origin);
+  context.cache(frame, origin, nameText(scope, table));
   context.step(context.made(frame, origin), { kind: "cache", origin });
 }
 

@@ -22,7 +22,7 @@ const LINE_END = /[\n\r]/g;
 /** Words that begin a statement and can never begin a line inside brackets. */
 const STATEMENT_START =
   /[ \t]*(?:def|class|return|import|try|except|finally|elif|while|with|raise|del|assert|pass|break|continue|global)\b/y;
-const MAGIC = /[%!?]|[\w, ]+=[ \t]*[%!]/y;
+const MAGIC = /[%!?]|(?:pip3?|conda) +(?:install|uninstall|list|show|freeze)\b|[\w, ]+=[ \t]*[%!]/y;
 
 export class Scanner {
   /** Brackets already known never to close, which keeps a file full of them linear. */
@@ -186,7 +186,7 @@ export class Scanner {
   }
 }
 
-/** IPython's `%magic`, `!shell`, `?help` and `files = !ls`. */
+/** IPython's `%magic`, `!shell`, `?help`, `files = !ls` and a bare `pip install`. */
 export function isMagic(text: string, start: number): boolean {
   MAGIC.lastIndex = start;
   return MAGIC.test(text);

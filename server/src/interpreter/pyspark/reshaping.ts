@@ -1,0 +1,124 @@
+// The transformations that Spark builds out of other operators: unpivoting, splitting and statistics.
+
+import { castTo, widerType } from "../../catalyst/analyzer/coercion.ts";
+import { Frame, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
+import {
+  alias,
+  attribute,
+  call as callOf,
+  cast,
+  columnPath,
+  literal,
+  opaque,
+} from "../../catalyst/expressions/build.ts";
+import type { Expression } from "../../catalyst/expressions/expression.ts";
+import { defaultName } from "../../catalyst/expressions/print.ts";
+import { make } from "../../catalyst/logical/make.ts";
+import { sameType, STRING, TIMESTAMP, UNKNOWN } from "../../catalyst/types.ts";
+import type { Context } from "../context.ts";
+import { argument, type Call, flatten, valueAt } from "../python/call.ts";
+import { itemsOf, listOf } from "../python/containers.ts";
+import { fresh } from "../python/unknowns.ts";
+import { countOf, frameValue, NONE, type Value } from "../python/values.ts";
+import { columnOf, keysOf, listed, schemaOf, textArgument } from "./arguments.ts";
+
+export function reshape(frame: Frame, call: Call, context: Context): Frame | undefined {
+  const { name, origin } = call;
+  switch (name) {
+    case "unpivot":
+    case "melt":
+      return unpivot(frame, call, context);
+    case "to":
+      return conformed(frame, call);
+    case "sampleBy": {
+      const stratum = columnOf(valueAt(call, 0, "col") ?? NONE);
+      return frame.filter(opaque("sampled", [stratum, callOf("rand", [])]), origin);
+    }
+    case "describe":
+    case "summary":
+    case "freqItems": {
+      const given = name === "summary" ? [] : keysOf(listed(call));
+      const counts = (given.length > 0 ? given : frame.plan.output).map((input) => callOf("count", [input]));
+      return frame.aggregate({ keys: [] }, counts, origin).opaque(name, UNKNOWN_SCHEMA, origin, { narrow: true });
+    }
+    default:
+      return undefined;
+  }
+}
+
+function unpivot(frame: Frame, call: Call, context: Context): Frame | undefined {
+  const [ids = [], given] = [argument(call, 0, "ids"), argument(call, 1, "values")].map(
+    (arg) => arg && keysOf(flatten([arg])).map((key) => frame.resolve(key)),
+  );
+  const kept = ids.filter((id) => id.kind === "attribute");
+  if (kept.length < ids.length || (!given && frame.schema.open)) return undefined;
+  const values: readonly Expression[] =
+    given ?? frame.plan.output.filter(({ id }) => !kept.some((key) => key.id === id));
+  const type = values.reduce(
+    (wider, value) => widerType(wider, value.type, false) ?? UNKNOWN,
+    values[0]?.type ?? UNKNOWN,
+  );
+  const columns = [
+    ...kept,
+    attribute(textArgument(call, 2, "variableColumnName") ?? "variable", STRING, false),
+    attribute(textArgument(call, 3, "valueColumnName") ?? "value", type),
+  ];
+  const projections = values.map((value) => [...kept, literal(defaultName(value)), castTo(value, type)]);
+  return new Frame(
+    make({ kind: "expand", children: [frame.plan], projections, columns, origin: call.origin }),
+    context,
+  );
+}
+
+/** `df.to(schema)` */
+function conformed(frame: Frame, call: Call): Frame | undefined {
+  const schema = schemaOf(valueAt(call, 0, "schema"));
+  if (!schema || schema.open) return undefined;
+  const list = schema.fields.map(({ name, type }) => {
+    const found = frame.resolve(columnPath([name]));
+    return sameType(found.type, type) || found.type.name === "unknown" ? found : alias(cast(found, type), name);
+  });
+  return frame.select(list, call.origin);
+}
+
+/** Spark sorts each partition by every column that has an order, so that the parts never overlap. */
+export function randomSplit(frame: Frame, call: Call, context: Context): Value {
+  const { name, origin } = call;
+  const { values, rest } = itemsOf(valueAt(call, 0, "weights") ?? NONE, call.span, context);
+  if (rest) return fresh(`${name}()`, call.span, context);
+  const weights = values.map((weight) => (weight.kind === "int" || weight.kind === "float" ? weight.value : 1));
+  const share = (count: number) => sum(weights.slice(0, count)) / sum(weights);
+  const { plan } = frame.sort(
+    frame.plan.output.filter(({ type }) => type.name !== "map"),
+    false,
+    origin,
+  );
+  const seed = countOf(valueAt(call, 1, "seed")) ?? 0;
+  const part = (i: number) =>
+    make({ kind: "sample", children: [plan], from: share(i), to: share(i + 1), withReplacement: false, seed, origin });
+  return listOf(
+    weights.map((_, i) => frameValue(new Frame(part(i), context))),
+    context,
+  );
+}
+
+const sum = (numbers: readonly number[]) => numbers.reduce((a, b) => a + b, 0);
+
+/** Grouping by `F.window(time, ...)`: Spark drops the rows without a time, and copies each row into every window that holds it. */
+export function withTimeWindow(frame: Frame, window: Expression, { origin }: Call): Frame {
+  const [time = literal(null), length, slide = length] = window.children;
+  const timed = frame.filter(callOf("isnotnull", [time]), origin);
+  const bounds = opaque("window", [time], {
+    name: "struct",
+    fields: ["start", "end"].map((name) => ({ name, type: TIMESTAMP })),
+  });
+  const slides = length?.kind === "literal" && slide?.kind === "literal" && length.value !== slide.value;
+  if (!slides) return timed.withColumns([["window", bounds]], origin);
+  const { plan } = timed.drop(["window"], origin);
+  const projection = [timed.resolve(bounds), ...plan.output];
+  const columns = [attribute("window", bounds.type, false), ...plan.output];
+  return new Frame(
+    make({ kind: "expand", children: [plan], projections: [projection, projection], columns, origin }),
+    frame.session,
+  );
+}
