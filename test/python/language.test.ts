@@ -78,7 +78,7 @@ describe("where the source does not decide", () => {
     [
       "an early return's changes count",
       "d = {'k': 1}\ndef f():\n  if x:\n    d['k'] = 2\n    return\nf()\nr = d['k']",
-      'items["k"]',
+      'd["k"]',
     ],
     ["one branch does not see the other's changes", "a = [1]\nif x:\n  a[0] = 2\n  r = 1\nelse:\n  r = a[0]", "1"],
     ["a dictionary keeps the keys that agree", "d = {'a': 1, 'b': 1}\nif x: d['b'] = 2\nr = d['a']", "1"],

@@ -181,9 +181,12 @@ function otherMethod(frame: Frame, call: Call, context: Context): Value | undefi
     case "localCheckpoint":
       context.query("action", frame.plan, origin, name);
       return frameValue(Frame.unknown(context, `${name}()`, origin, frame.schema));
-    case "withMetadata":
     case "withWatermark":
       return frameValue(frame);
+    case "withMetadata": {
+      const marked = textArgument(call, 0, "columnName") ?? "";
+      return frameValue(frame.withColumns([[marked, columnPath([marked])]], origin));
+    }
     case "colRegex":
       return Column.of(columnsMatching(frame, textArgument(call, 0, "colName")));
     case "toJSON":

@@ -118,8 +118,8 @@ function evaluateComparison(first: Expr, rest: readonly Operation[], span: Span,
   const results = rest.map(({ operator, operand }) =>
     operate(operator, left, (left = evaluate(operand, env)), span, env.context),
   );
-  return (
-    results.find((result) => truthOf(result) === false) ?? results.find((result) => !truthOf(result)) ?? bool(true)
+  return results.reduce((earlier, result) =>
+    truthOf(earlier) === true || truthOf(result) === false ? result : earlier,
   );
 }
 
