@@ -3,7 +3,7 @@
 import type { Span } from "../../base/span.ts";
 import { display } from "../../base/symbolic.ts";
 import { Frame, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
-import { column, opaqueColumns, star } from "../../catalyst/expressions/build.ts";
+import { column, columnPath, opaqueColumns, star } from "../../catalyst/expressions/build.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { typeText } from "../../catalyst/types.ts";
 import type { Context } from "../context.ts";
