@@ -5,7 +5,7 @@ const PRELUDE = `from pyspark.sql import functions as F
 spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "-1")
 spark.conf.set("spark.sql.shuffle.partitions", "3")
 trips = spark.range(0, 200, 1, 1).select("id", (F.col("id") % 20).alias("rider_id"), (F.col("id") % 2).alias("day"))
-riders = spark.range(0, 20, 1, 1).select(F.col("id").alias("rider_id"), (F.col("id") % 2).alias("day"))
+riders = spark.range(0, 20, 1, 2).select(F.col("id").alias("rider_id"), (F.col("id") % 2).alias("day"))
 `;
 
 /** Python that the proofs use. Each trip has just one rider. */
@@ -102,9 +102,9 @@ ${stored("riders", 'narrow«|.withColumn("rider_id", F.col("rider_id").cast("big
     rule: "redundant-repartition",
     title: "Remove the repartition",
     kind: "safe",
-    code: 'out = (\n    trips.union(trips)\n    «.repartition(5)\n    |».dropDuplicates(["id", "day"])\n    .join(riders, "rider_id")\n)',
-    fault: "shuffles(out) == 4",
-    proof: "shuffles(out) == 3 and every_trip(out)",
+    code: 'out = (\n    spark.range(0, 400, 1, 2)\n    .select((F.col("id") % 200).alias("id"))\n    «.repartition(5)\n    |».distinct()\n)',
+    fault: "shuffles(out) == 2",
+    proof: "shuffles(out) == 1 and every_trip(out)",
   },
   {
     rule: "coalesce-cannot-increase",

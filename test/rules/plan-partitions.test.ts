@@ -22,6 +22,12 @@ describe("one task", () => {
     ['a.groupBy("country").count().coalesce(1).write.csv("/o")', "info"],
     ["def export(df: DataFrame, path):\n    df.coalesce(1).write.csv(path)", "info"],
     ['spark.read.csv("/in/list.csv").repartition(1).write.parquet("/o")', "info"],
+    [
+      'def daily(day):\n    a.where(F.col("day") == day).repartition("day").write.partitionBy("day").parquet("/o")',
+      "info",
+      "day is the same in every row",
+    ],
+    ['a.where("day > 3").repartition("day").write.partitionBy("day").parquet("/o")'],
     ['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
     ['big.filter("id < 100").coalesce(1).write.csv("/o")'],
     ['a.limit(1000).repartition(1).write.csv("/o")'],

@@ -41,6 +41,19 @@ describe("hints", () => {
   ]);
 });
 
+describe("conditions with OR", () => {
+  const EITHER = "(a.k == b.k) | (a.j == b.j)";
+  rows("nested-loop-join", LAKE, [
+    [`a.join(b, ${EITHER})`, "info", "compares every pair of rows. Join once"],
+    ['spark.sql("SELECT * FROM x LEFT JOIN y ON x.k = y.k OR x.j = y.j")', "info", "after broadcasting one side"],
+    [`a.join(F.broadcast(b), ${EITHER})`],
+    [`b = b.limit(10)\na.join(b, ${EITHER})`],
+    [`a.join(b, (a.day == b.day) & (${EITHER}))`],
+    ["a.join(b, (a.k == b.k) & (a.x > 1) | (a.k == b.k) & (b.y > 1))"],
+    ["a.join(b, a.x > b.x)"],
+  ]);
+});
+
 describe("salts", () => {
   const given = `${LAKE}eight = b.withColumn("salt", F.explode(F.array([F.lit(i) for i in range(8)])))
 def salted(salt): return a.withColumn("salt", salt)

@@ -6,6 +6,7 @@ import { maxRows, sizeInBytes } from "../../catalyst/logical/statistics.ts";
 import type { JoinExec, PhysicalPlan } from "../../catalyst/physical/plan.ts";
 import type { Settings } from "../../catalyst/settings.ts";
 import { bucketLosses, isRepartition, scanBehind } from "../../rules/plans/evidence/bucket-losses.ts";
+import { groupsPartitions, icebergBuckets } from "../../rules/plans/evidence/iceberg-buckets.ts";
 import {
   bucketedTablesIn,
   inputOf,
@@ -16,7 +17,7 @@ import {
 } from "../../rules/plans/evidence/joins.ts";
 import { counted, keysText, lossText, scanName, SIDE_NAMES } from "../../rules/plans/evidence/wording.ts";
 import { formatBytes } from "../../storage/bounds.ts";
-import { countText } from "../../storage/wording.ts";
+import { countText, quoted } from "../../storage/wording.ts";
 import { arrow, isKeyed, partitionsText, readyText, sourceName } from "./rows.ts";
 
 export interface Verdict {
@@ -69,6 +70,19 @@ function ofUnshuffled(join: JoinExec): Verdict {
     : { label, verdict: `No shuffle: ${ready}` };
 }
 
+/** Why the Iceberg buckets of a side do not save the shuffle, as a clause. */
+function icebergReason(join: JoinExec, settings: Settings): string | undefined {
+  const [first, second] = SIDES.flatMap((side) => icebergBuckets(inputOf(join, side).below, join.keys[side]) ?? []);
+  if (!first) return undefined;
+  const name = quoted(first.table.label);
+  if (!second) return `the Iceberg buckets of ${name} serve only if the other side has them too`;
+  if (first.count !== second.count)
+    return `${name} has ${counted(first.count, "bucket")} and ${quoted(second.table.label)} has ${countText(second.count)}`;
+  return groupsPartitions(settings)
+    ? "the join's keys are not just the partition columns of both tables"
+    : "both are bucketed, but storage-partitioned joins are off";
+}
+
 function ofShuffled(join: JoinExec, sides: readonly Side[], settings: Settings): Verdict {
   const [side = 0] = sides;
   const { exchange, below } = inputOf(join, side);
@@ -89,11 +103,11 @@ function ofShuffled(join: JoinExec, sides: readonly Side[], settings: Settings):
   const inputs = SIDES.map((each) => inputOf(join, each).below);
   const keyed = SIDES.find((each) => isKeyed(inputOf(join, each).below));
   const key = join.keys[0].length > 1 ? "these keys" : "the key";
-  const reason = loss
-    ? lossText(loss)
-    : keyed === undefined
+  const arrival =
+    keyed === undefined
       ? `neither is ${inputs.some(isUnseen) ? "known to be " : ""}bucketed on ${key}`
       : `the ${SIDE_NAMES[keyed]} side arrives in ${partitionsText(inputOf(join, keyed).below.partitioning[0])}`;
+  const reason = loss ? lossText(loss) : (icebergReason(join, settings) ?? arrival);
   return {
     label: `shuffles both${arrow(target)}`,
     verdict: `Shuffles both sides into ${counted(target.count ?? 0, "partition")} on ${joinKeysText(join)}: ${reason}`,

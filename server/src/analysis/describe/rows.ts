@@ -16,6 +16,8 @@ import { countText, quoted } from "../../storage/wording.ts";
 /** "200 partitions on zone" */
 export function partitionsText(partitioning: Partitioning): string {
   const { count } = partitioning;
+  if (partitioning.kind === "keyGrouped")
+    return `the partitions of ${quoted(partitioning.table.label)}, on ${keysText(partitioning.keys)}`;
   if (count === 1) return "one partition";
   const partitions = count === undefined ? "partitions" : counted(count, "partition");
   if (partitioning.kind === "range") return `${partitions} by ranges of ${keysText(partitioning.keys)}`;

@@ -8,6 +8,7 @@ import { coalesceCannotIncrease } from "./coalesce-cannot-increase.ts";
 import { discardedResult } from "./discarded-result.ts";
 import { ignoredHint } from "./ignored-hint.ts";
 import { knownSparkBug } from "./known-spark-bug.ts";
+import { nestedLoopJoin } from "./nested-loop-join.ts";
 import { pruningBlocked } from "./pruning-blocked.ts";
 import { redundantRepartition } from "./redundant-repartition.ts";
 import { repeatedShuffle } from "./repeated-shuffle.ts";
@@ -29,6 +30,7 @@ export const PLAN_RULES: readonly Rule[] = [
   coalesceCannotIncrease,
   discardedResult,
   ignoredHint,
+  nestedLoopJoin,
   saltMismatch,
   sortDiscarded,
   knownSparkBug,

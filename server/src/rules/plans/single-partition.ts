@@ -1,11 +1,12 @@
 import { type Origin, type Span, spanKey } from "../../base/span.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { isFoldable } from "../../catalyst/expressions/properties.ts";
+import { hasKind } from "../../catalyst/logical/make.ts";
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import type { PhysicalPlan } from "../../catalyst/physical/plan.ts";
 import type { Facts } from "../../interpreter/facts.ts";
 import { formatBytes, formatNumber } from "../../storage/bounds.ts";
-import { estimateRows } from "../../storage/estimate.ts";
+import { estimateGroups, estimateRows } from "../../storage/estimate.ts";
 import { definitionOf } from "../../storage/lineage.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { holds } from "../writes/sites.ts";
@@ -21,7 +22,8 @@ export const singlePartition: Rule = {
     what: "Data that is not known to be small passes through one task.",
     why: `A window with no \`partitionBy\`, or with a constant one, and \`repartition(1)\` send every row to one core while the rest of
 the cluster waits. \`coalesce(1)\` does more: it adds no shuffle, so all the work since the last shuffle runs in that task too.
-The rule is quiet after \`limit\` and on data known to be small. After an aggregate of unknown size it is only advice.`,
+The rule is quiet after \`limit\` and on data known to be small. It is only advice after an aggregate of unknown size, and
+where the code asks for one partition of a CSV file or of a frame that comes from code out of sight.`,
     wrong: `trips = spark.read.parquet("/data/trips")
 trips.withColumn("n", F.row_number().over(Window.orderBy("started"))).write.parquet("/data/numbered")`,
     right: `trips = spark.read.parquet("/data/trips")
@@ -60,6 +62,11 @@ function areConstant(keys: readonly Expression[], input: LogicalPlan): boolean {
   return keys.every((key) => isFoldable(key.kind === "attribute" ? definitionOf(input, key) : key));
 }
 
+/** As after `where(day == today)`. */
+function haveOneValue(keys: readonly Expression[], input: LogicalPlan): boolean {
+  return areConstant(keys, input) || (hasKind(input, "filter") && estimateGroups(input, keys).high === 1);
+}
+
 function isFunnel(node: LogicalPlan): boolean {
   switch (node.kind) {
     case "window":
@@ -68,7 +75,7 @@ function isFunnel(node: LogicalPlan): boolean {
       return node.keys?.every((keys, i) => areConstant(keys, node.children[i] ?? node)) ?? false;
     case "repartition":
       return (
-        node.count === 1 || (node.form === "hash" && node.keys.length > 0 && areConstant(node.keys, node.children[0]))
+        node.count === 1 || (node.form === "hash" && node.keys.length > 0 && haveOneValue(node.keys, node.children[0]))
       );
     default:
       return false;
@@ -119,7 +126,9 @@ function problemOf(funnel: LogicalPlan, input: LogicalPlan, volume: Volume): Pic
       ? `One task gets ${amount}, and also does all the work since the last shuffle`
       : `${funnel.count === 1 ? "This" : `${keysText(funnel.keys)} is the same in every row, so this`} shuffles ${amount} into one task`;
   const advice = funnel.count === 1 ? "Keep more partitions" : "Add a key that varies";
-  // The author asked for one partition, and may know what we do not.
-  const severity = volume === "unseen" || (volume === "unknown" && !readsLake(input)) ? "info" : unlessReduced;
+  // The author asked for one partition, or for one file in one day's folder, and may know what we do not.
+  const isSlice = funnel.count !== 1 && !areConstant(funnel.keys, input);
+  const severity =
+    isSlice || volume === "unseen" || (volume === "unknown" && !readsLake(input)) ? "info" : unlessReduced;
   return { message: `${cause}. ${advice}${volume === "large" ? "" : ", unless the data is small"}.`, severity };
 }

@@ -1,13 +1,17 @@
 import { display } from "../../base/symbolic.ts";
-import { expressionText } from "../../catalyst/expressions/print.ts";
-import { operatorsOf } from "../../catalyst/physical/operators.ts";
-import type { JoinExec, PhysicalPlan } from "../../catalyst/physical/plan.ts";
+import type { JoinExec } from "../../catalyst/physical/plan.ts";
 import type { Settings } from "../../catalyst/settings.ts";
 import type { SettingName } from "../../catalyst/versions.ts";
 import type { Query } from "../../interpreter/facts.ts";
 import { tableOf } from "../../storage/scan.ts";
+import { quoted } from "../../storage/wording.ts";
+import { icebergBuckets } from "../plans/evidence/iceberg-buckets.ts";
+import { inputOf, isBucketed, SIDES } from "../plans/evidence/joins.ts";
+import { at, mayJoin, operatorsOfKind, searchFor } from "../plans/evidence/search.ts";
+import { listText } from "../plans/evidence/wording.ts";
 import type { Finding, Rule, RuleContext } from "../rule.ts";
 import { setSettings } from "../setting-edits.ts";
+import { fixOf } from "../writes/sites.ts";
 
 type Wanted = readonly (readonly [name: SettingName, value: boolean])[];
 
@@ -19,6 +23,9 @@ const GROUPING: Wanted = [
 const PUSH_VALUES: Wanted = [["sources.v2.bucketing.pushPartValues.enabled", true]];
 /** What to try, least first. The second also lets a join have more keys than the partition columns. */
 const REMEDIES: readonly Wanted[] = [GROUPING, [...GROUPING, ["requireAllClusterKeysForCoPartition", false]]];
+
+/** Lets Spark read the larger of two counts as the smaller. */
+const COMPATIBLE: Wanted = [...PUSH_VALUES, ["sources.v2.bucketing.allowCompatibleTransforms.enabled", true]];
 
 const TABLES = `spark.sql("CREATE TABLE lake.db.trips (rider_id BIGINT, fare DOUBLE) USING iceberg PARTITIONED BY (bucket(8, rider_id))")
 spark.sql("CREATE TABLE lake.db.riders (rider_id BIGINT, age INT) USING iceberg PARTITIONED BY (bucket(8, rider_id))")
@@ -35,7 +42,8 @@ export const storagePartitionedJoinOff: Rule = {
       "Spark uses Iceberg's buckets only in a storage-partitioned join. That needs " +
       "`spark.sql.iceberg.planning.preserve-data-grouping`, which is off by default, and before Spark 4.1 also " +
       "`spark.sql.sources.v2.bucketing.enabled`. A join with more keys than the bucket column also needs " +
-      "`spark.sql.requireAllClusterKeysForCoPartition` off. The settings for Spark's own buckets have no effect here.",
+      "`spark.sql.requireAllClusterKeysForCoPartition` off, and one between counts of which one divides the other needs " +
+      "`spark.sql.sources.v2.bucketing.allowCompatibleTransforms.enabled`, from Spark 4.0. The settings for Spark's own buckets have no effect here.",
     wrong: `${TABLES}\n${JOIN}`,
     right: `${TABLES}
 spark.conf.set("spark.sql.sources.v2.bucketing.enabled", "true")
@@ -46,62 +54,68 @@ ${JOIN}`,
       "If the cluster makes these settings, list them in ShuffleLens's config instead.",
   },
   *check(context) {
-    if (!context.facts.reads.some(({ table }) => table.layout?.transforms)) return;
     for (const query of context.facts.queries) {
-      for (const join of operatorsOf(context.plan(query).root)) {
-        const finding = join.kind === "join" && isShuffled(join) && findingFor(join, query, context);
+      if (icebergJoinsIn(query.plan).length === 0) continue;
+      for (const { node } of operatorsOfKind(context.plan(query), "join")) {
+        const finding = isShuffled(node) && findingFor(node, query, context);
         if (finding) yield finding;
       }
     }
   },
 };
 
-function isShuffled({ children }: PhysicalPlan): boolean {
-  return children.some((child) => child.kind === "exchange" || (child.kind === "sort" && isShuffled(child)));
+const icebergTablesIn = searchFor(
+  (node) => node.kind === "relation" && !node.source.bucket && isBucketed(node.source) && node,
+);
+const icebergJoinsIn = searchFor((node) => mayJoin(node) && icebergTablesIn(node).length > 0 && node);
+
+function isShuffled(join: JoinExec): boolean {
+  return SIDES.some((side) => inputOf(join, side).exchange);
 }
 
 function missing(wanted: Wanted, settings: Settings): Wanted {
   return wanted.filter(([name, value]) => settings.flag(name) !== value);
 }
 
+const variants = new WeakMap<Settings, Map<string, Settings>>();
+
+/** The same object for the same changes, so that a query is planned once for all its joins. */
+function changed(settings: Settings, changes: Wanted): Settings {
+  const known = variants.get(settings) ?? new Map<string, Settings>();
+  const key = changes.join();
+  const variant =
+    known.get(key) ?? changes.reduce((all, [name, value]) => all.with(`spark.sql.${name}`, String(value)), settings);
+  variants.set(settings, known.set(key, variant));
+  return variant;
+}
+
 function findingFor(join: JoinExec, query: Query, context: RuleContext): Finding | undefined {
-  const { origin } = join.logical;
+  const { origin } = join;
   const { settings } = query;
-  if (origin === undefined) return undefined;
-  for (const remedy of REMEDIES) {
+  const [left, right] = SIDES.map((side) => icebergBuckets(inputOf(join, side).below, join.keys[side]));
+  if (!origin || !left || !right) return undefined;
+  const counts = [Number(left.count), Number(right.count)];
+  if (left.count !== right.count && Math.max(...counts) % Math.min(...counts) !== 0) return undefined;
+  for (const base of REMEDIES) {
+    const remedy = left.count === right.count ? base : [...base, ...COMPATIBLE];
     const changes = missing(remedy, settings);
     if (changes.length === 0 || remedy.some(([name]) => settings.isUnknown(name))) continue;
-    const changed = changes.reduce((all, [name, value]) => all.with(`spark.sql.${name}`, String(value)), settings);
-    const after = operatorsOf(context.plan({ ...query, settings: changed }).root).find(
-      (node) => node.kind === "join" && node.logical.origin === origin,
-    );
-    if (after === undefined || isShuffled(after)) continue;
-    const sides = after.children.flatMap(
-      ({ partitioning }) => partitioning.find((own) => own.kind === "keyGrouped") ?? [],
-    );
-    const [left, right] = sides;
-    const bucket = left?.transforms.findIndex(({ name }) => name === "bucket") ?? -1;
-    const key = left?.keys[bucket];
-    if (left === undefined || right === undefined || key === undefined) return undefined;
+    const planned = context.plan({ ...query, settings: changed(settings, changes) });
+    const after = operatorsOfKind(planned, "join").find(({ node }) => node.origin === origin);
+    if (!after || isShuffled(after.node)) continue;
 
-    const made = [...changes, ...missing(PUSH_VALUES, settings)].map(
+    const made = [...new Set([...changes, ...missing(PUSH_VALUES, settings)])].map(
       ([name, value]) => [`spark.sql.${name}`, value] as const,
     );
     return {
-      span: origin.span,
-      calls: origin.calls,
-      message:
-        `\`${display(left.table.label)}\` and \`${display(right.table.label)}\` are both bucketed on \`${expressionText(key)}\`, ` +
-        `yet Spark shuffles them for this join, because its settings rule out a storage-partitioned join. ` +
-        `Set ${new Intl.ListFormat("en").format(made.map(([name, value]) => `\`${name}=${value}\``))}.`,
-      related: sides.flatMap(({ table }) => {
+      ...at(origin),
+      message: `${quoted(left.table.label)} and ${quoted(right.table.label)} are both bucketed on ${display(left.column)}, but the settings rule out a storage-partitioned join, so both are shuffled. Set ${listText(made.map(([name, value]) => `${name} to ${value}`))}.`,
+      related: [left, right].flatMap(({ table }) => {
         const span = tableOf(table)?.origin?.span;
-        return span ? [{ span, message: `\`${display(table.label)}\` is bucketed here.` }] : [];
+        return span ? [{ span, message: `${quoted(table.label)} is bucketed here` }] : [];
       }),
-      fixes: () => {
-        const edits = setSettings(context, made, settings, origin.span);
-        return edits ? [{ title: "Turn on storage-partitioned joins", kind: "safe", edits }] : [];
-      },
+      fixes: () =>
+        fixOf("Turn on storage-partitioned joins", "safe", setSettings(context, made, settings, origin.span)),
     };
   }
   return undefined;

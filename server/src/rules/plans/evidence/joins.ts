@@ -1,6 +1,7 @@
 // What Spark puts between a join and its inputs, and what its choice of join rests on.
 
 import type { LogicalPlan } from "../../../catalyst/logical/plan.ts";
+import type { ScanSource } from "../../../catalyst/logical/source.ts";
 import { canBroadcast } from "../../../catalyst/physical/join-selection.ts";
 import type { Exchange, JoinExec, PhysicalPlan, SortExec } from "../../../catalyst/physical/plan.ts";
 import type { Settings } from "../../../catalyst/settings.ts";
@@ -43,10 +44,15 @@ const unsizedInputsIn = searchFor(
     node,
 );
 
+/** By Spark, or by Iceberg. */
+export function isBucketed({ bucket, transforms = [] }: ScanSource): boolean {
+  return bucket !== undefined || transforms.some(({ name }) => name === "bucket");
+}
+
 /** A table that the code buckets counts as large. */
 function isSizeAssumed(plan: LogicalPlan): boolean {
   const unsized = unsizedInputsIn(plan);
-  return unsized.length > 0 && !unsized.some((node) => node.kind === "relation" && node.source.bucket);
+  return unsized.length > 0 && !unsized.some((node) => node.kind === "relation" && isBucketed(node.source));
 }
 
 /** Whether the join might be a broadcast after all, as the size of a side is not known. */
