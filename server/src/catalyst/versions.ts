@@ -119,6 +119,8 @@ export const BEHAVIOURS = {
   liftsAliasesOverWindows: "4.3",
   /** A sum of group counts is computed as one count. */
   collapsesSumOfCounts: "4.3",
+  /** `collect_list` and `collect_set` print that they ignore nulls. */
+  collectsIgnoreNulls: "4.3",
 } satisfies Record<string, SparkVersion>;
 
 export type Behaviour = keyof typeof BEHAVIOURS;

@@ -38,19 +38,30 @@ function table(name, random) {
   ];
   const partition = random.weighted({ "": 5, [`${name}_day`]: 4, tag: 1.5 });
   const keys = random.weighted({ "": 2, acct: 8, shop: 1.5, "acct, shop": 2, "shop, acct": 1 });
+  const [sorted, count] = [random.chance(0.5), random.pick([4, 8, 8, 8, 12, 16, 256])];
   const layout = [
     partition && `PARTITIONED BY (${partition})`,
-    keys &&
-      `CLUSTERED BY (${keys})${random.chance(0.5) ? ` SORTED BY (${keys})` : ""} INTO ${random.pick([4, 8, 8, 8, 12, 16, 256])} BUCKETS`,
+    keys && `CLUSTERED BY (${keys})${sorted ? ` SORTED BY (${keys})` : ""} INTO ${count} BUCKETS`,
   ];
   const ddl = `CREATE TABLE ${name} (${columns.map((column) => `${column.name} ${column.type}`).join(", ")}) USING parquet ${layout.filter(Boolean).join(" ")}`;
+  const values = columns.map(
+    (column, i) => `"CAST(id % ${column.name === partition ? 2 : 40 - i} AS ${column.type}) AS ${column.name}"`,
+  );
+  const quoted = `"${keys.replace(", ", '", "')}"`;
+  const write = [
+    `spark.range(0, ${random.pick([40, 400, 4000])}, 1, 1).selectExpr(${values.join(", ")}).write`,
+    partition && `partitionBy("${partition}")`,
+    keys && `bucketBy(${count}, ${quoted})`,
+    keys && sorted && `sortBy(${quoted})`,
+    `saveAsTable("${name}")`,
+  ];
   const ordered = [
     ...columns.filter((column) => column.name !== partition),
     ...columns.filter((column) => column.name === partition),
   ];
   return {
     name,
-    ddl: `spark.sql("${ddl.trim()}")`,
+    definition: random.chance(0.2) ? write.filter(Boolean).join(".") : `spark.sql("${ddl.trim()}")`,
     py: `spark.table("${name}")`,
     sql: `SELECT * FROM ${name}`,
     columns: ordered,
@@ -117,7 +128,7 @@ export function render({ language, settings, tables, pipelines }) {
     return `${language === "sql" ? `spark.sql("${code}")` : code}.explain()${code.includes(".cache()") ? "; spark.catalog.clearCache()" : ""}`;
   });
   const used = tables.filter(({ name }) => statements.some((statement) => statement.includes(name)));
-  const setUp = [...HEADER, ...settings, ...used.map(({ ddl }) => ddl), ""];
+  const setUp = [...HEADER, ...settings, ...used.map(({ definition }) => definition), ""];
   return { text: `${[...setUp, ...statements].join("\n")}\n`, lines: statements.map((_, i) => setUp.length + i + 1) };
 }
 

@@ -289,6 +289,19 @@ export const STEPS = {
       );
     },
   ],
+  selfJoin: [
+    1.5,
+    (frame, random, fresh) => {
+      const [[key], extra, name] = [keysOf(random, frame.columns, 1), random.pick(frame.columns), fresh()];
+      const [test, how] = [`l.${key.name} = r.${key.name}`, random.pick(["inner", "left"])];
+      const joined = `f.alias("l").join(f.alias("r"), F.expr("${test}"), "${how}")`;
+      return {
+        py: `${frame.py}.transform(lambda f: ${joined}).select("l.*", F.col("r.${extra.name}").alias("${name}"))`,
+        sql: `SELECT l.*, r.${extra.name} AS ${name} FROM ${from(frame)} l ${SQL_TYPES[how]} ${from(frame)} r ON ${test}`,
+        columns: [...frame.columns, { name, type: extra.type }],
+      };
+    },
+  ],
   sample: [0.5, (frame) => step(frame, "sample(0.5, 7)")],
   cache: [1.5, (frame) => step(frame, "cache()")],
 };

@@ -1,4 +1,5 @@
 // Arguments that the code does not give and a plan prints. Time zones are left out, as the source does not tell them.
+import type { Settings } from "../settings.ts";
 import type { AggregateCall, Call } from "./expression.ts";
 
 /** By function: all its parameters, with `_` for those that must be given. */
@@ -24,7 +25,9 @@ const DEFAULTS = new Map(
 );
 const HASH_SEED = "42";
 
-export function implicitArguments({ name }: Call | AggregateCall, given: number, ansi: boolean): string[] {
+export function implicitArguments({ name }: Call | AggregateCall, given: number, settings: Settings): string[] {
+  const ansi = settings.flag("ansi.enabled");
+  if (name.startsWith("collect_") && settings.has("collectsIgnoreNulls")) return ["0", "0", "true"];
   if (name === "hash" || name === "xxhash64") return [HASH_SEED];
   const missing = DEFAULTS.get(name)?.slice(given) ?? [];
   return missing.map((value) => (value === "ANSI" ? String(ansi) : value === "LEGACY" ? String(!ansi) : value));

@@ -1,4 +1,5 @@
 import { display } from "../../base/symbolic.ts";
+import type { Settings } from "../settings.ts";
 import { isFloating, typeText, type DataType } from "../types.ts";
 import type { AggregateCall, Attribute, Call, Expression, LiteralValue, WindowCall } from "./expression.ts";
 import { implicitArguments } from "./implicit-arguments.ts";
@@ -7,7 +8,7 @@ import { implicitArguments } from "./implicit-arguments.ts";
 export interface PlanStyle {
   /** Gives the `#12` after a name, or nothing. */
   readonly id: (id: number) => string;
-  readonly ansi: boolean;
+  readonly settings: Settings;
 }
 
 const INFIX = new Map([
@@ -123,7 +124,7 @@ function callText({ name, children }: Call, parts: readonly string[]): string {
 }
 
 function withImplicit(node: Call | AggregateCall, given: string[], style: PlanStyle | undefined): string[] {
-  return style ? [...given, ...implicitArguments(node, given.length, style.ansi)] : given;
+  return style ? [...given, ...implicitArguments(node, given.length, style.settings)] : given;
 }
 
 /** Decimals of up to so many digits are added up as whole numbers. */

@@ -2,7 +2,7 @@ import { resolveCall } from "../analyzer/calls.ts";
 import { alias, attribute, call, literal, predicate, TRUE } from "../expressions/build.ts";
 import type { AggregateCall, Attribute, Expression } from "../expressions/expression.ts";
 import { expressionText, qualifiedName } from "../expressions/print.ts";
-import { hasAggregate, isDeterministic, isFoldable, toAttribute } from "../expressions/properties.ts";
+import { hasAggregate, isDeterministic, isFoldable, isKnownLiteral, toAttribute } from "../expressions/properties.ts";
 import {
   collect,
   includes,
@@ -18,7 +18,7 @@ import { distinctKeys } from "../logical/distinct-keys.ts";
 import { make, project } from "../logical/make.ts";
 import type { Aggregate, LogicalPlan } from "../logical/plan.ts";
 import { inputsRead, mapExpressions, withInputs } from "../logical/traversal.ts";
-import { INT } from "../types.ts";
+import { BIGINT, INT } from "../types.ts";
 import { down, up } from "./rule.ts";
 
 const DUPLICATE_AGNOSTIC = new Set(["min", "max", "first", "last", "collect_set", "bit_and", "bit_or"]);
@@ -62,6 +62,28 @@ export const removeRedundantAggregates = up(
   },
   { remembers: true },
 );
+
+/** Adding up the counts of finer groups is counting the rows. */
+export const collapseSumOfCounts = up(["aggregate"], (upper, settings) => {
+  const [lower] = upper.children;
+  if (lower.kind !== "aggregate" || lower.keys.length === 0 || !settings.has("collapsesSumOfCounts")) return undefined;
+  const counts = lower.list.filter(
+    ({ children: [value] }) =>
+      value?.kind === "aggregate" && value.name === "count" && !value.distinct && value.children.every(isKnownLiteral),
+  );
+  const sumsCounts = ({ name, distinct, children }: AggregateCall): boolean =>
+    name === "sum" && !distinct && children.every((child) => child.kind === "attribute" && readsOnly(child, counts));
+  const calls = aggregateCalls(upper);
+  const keys = lower.list.filter((item) => item.kind === "attribute");
+  if (calls.length === 0 || !calls.every(sumsCounts) || !upper.keys.every((key) => readsOnly(key, keys)))
+    return undefined;
+  const ofRows = (part: Expression): Expression | undefined =>
+    part.kind === "aggregate" ? mapChildren(part, () => literal(1, BIGINT)) : undefined;
+  return withInputs(
+    mapExpressions(upper, (expression) => replace(expression, ofRows)),
+    lower.children,
+  );
+});
 
 /** The arguments that vary from row to row, without the condition of a `FILTER` clause. */
 export function varyingArguments({ children, filtered }: AggregateCall): Expression[] {

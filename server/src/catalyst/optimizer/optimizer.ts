@@ -1,6 +1,11 @@
 import type { LogicalPlan } from "../logical/plan.ts";
 import type { Settings } from "../settings.ts";
-import { eliminateDistinct, removeRedundantAggregates, rewriteDistinctAggregates } from "./aggregates.ts";
+import {
+  collapseSumOfCounts,
+  eliminateDistinct,
+  removeRedundantAggregates,
+  rewriteDistinctAggregates,
+} from "./aggregates.ts";
 import { foldablePropagation } from "./constants.ts";
 import { foldLocalRelations, optimizeOneRowPlan, propagateEmpty, pruneFilters } from "./empty.ts";
 import { closeSchemas, finishAnalysis, type UseCache } from "./finish-analysis.ts";
@@ -23,7 +28,13 @@ import { simplifyExpressions } from "./simplify.ts";
 import { collapseRepartition, eliminateSorts, optimizeRepartition, sortForWrite } from "./sorts.ts";
 import { optimizeSubqueries, rewriteCorrelatedScalarSubquery, rewritePredicateSubquery } from "./subqueries.ts";
 import { combineUnions, pushProjectionThroughUnion, removeNoopUnion } from "./unions.ts";
-import { collapseWindow, eliminateWindowPartitions, inferWindowGroupLimit, transposeWindow } from "./windows.ts";
+import {
+  collapseWindow,
+  eliminateWindowPartitions,
+  inferWindowGroupLimit,
+  liftAliasesOverWindows,
+  transposeWindow,
+} from "./windows.ts";
 
 const operatorOptimization = fixedPoint(
   pushProjectionThroughUnion,
@@ -50,6 +61,8 @@ const operatorOptimization = fixedPoint(
   rewriteCorrelatedScalarSubquery,
   removeRedundantAliases,
   removeRedundantAggregates,
+  collapseSumOfCounts,
+  liftAliasesOverWindows,
   removeNoopOperators,
 );
 

@@ -19,6 +19,7 @@ import { constraintsOf } from "../logical/constraints.ts";
 import { filter, make } from "../logical/make.ts";
 import type { Filter, Join, LogicalPlan, Union } from "../logical/plan.ts";
 import { expressionsOf, mapInputs, withInputs } from "../logical/traversal.ts";
+import type { Settings } from "../settings.ts";
 import { down, up } from "./rule.ts";
 
 /** Operators that a filter or a semi join may pass, where it reads only their input. */
@@ -53,7 +54,9 @@ function combine(upper: Filter, lower: Filter): LogicalPlan | undefined {
   return filter(conjunction(fixed), merged, upper.origin);
 }
 
-function throughOperator(node: Filter): LogicalPlan | undefined {
+const isExpensive = (part: Expression): boolean => ["like", "rlike", "array_join"].some((name) => isCall(part, name));
+
+function throughOperator(node: Filter, settings: Settings): LogicalPlan | undefined {
   const {
     origin,
     children: [child],
@@ -77,9 +80,13 @@ function throughOperator(node: Filter): LogicalPlan | undefined {
     );
   };
   if (child.kind === "project") {
-    return child.list.every(isDeterministic)
-      ? withInputs(child, [filter(substitute(node.condition, aliasMap(child.list)), child.children[0], origin)])
-      : undefined;
+    if (!child.list.every(isDeterministic)) return undefined;
+    const values = aliasMap(child.list);
+    const cheap = (condition: Expression): boolean =>
+      references(condition).every((column) => !contains(values.get(column.id) ?? column, isExpensive));
+    if (settings.flag("optimizer.avoidDoubleFilterEval") && isDeterministic(node.condition))
+      return push(cheap, (moved) => substitute(moved, values));
+    return withInputs(child, [filter(substitute(node.condition, values), child.children[0], origin)]);
   }
   if (child.kind === "aggregate") {
     if (child.keys.length === 0 || !child.list.every(isDeterministic)) return undefined;
@@ -161,10 +168,10 @@ function throughJoin(node: Filter | Join): LogicalPlan | undefined {
 
 export const pushDownPredicates = down(
   ["filter", "join"],
-  (node) => {
+  (node, settings) => {
     const [child] = node.children;
     if (node.kind === "join" || child.kind === "join") return throughJoin(node);
-    return child.kind === "filter" ? combine(node, child) : throughOperator(node);
+    return child.kind === "filter" ? combine(node, child) : throughOperator(node, settings);
   },
   { remembers: true },
 );

@@ -1,7 +1,17 @@
 import { isPythonWindow } from "../analyzer/windows.ts";
 import type { Alias, Expression } from "../expressions/expression.ts";
 import { isDeterministic, isFoldable, toAttribute } from "../expressions/properties.ts";
-import { conjuncts, includes, mapChildren, readsOnly, same, sameList } from "../expressions/traversal.ts";
+import {
+  conjuncts,
+  idsOf,
+  includes,
+  mapChildren,
+  partition,
+  readsOnly,
+  referencesOf,
+  same,
+  sameList,
+} from "../expressions/traversal.ts";
 import { make, project } from "../logical/make.ts";
 import type { LogicalPlan, Window } from "../logical/plan.ts";
 import { maxRows } from "../logical/statistics.ts";
@@ -75,6 +85,41 @@ export const eliminateWindowPartitions = down(["window"], (node, settings) => {
       : call;
   return make({ ...node, partitionBy, list: node.list.map((item) => mapChildren(item, respecified)) });
 });
+
+/** A copy of a key that is made above the windows keeps their partitioning. */
+export const liftAliasesOverWindows = down(
+  ["project"],
+  (top, settings) => {
+    const windows: Window[] = [];
+    let [lower] = top.children;
+    for (; lower.kind === "window"; lower = lower.children[0]) windows.push(lower);
+    if (windows.length === 0 || lower.kind !== "project" || !settings.has("liftsAliasesOverWindows")) return undefined;
+    const read = idsOf(referencesOf(windows.flatMap(expressionsOf)));
+    const retained = lower.list.filter(({ id }) => read.has(id));
+    const computedFrom = idsOf(referencesOf(top.list.filter(({ kind }) => kind === "alias")));
+    const [lifted, kept] = partition(
+      lower.list,
+      (item) =>
+        item.kind === "alias" &&
+        !read.has(item.id) &&
+        !computedFrom.has(item.id) &&
+        isDeterministic(item) &&
+        readsOnly(item, retained) &&
+        idsOf(top.list).has(item.id),
+    );
+    if (lifted.length === 0) return undefined;
+    const input = windows.reduceRight<LogicalPlan>(
+      (below, window) => withInputs(window, [below]),
+      make({ ...lower, list: kept }),
+    );
+    return make({
+      ...top,
+      children: [input],
+      list: top.list.map((item) => lifted.find(({ id }) => id === item.id) ?? item),
+    });
+  },
+  { needs: ["window"] },
+);
 
 const functionName = ({ children: [call] }: Alias): string => {
   const [fn] = call.children;

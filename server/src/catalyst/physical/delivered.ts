@@ -3,7 +3,16 @@ import { foldName } from "../../base/symbolic.ts";
 import type { Attribute, Expression } from "../expressions/expression.ts";
 import { ascending, orderingOf, projectOrdering, type Ordering } from "../expressions/ordering.ts";
 import { propagatesNull, toAttribute, withNullability } from "../expressions/properties.ts";
-import { conjuncts, isCall, mapSame, references, same, substitute, unique } from "../expressions/traversal.ts";
+import {
+  conjuncts,
+  isCall,
+  mapSame,
+  references,
+  same,
+  sameList,
+  substitute,
+  unique,
+} from "../expressions/traversal.ts";
 import {
   projectPartitioning,
   rephrased,
@@ -106,6 +115,8 @@ function identical(a: Expression, b: Expression | undefined): boolean {
 }
 
 function alike(a: Partitioning, b: Partitioning): boolean {
+  if (a.kind === "keyGrouped" && b.kind === "keyGrouped")
+    return a.table.table === b.table.table && sameList(a.keys, b.keys);
   if (a.kind !== "hash" || b.kind !== "hash") return a.kind === "single" && b.kind === "single";
   return a.count === b.count && a.keys.length === b.keys.length && a.keys.every((key, i) => identical(key, b.keys[i]));
 }

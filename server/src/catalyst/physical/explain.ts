@@ -19,7 +19,7 @@ export interface PlanLine {
 const wrapped = (text: string, child: PlanLine): PlanLine => ({ text, children: [child] });
 
 function linesOf(query: PlannedQuery, top: PhysicalPlan, id: (id: number) => string): PlanLine {
-  const style = { id, ansi: query.settings.flag("ansi.enabled") };
+  const style = { id, settings: query.settings };
   // Without adaptive execution, Spark already knows when no broadcast will give a pruning filter its keys.
   const unused = (expression: Expression): boolean =>
     !query.adaptive && isDynamicPruning(expression) && !broadcastFor(expression, query.root);
