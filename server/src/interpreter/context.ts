@@ -117,7 +117,7 @@ export class Context implements Session {
     const query = { kind, origin, action, ...this.snapshot(plan) };
     this.facts.queries.push(query);
     if (kind !== "explain" && this.caches.some(({ filled }) => !filled)) {
-      const used = [...addNodes(new Set(), plan)];
+      const used = [...new UsedPlans().add(plan).nodes];
       const fills = (cache: Cache) => !cache.filled && used.some((node) => sameResult(node, cache.plan));
       if (this.caches.some(fills))
         this.#caches.set(this.caches.map((cache) => (fills(cache) ? { ...cache, filled: true } : cache)));
@@ -175,12 +175,12 @@ export class Context implements Session {
   /** Ends the run. */
   finish(): Facts {
     const result = this.#result;
-    const used = new Set<LogicalPlan>();
-    for (const { plan } of result.queries) addNodes(used, plan);
+    const used = new UsedPlans();
+    for (const { plan } of result.queries) used.add(plan);
     const unconsumed: Query[] = [];
     for (const { facts, ...query } of [...this.#made.values()].reverse()) {
       if (facts !== result || used.has(query.plan)) continue;
-      addNodes(used, query.plan);
+      used.add(query.plan);
       unconsumed.push(query);
     }
     for (const query of unconsumed.reverse()) result.queries.push(query);
@@ -188,14 +188,27 @@ export class Context implements Session {
   }
 }
 
-function addNodes(nodes: Set<LogicalPlan>, root: LogicalPlan): Set<LogicalPlan> {
-  const pending = [root];
-  for (let plan = pending.pop(); plan; plan = pending.pop()) {
-    if (nodes.has(plan)) continue;
-    nodes.add(plan);
-    pending.push(...plan.children);
+/** The nodes of some plans. One side of a self-join is a copy, which still has the origins of what it copies. */
+class UsedPlans {
+  readonly nodes = new Set<LogicalPlan>();
+  readonly #origins = new Set<Origin | undefined>();
+
+  add(root: LogicalPlan): this {
+    const pending = [root];
+    for (let plan = pending.pop(); plan; plan = pending.pop()) {
+      if (this.nodes.has(plan)) continue;
+      this.nodes.add(plan);
+      this.#origins.add(plan.origin);
+      pending.push(...plan.children);
+    }
+    return this;
   }
-  return nodes;
+
+  has(plan: LogicalPlan): boolean {
+    if (this.nodes.has(plan)) return true;
+    if (plan.kind === "alias") return this.has(plan.children[0]);
+    return plan.origin !== undefined && this.#origins.has(plan.origin);
+  }
 }
 
 /** A key that two branches leave different has an unknown value. */

@@ -6,6 +6,7 @@ import { runSqlCell } from "./pyspark/sql-text.ts";
 import { runEntryPoints } from "./python/entry-points.ts";
 import { Modules } from "./python/modules.ts";
 import { Runtime } from "./python/runtime.ts";
+import { mayMatterInTest } from "./test-files.ts";
 
 export type { Host };
 
@@ -41,6 +42,7 @@ export function* running(source: Source, host: Host): Work<Facts> {
 function* runCode(source: Source, context: Context): Work {
   const modules = context.service(Modules);
   if (source.file.endsWith(".sql")) runSqlCell([{ start: 0, end: source.text.length }], source, context);
+  else if (modules.of(source).isTest && !source.cells && !mayMatterInTest(source.text)) return;
   else if (mayUseSpark(source)) {
     yield* modules.of(source).executing(context);
     yield* runEntryPoints(context);

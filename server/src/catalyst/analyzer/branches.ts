@@ -1,24 +1,29 @@
 import type { Origin } from "../../base/span.ts";
 import { attribute } from "../expressions/build.ts";
-import type { Attribute } from "../expressions/expression.ts";
+import type { Attribute, Expression } from "../expressions/expression.ts";
 import { hiding, isOpen, OpenSchema } from "../expressions/open-schema.ts";
+import { expressionText } from "../expressions/print.ts";
 import { isScalarUdf } from "../expressions/properties.ts";
 import { contains } from "../expressions/traversal.ts";
-import { fingerprint } from "../logical/fingerprint.ts";
+import { fingerprint, sameResult } from "../logical/fingerprint.ts";
 import { make } from "../logical/make.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import { expressionsOf } from "../logical/traversal.ts";
 import { sameType, UNKNOWN } from "../types.ts";
 import { Frame } from "./frame.ts";
-import { findColumn, sameName } from "./names.ts";
+import { findColumn, findName, sameName } from "./names.ts";
 
 /** The plan, then each input below it for as long as no row can have changed partition. */
 function narrowAncestry(plan: LogicalPlan): LogicalPlan[] {
-  const [child] = plan.children;
+  const ancestry = [plan];
+  for (let node = plan; isNarrow(node); ancestry.push(node)) node = node.children[0]!;
+  return ancestry;
+}
+
+function isNarrow(plan: LogicalPlan): boolean {
   const narrow =
     plan.kind === "opaque" ? plan.narrow : ["project", "filter", "alias", "generate", "sample"].includes(plan.kind);
-  const passes = child && narrow && !expressionsOf(plan).some((expression) => contains(expression, isScalarUdf));
-  return passes ? [plan, ...narrowAncestry(child)] : [plan];
+  return narrow && !expressionsOf(plan).some((expression) => contains(expression, isScalarUdf));
 }
 
 /** A column that both branches have keeps its identity, and one that only shares a name gets a new one. */
@@ -52,16 +57,77 @@ function agreedColumns(a: readonly Attribute[], b: readonly Attribute[]): Attrib
   return complete ? columns : [...columns, hiding(new OpenSchema().rest, names)];
 }
 
+const textOf = (expressions: readonly Expression[]): string =>
+  expressions.map((expression) => expressionText(expression).replace(/#\d+L?/g, "")).join();
+
+/** What an operator does to the place of rows, by the names of its keys. Nothing, where that is not certain. */
+function movement(plan: LogicalPlan): string | undefined {
+  switch (plan.kind) {
+    case "repartition":
+      return `${plan.form} ${plan.count} ${textOf(plan.keys)}`;
+    case "aggregate":
+    case "deduplicate":
+      return textOf(plan.keys);
+    case "window":
+      return `${textOf(plan.partitionBy)} ${textOf(plan.orderBy)}`;
+    case "join":
+      return `${plan.type} ${textOf(expressionsOf(plan))}`;
+    case "sort":
+      return `${plan.global} ${textOf(plan.order)}`;
+    case "hint":
+      return plan.strategy;
+    default:
+      return undefined;
+  }
+}
+
+/** Whether two plans read the same inputs and move their rows in the same way. */
+function moveAlike(a: LogicalPlan, b: LogicalPlan): boolean {
+  const [left = a, right = b] = [narrowAncestry(a).at(-1), narrowAncestry(b).at(-1)];
+  if (sameResult(left, right) && left.kind === right.kind) return true;
+  const text = left.kind === right.kind ? movement(left) : undefined;
+  return (
+    text !== undefined &&
+    text === movement(right) &&
+    left.children.every((child, i) => moveAlike(child, right.children[i]!))
+  );
+}
+
+/** The columns of `plan`, with those that it passes on from `base` exchanged for their namesakes in `other`. */
+function rebased({ output }: LogicalPlan, base: LogicalPlan, other: LogicalPlan): Attribute[] {
+  const rests = ({ output: columns }: LogicalPlan) => columns.filter(({ rest }) => rest);
+  return output.map((column) => {
+    if (!findColumn(base.output, column)) return column;
+    if (column.rest) {
+      const namesake = rests(other)[rests(base).findIndex(({ id }) => id === column.id)];
+      return namesake ? hiding(namesake, [...column.rest]) : column;
+    }
+    const namesake = findName(other.output, [column.name]);
+    return namesake?.kind === "attribute" ? namesake : column;
+  });
+}
+
 /** A frame that is `a` or `b`, keeping what they agree on. */
 export function mergeBranches(a: Frame, b: Frame, origin: Origin): Frame {
   if (a.plan === b.plan || (a.plan.size === b.plan.size && fingerprint(a.plan) === fingerprint(b.plan))) return a;
-  const others = new Set(narrowAncestry(b.plan));
-  const shared = narrowAncestry(a.plan).find((plan) => others.has(plan));
-  const columns = agreedColumns(a.plan.output, b.plan.output);
+  const [left, right] = [narrowAncestry(a.plan), narrowAncestry(b.plan)];
+  const [leftBase = a.plan, rightBase = b.plan] = [left.at(-1), right.at(-1)];
+  const common = leftBase === rightBase ? left.at(-sharedLength(left, right)) : undefined;
+  const shared = common ?? (moveAlike(leftBase, rightBase) ? leftBase : undefined);
+  const columns = agreedColumns(
+    a.plan.output,
+    shared && !common ? rebased(b.plan, rightBase, leftBase) : b.plan.output,
+  );
   const child = shared ?? (b.plan.size > a.plan.size ? b.plan : a.plan);
   const label = shared ? "a step that depends on a branch" : "one of several branches";
   return new Frame(
     make({ kind: "opaque", children: [child], label, columns, narrow: shared !== undefined, origin }),
     a.session,
   );
+}
+
+function sharedLength(a: readonly LogicalPlan[], b: readonly LogicalPlan[]): number {
+  let length = 0;
+  while (length < a.length && a.at(-1 - length) === b.at(-1 - length)) length++;
+  return length;
 }

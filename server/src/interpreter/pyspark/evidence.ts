@@ -29,6 +29,7 @@ const ONLY_FRAMES =
 const ALSO_FRAMES =
   words(`select filter where join drop alias distinct union intersect subtract limit sort cache persist
   coalesce repartition hint agg fillna dropna drop_duplicates sample transform checkpoint localCheckpoint`);
+const SELDOM_OTHERS = words("repartition coalesce agg persist");
 const TWO_FRAMES = words("join union intersect subtract");
 const FRAME_ATTRIBUTES = words("write writeStream rdd na");
 const SESSION_ATTRIBUTES = words("read readStream sparkContext");
@@ -50,6 +51,8 @@ interface Libraries {
   /** It imports another library with frames. */
   readonly others: boolean;
   readonly polars: boolean;
+  /** It mentions pandas or RDDs, which it can use without an import. */
+  readonly lookalikes: boolean;
 }
 
 const libraries = new WeakMap<Source, Libraries>();
@@ -67,6 +70,7 @@ export function librariesOf(source: Source): Libraries {
         spark: /pyspark|awsglue|\bspark\s*\\?\s*\./.test(source.text),
         others,
         polars: others && source.text.includes("polars"),
+        lookalikes: /[pP]andas|rdd|RDD|parallelize|textFile/.test(source.text),
       }),
     );
   }
@@ -75,7 +79,7 @@ export function librariesOf(source: Source): Libraries {
 
 function librariesAt({ file }: Span, context: Context): Libraries {
   const source = context.source(file);
-  return source ? librariesOf(source) : { spark: false, others: false, polars: false };
+  return source ? librariesOf(source) : { spark: false, others: false, polars: false, lookalikes: false };
 }
 
 function provenFrame(value: Value, context: Context): Frame | undefined {
@@ -211,7 +215,7 @@ function rulesOutFrame(call: Call): boolean {
 
 function provesFrame(receiver: Unknown, call: Call, context: Context): boolean {
   const { name } = call;
-  const { spark, others, polars } = librariesAt(call.span, context);
+  const { spark, others, polars, lookalikes } = librariesAt(call.span, context);
   const isGrouping = name === "groupby" || name === "rollup" || name === "cube";
   if (!(ONLY_FRAMES.has(name) || ALSO_FRAMES.has(name) || isGrouping || name === "explain") || rulesOutFrame(call))
     return false;
@@ -232,7 +236,9 @@ function provesFrame(receiver: Unknown, call: Call, context: Context): boolean {
   const isKeyByPosition = name === "join" && (second?.kind === "str" || isSequence(second));
   if (others) return isKeyByPosition && !OTHER_FRAME_NAME.test(receiver.label) && !polars;
   // In a file where Spark's are the only frames, a frame's name or the shape of the call is enough.
-  if (FRAME_NAME.test(receiver.label) || (receiver.derive && name === "explain")) return true;
+  if (FRAME_NAME.test(receiver.label) || (name === "explain" && (receiver.derive || call.args.length === 0)))
+    return true;
+  if (!lookalikes && (isGrouping || SELDOM_OTHERS.has(name))) return true;
   if (name === "select") return values.length > 0 && values.every(({ kind }) => kind === "str");
   const on = second ?? valueAt(call, -1, "on");
   return (

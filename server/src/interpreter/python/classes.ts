@@ -255,7 +255,7 @@ export class Instance extends PyObject implements Printable {
   }
 }
 
-function bindMember(member: Value, self: Value, span: Span, context: Context): Value {
+export function bindMember(member: Value, self: Value, span: Span, context: Context): Value {
   if (member instanceof Builtin && member.name === "contextmanager") return new Partial(member, self);
   if (!(member instanceof PyFunction) || member.binding === "static") return member;
   if (member.binding === "property") return callValue(member, implicitCall(context.origin(span), [self]), context);

@@ -3,6 +3,7 @@ import { finish, type Work } from "../../base/work.ts";
 import type { Parameter } from "../../syntax/python/ast.ts";
 import type { Clause } from "../../syntax/python/module.ts";
 import type { Context } from "../context.ts";
+import { mayMatterInTest } from "../test-files.ts";
 import { unknownInstance } from "./annotations.ts";
 import type { Instance, PyClass } from "./classes.ts";
 import { truthOf } from "./comparisons.ts";
@@ -22,7 +23,7 @@ export function* runEntryPoints(context: Context): Work {
   const { defined, entered } = context.service(Runtime);
   function* runNew(from: number): Work {
     for (const fn of callersFirst([...defined.values()].slice(from).filter(({ span }) => !entered.has(span.start)))) {
-      if (entered.has(fn.span.start)) continue;
+      if (entered.has(fn.span.start) || (fn.env.activation.module.isTest && !mayMatterInTest(bodyText(fn)))) continue;
       context.journal.attempt(() => {
         const known = defined.size;
         context.entryPoint = fn.span;

@@ -192,7 +192,12 @@ export class Partial extends PyObject {
     const kept = args.filter(
       ({ keyword }) => keyword === undefined || !call.args.some((arg) => arg.keyword === keyword),
     );
-    return callValue(this.target, { ...call, args: [...kept, ...call.args] }, context);
+    const all = [...kept, ...call.args];
+    const ordered =
+      kept.at(-1)?.keyword === undefined
+        ? all
+        : all.sort((a, b) => Number(a.keyword !== undefined) - Number(b.keyword !== undefined));
+    return callValue(this.target, { ...call, args: ordered }, context);
   }
 }
 

@@ -5,7 +5,7 @@ import { Column } from "../pyspark/column.ts";
 import { frameAttribute, frameItem, frameMethod } from "../pyspark/dataframe.ts";
 import { attributeOfUnknown, itemOfUnknown, methodOfUnknown } from "../pyspark/evidence.ts";
 import type { Call } from "./call.ts";
-import { Instance } from "./classes.ts";
+import { bindMember } from "./classes.ts";
 import { dictItem, dictMethod, sequenceMethod } from "./container-methods.ts";
 import { itemsOf, oneOf, sequenceOf, sliced, someOf } from "./containers.ts";
 import { Runtime } from "./runtime.ts";
@@ -26,14 +26,15 @@ export function attributeOf(value: Value, name: string, span: Span, context: Con
     case "none":
       return attributeOfUnknown(fresh("…", span, context), name, span, context);
     default:
-      return memberOf(value, name)?.attribute(name, span, context) ?? boundMethod(value, name);
+      return enumeratedAttribute(value, name, span, context) ?? boundMethod(value, name);
   }
 }
 
-/** The member of an enumeration that a string or a number is, if it has this attribute. */
-function memberOf(value: Value, name: string): Instance | undefined {
+/** What a string or a number has because it is a member of an enumeration. */
+function enumeratedAttribute(value: Value, name: string, span: Span, context: Context): Value | undefined {
   const member = value.kind === "str" || value.kind === "int" ? value.member : undefined;
-  return member && (member.fields.has(name) || member.class.find(name)) ? member : undefined;
+  const inherited = member?.class.find(name);
+  return member?.fields.own(name) ?? (inherited && bindMember(inherited, value, span, context));
 }
 
 /** A method that is passed around before it is called. */
@@ -45,8 +46,8 @@ export function boundMethod(receiver: Value, name: string): Value {
 export function callMethod(receiver: Value, call: Call, context: Context): Value {
   const orUnknown = (result: Value | undefined, nature?: "plain") =>
     result ?? fresh(`${call.name}()`, call.span, context, nature);
-  const enumerated = memberOf(receiver, call.name);
-  if (enumerated) return callMethod(enumerated, call, context);
+  const enumerated = enumeratedAttribute(receiver, call.name, call.origin.span, context);
+  if (enumerated) return callValue(enumerated, call, context);
   switch (receiver.kind) {
     case "frame":
       context.service(Runtime).frameUses++;

@@ -84,8 +84,18 @@ function getter(take: (owner: Value, key: Value, call: Call, context: Context) =
 class ThreadPool extends PyObject {
   override method(call: Call, context: Context): Value | undefined {
     if (call.name === "map") return builtinNamed("map")?.call(call, context);
-    if (call.name === "submit") callValue(valueAt(call, 0) ?? NONE, { ...call, args: call.args.slice(1) }, context);
-    return undefined;
+    if (call.name !== "submit") return undefined;
+    return new Future(callValue(valueAt(call, 0) ?? NONE, { ...call, args: call.args.slice(1) }, context));
+  }
+}
+
+class Future extends PyObject {
+  constructor(private readonly result: Value) {
+    super();
+  }
+
+  override method({ name }: Call): Value | undefined {
+    return name === "result" ? this.result : undefined;
   }
 }
 
@@ -180,7 +190,9 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     "collections.deque": (call, context) =>
       call.args.length > 1 ? undefined : builtinNamed("list")?.call(call, context),
     "typing.cast": (call) => positionalValues(call)[1],
-    "tqdm.tqdm": first,
+    "tqdm.tqdm asyncio.run": first,
+    // Which of the registered functions a call reaches is not followed.
+    "functools.singledispatch": () => new Builtin("singledispatch", () => undefined),
     "enum.auto": () => AUTO,
   });
 
