@@ -125,7 +125,7 @@ describe("steps between scan and join", () => {
     ],
     ['t.repartition("rider_id").join(r, "rider_id")', "warning"],
     ['t.coalesce(2).join(r, "rider_id")', "warning", "The coalesce merges the buckets"],
-    ['t.withColumn("n", F.udf(str)("year")).join(r, "rider_id")', "warning", "Apply the UDF after the join"],
+    ['t.withColumn("n", F.udf(str)("year")).join(r, "rider_id")', "warning", "Use built-in functions"],
     ['spark.sql("SELECT * FROM (SELECT * FROM trips DISTRIBUTE BY year) JOIN riders USING (rider_id)")', "warning"],
     [
       'u = spark.table("trips")\nt.join(r, t.rider_id == r.rider_id, "left").join(u, r.rider_id == u.rider_id, "left")',
@@ -138,6 +138,7 @@ describe("steps between scan and join", () => {
       "Remove the setting",
     ],
     ['t.withColumn("n", F.rank().over(Window.partitionBy("year").orderBy("trip_id"))).join(r, "rider_id")', "info"],
+    ['spark.createDataFrame(t.rdd, t.schema).join(r, "rider_id")', "warning", "After a trip through `rdd`"],
     ['t.union(trips).join(r, "rider_id")', "info", "Join each input before the union"],
     ['t.repartition(8, "rider_id").join(r, "rider_id")'],
     ['t.repartition(4, "rider_id").join(r4, "rider_id")'],

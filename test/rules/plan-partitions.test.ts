@@ -107,6 +107,7 @@ describe("results that are thrown away", () => {
   rows("discarded-result", LAKE, [
     ["a.repartition(8)\na.show()", "warning", "so `a` keeps its partitions"],
     ['a.sort(F.desc("x"))\na.show()', "warning", "so `a` stays unsorted"],
+    ["F.broadcast(a)\na.show()", "warning", "broadcast returns a new frame"],
     ['a.hint("broadcast")\na.show()', "warning", "gets no hint"],
     ['a.repartition(3).filter("x > 1")\na.show()', "warning"],
     ["a.coalesce(3).cache()\na.show()", "warning"],

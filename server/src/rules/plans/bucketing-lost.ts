@@ -1,10 +1,13 @@
 import { referencesOf } from "../../catalyst/expressions/traversal.ts";
 import type { PhysicalPlan } from "../../catalyst/physical/plan.ts";
+import { quoted } from "../../storage/wording.ts";
 import type { Finding, Rule, RuleContext, Severity } from "../rule.ts";
 import { fixOf, noteAt } from "../writes/sites.ts";
 import { type JudgedLoss, lossesBy, lossFinding } from "./evidence/bucket-findings.ts";
 import { removeStep, settingFix } from "./evidence/edits.ts";
+import { inputOf, mayBeBroadcast, SIDES } from "./evidence/joins.ts";
 import { isColumnIn } from "./evidence/lineage.ts";
+import { at, belowRowWork, foundIn, operatorsOfKind, searchFor } from "./evidence/search.ts";
 import { capitalized, lossText, stepName } from "./evidence/wording.ts";
 
 const ENABLED = "spark.sql.sources.bucketing.enabled";
@@ -15,7 +18,7 @@ export const bucketingLost: Rule = {
   docs: {
     what: "A step between a bucketed scan and a join, or a setting, discards buckets that the join could use.",
     why: `Filters, projections and aggregates on the key keep a table's rows in their buckets. A \`repartition\` or a \`coalesce\` moves
-them. A Python UDF leaves them in place, but Spark forgets that. After an outer join, only the key of the preserved side
+them. A Python UDF, or a trip through \`rdd\`, leaves them in place, but Spark forgets that. After an outer join, only the key of the preserved side
 is still bucketed. In each case the join shuffles a table that was ready for it.`,
     wrong: `spark.read.parquet("/data/trips").write.bucketBy(8, "rider_id").saveAsTable("trips")
 spark.read.parquet("/data/riders").write.bucketBy(8, "rider_id").saveAsTable("riders")
@@ -27,6 +30,7 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
   },
   *check(context) {
     for (const loss of lossesBy(context, "setting")) yield ofSetting(context, loss);
+    yield* roundTrips(context);
     for (const loss of lossesBy(context, "step")) {
       const { by } = loss.cause;
       const remedy = remedyFor(by, loss);
@@ -43,6 +47,33 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
   },
 };
 
+const rebuiltTablesIn = searchFor((node) => {
+  const table = node.kind === "local" && node.from && belowRowWork(node.from);
+  return table && table.kind === "relation" && table.source.bucket && { rebuilt: node, source: table.source };
+}, "local");
+
+/** Frames made from the `rdd` of a bucketed table, whose scan is then no part of the join's plan. */
+function* roundTrips(context: RuleContext): Iterable<Finding> {
+  for (const [{ rebuilt, source }, [query]] of foundIn(context.facts, rebuiltTablesIn)) {
+    const columns = source.bucket?.columns ?? [];
+    for (const { node: join, planned } of query ? operatorsOfKind(context.plan(query), "join") : []) {
+      const isLost = SIDES.some(
+        (side) =>
+          inputOf(join, side).exchange &&
+          belowRowWork(join.logical.children[side]).origin === rebuilt.origin &&
+          join.keys[side].length === columns.length &&
+          join.keys[side].every((key) => isColumnIn(key, columns)),
+      );
+      if (!isLost || !join.origin || mayBeBroadcast(join, planned.settings)) continue;
+      yield {
+        ...at(join.origin),
+        message: `After a trip through \`rdd\`, Spark no longer knows that ${quoted(source.label)} is bucketed, so this join shuffles the table. Join the table's own frame.`,
+        related: noteAt(rebuilt.origin, "The buckets are lost here"),
+      };
+    }
+  }
+}
+
 function ofSetting(context: RuleContext, loss: JudgedLoss): Finding {
   const span = loss.settings.entry(ENABLED)?.span;
   return lossFinding(loss, {
@@ -58,7 +89,7 @@ function remedyFor(by: PhysicalPlan, loss: JudgedLoss): { advice: string; severi
   if (logical.kind === "repartition")
     return { advice: `Remove ${stepName(logical)}, or move it after the join.`, severity: "warning" };
   if (logical.kind === "evalPython")
-    return { advice: "Apply the UDF after the join, or use built-in functions.", severity: "warning" };
+    return { advice: "Use built-in functions, or add the UDF's column after the join.", severity: "warning" };
   if (by.kind === "join" && (by.type === "LeftOuter" || by.type === "RightOuter")) {
     const kept = by.type === "LeftOuter" ? "left" : "right";
     return {

@@ -54,6 +54,7 @@ const NO_CACHES = [] as const;
 
 const coalescesIn = searchFor(
   (node) => node.kind === "repartition" && node.form === "coalesce" && node.count !== 1 && node,
+  "repartition",
 );
 
 /** The numbers of partitions, other than the settings', that the operators of a plan can leave. */

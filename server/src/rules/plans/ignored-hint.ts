@@ -32,7 +32,7 @@ trips.join(F.broadcast(zones), "zone", "left").write.parquet("/data/report")`,
   },
   *check(context) {
     for (const query of context.facts.queries) {
-      if (!hasKind(query.plan, "hint") || doubtfulJoinsIn(query.plan).length === 0) continue;
+      if (doubtfulJoinsIn(query.plan).length === 0) continue;
       for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node);
     }
     yield* withoutJoin(context.facts);
@@ -51,12 +51,12 @@ function hintsOn(input: LogicalPlan): Hint[] {
 
 /** All but the common case: one broadcast hint, on a side that can be broadcast. */
 const doubtfulJoinsIn = searchFor((node) => {
-  if (node.kind !== "join" || !hasKind(node, "hint")) return false;
+  if (node.kind !== "join") return false;
   const strategies = node.children.map((child) => hintsOn(child)[0]?.strategy);
   const hinted = SIDES.filter((side) => strategies[side]);
   const isPlain = (side: Side): boolean => strategies[side] === "broadcast" && canBroadcast(node, side);
   return (hinted.length > 1 || !hinted.every(isPlain)) && node;
-});
+}, "hint");
 
 function* ofJoin(context: RuleContext, join: JoinExec): Iterable<Finding> {
   const { origin, logical, keys, condition } = join;
@@ -97,7 +97,10 @@ const takenIn = searchFor((node) => {
   return taken.length > 0 && taken;
 });
 
-const unitedIn = searchFor((node) => node.kind === "union" && hasKind(node, "hint") && node.children.flatMap(hintsOn));
+const unitedIn = searchFor(
+  (node) => node.kind === "union" && hasKind(node, "hint") && node.children.flatMap(hintsOn),
+  "union",
+);
 
 /** Hints that no join of the file takes, where the frame cannot have gone on to code that is out of sight. */
 function* withoutJoin(facts: Facts): Iterable<Finding> {

@@ -56,6 +56,7 @@ function reliantOn({ parent, index }: Placed): PhysicalPlan | undefined {
 
 const bucketedUnionsIn = searchFor(
   (node) => node.kind === "union" && node.children.every((child) => bucketedTablesIn(child).length > 0) && node,
+  "union",
 );
 
 function* columnarUnions(context: RuleContext): Iterable<Finding> {

@@ -45,4 +45,4 @@ const alternativesIn = searchFor((node) => {
     options.every((condition) => writtenKeys({ ...node, condition }).length > 0) &&
     node
   );
-});
+}, "join");

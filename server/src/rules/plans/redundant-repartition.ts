@@ -54,8 +54,8 @@ function fixKind({ severity, by }: Waste, origin: Origin): Fix["kind"] {
   return !severity && by && inOneCall(origin, by) ? "safe" : "manual";
 }
 
-const repartitionOriginsIn = searchFor((node) => node.kind === "repartition" && node.origin);
-const repartitionsIn = searchFor((node) => node.kind === "repartition" && node);
+const repartitionOriginsIn = searchFor((node) => node.kind === "repartition" && node.origin, "repartition");
+const repartitionsIn = searchFor((node) => node.kind === "repartition" && node, "repartition");
 
 const MAY_SHUFFLE = new Set([
   "repartition",
@@ -79,7 +79,7 @@ const suspectsIn = searchFor((node) => {
   const below = shuffles ? node.children.flatMap(repartitionBelow) : [];
   const found = below.filter(({ form }) => form !== "coalesce" || node.kind === "repartition");
   return found.length > 0 && found;
-});
+}, "repartition");
 
 interface Waste {
   readonly message: string;

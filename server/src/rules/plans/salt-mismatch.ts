@@ -194,7 +194,7 @@ const findingsIn = searchFor((join): SaltFinding | undefined => {
     return problem && findingOf(join, join.origin, [left, right], problem);
   }
   return forgottenSalt(join, join.origin, join.condition);
-});
+}, "join");
 
 /** Both sides are salted, and the join's condition has nothing of it. */
 function forgottenSalt(join: Join, origin: Origin, condition: Expression): SaltFinding | undefined {

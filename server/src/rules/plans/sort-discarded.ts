@@ -55,7 +55,7 @@ const shuffledSortsIn = searchFor((node): Finding | undefined => {
     message: `This shuffle undoes the sort by ${keysText(sort.order)}. ${advice}.`,
     related: noteAt(sort.origin, "Sorted here"),
   };
-});
+}, "sort");
 
 /** A sort just below a step that needs equal keys together. */
 interface GroupedSort {
@@ -72,7 +72,7 @@ const groupedSortsIn = searchFor((node): GroupedSort | undefined => {
   const sort = input && keys.length > 0 ? sortBelow(input)?.sort : undefined;
   if (!sort?.origin || !node.origin || isVague([...keys, ...sort.order])) return undefined;
   return { node, origin: node.origin, sort, sortedAt: sort.origin };
-});
+}, "sort");
 
 /** Spark drops a sort below an aggregate that ignores order, and has no shuffle where the sort has gathered the keys. */
 function isShuffledAgain(planned: PlannedQuery, { origin, sortedAt }: GroupedSort): boolean {

@@ -3,6 +3,7 @@
 import type { Origin } from "../../../base/span.ts";
 import { hasSubquery } from "../../../catalyst/expressions/properties.ts";
 import { collect } from "../../../catalyst/expressions/traversal.ts";
+import { hasKind, type Kind } from "../../../catalyst/logical/make.ts";
 import type { LogicalPlan } from "../../../catalyst/logical/plan.ts";
 import { expressionsOf } from "../../../catalyst/logical/traversal.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../../catalyst/physical/plan.ts";
@@ -34,10 +35,17 @@ export function mayJoin(node: LogicalPlan): boolean {
   return node.kind === "join" || node.kind === "setOperation" || inputsOf(node) !== node.children;
 }
 
-/** Makes a search for all that `pick` finds in a plan. Queries share subtrees, and each node is looked at once. */
-export function searchFor<T>(pick: (node: LogicalPlan) => T | false | undefined): (plan: LogicalPlan) => readonly T[] {
+/**
+ * Makes a search for all that `pick` finds in a plan. Queries share subtrees, and each node is looked at once. With
+ * `needs`, trees with no operator of that kind are passed by, and their subqueries with them.
+ */
+export function searchFor<T>(
+  pick: (node: LogicalPlan) => T | false | undefined,
+  needs?: Kind,
+): (plan: LogicalPlan) => readonly T[] {
   const memo = new WeakMap<LogicalPlan, readonly T[]>();
   return function search(plan): readonly T[] {
+    if (needs && !hasKind(plan, needs)) return NONE;
     const known = memo.get(plan);
     if (known) return known;
     const own = pick(plan);

@@ -34,6 +34,7 @@ function judge(plan: LogicalPlan, thresholds: Thresholds): Volume {
     VOLUMES[Math.max(0, ...children.map((child) => VOLUMES.indexOf(volumeOf(child, thresholds))))] ?? "unknown";
   switch (plan.kind) {
     case "local":
+      return plan.from ? volumeOf(plan.from, thresholds) : "small";
     case "limit":
       return "small";
     case "range":
