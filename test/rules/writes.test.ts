@@ -234,3 +234,91 @@ test("a refused write defines no table", () =>
     sales.write.partitionBy("day").bucketBy(4, "day").saveAsTable("t")  # expect: bucket-column-is-partition-column
     sales.write.mode("append").saveAsTable("t")
   `));
+
+test("an error that only some calls of a helper cause is shown at those calls", async () => {
+  const project = await job(`
+    def dump(path, column):
+        sales.write.partitionBy(column).parquet(path)
+    def always(path):
+        sales.write.sortBy("id").parquet(path)  # expect: sort-by-without-bucket-by
+    dump("/a", "day")
+    dump("/b", "country")  # expect: unknown-layout-column
+    always("/c")
+    always("/d")
+  `);
+  const { related } = project.diagnostics().find(({ rule }) => rule === "unknown-layout-column");
+  expect(project.textAt(related[0].location)).toBe("column");
+});
+
+test("a table that one branch creates and the other fills has the layout of the first", () =>
+  job(`
+    if spark.catalog.tableExists("t"):
+        raw.write.insertInto("t")
+    else:
+        raw.write.partitionBy("day").saveAsTable("t")
+    raw.write.mode("append").saveAsTable("t")  # expect: append-layout-mismatch
+  `));
+
+test("a folder that the code deletes has no layout", () =>
+  job(`
+    import shutil
+    raw.write.partitionBy("day").parquet("/out/a")
+    shutil.rmtree("/out")
+    raw.write.mode("append").parquet("/out/a")
+  `));
+
+test("high-cardinality-partition follows functions that keep a key's values, and no others", () =>
+  job(`
+    raw.write.partitionBy("user").parquet("/a8")  # expect: high-cardinality-partition
+    raw.write.partitionBy("user_type", "customer_segment", "session_date").parquet("/b1")
+    raw.write.partitionBy("customer_type_id").parquet("/b3")
+    raw.write.partitionBy("user_id_bucket").parquet("/b4")
+    raw.withColumn("b", F.abs(F.hash("user_id")) % 64).write.partitionBy("b").parquet("/b5")
+    raw.withColumn("b", F.hash("user_id") % 100000).write.partitionBy("b").parquet("/b6")  # expect: high-cardinality-partition
+    raw.withColumn("b", F.sha2("user_id", 256)).write.partitionBy("b").parquet("/b7")  # expect: high-cardinality-partition
+    raw.withColumn("user_id", F.lower(F.trim("user_id"))).write.partitionBy("user_id").parquet("/b9")  # expect: high-cardinality-partition
+    raw.withColumn("p", F.substring("user_id", 1, 2)).write.partitionBy("p").parquet("/c1")
+    raw.withColumn("t", F.unix_timestamp("ts")).write.partitionBy("t").parquet("/c4")  # expect: high-cardinality-partition
+    raw.withColumn("t", F.to_timestamp("when")).write.partitionBy("t").parquet("/c5")  # expect: high-cardinality-partition
+    raw.withColumn("t", F.from_unixtime("when")).write.partitionBy("t").parquet("/c7")  # expect: high-cardinality-partition
+    raw.withColumn("t", F.from_unixtime("when", "yyyy-MM-dd")).write.partitionBy("t").parquet("/c8")
+    raw.withColumn("t", F.date_format("ts", "yyyy-MM-dd HH:mm:ss")).write.partitionBy("t").parquet("/c9")  # expect: high-cardinality-partition
+    raw.withColumn("user_id", F.coalesce("user_id", "anon_id")).write.partitionBy("user_id").parquet("/e4")  # expect: high-cardinality-partition
+    raw.withColumn("user_id", F.get_json_object("v", "$.u")).write.partitionBy("user_id").parquet("/e5")  # expect: high-cardinality-partition
+  `));
+
+test("overwrite-deletes-partitions follows a slice through functions, and leaves a rebuild up to a day alone", () =>
+  job(`
+    def load(run_date, year):
+        raw.filter(F.to_date("ts") == run_date).withColumn("dt", F.to_date("ts")).write.mode("overwrite").partitionBy("dt").parquet("/f7")  # expect: overwrite-deletes-partitions
+        raw.filter(F.col("dt") == "2024-01-05").write.mode("overwrite").partitionBy("dt", "country").parquet("/g2")  # expect: overwrite-deletes-partitions
+        raw.filter(F.col("status") == "ok").write.mode("overwrite").partitionBy("dt").parquet("/g3")
+        raw.filter(F.col("dt").isNotNull()).write.mode("overwrite").partitionBy("dt").parquet("/g4")
+        raw.filter(F.col("dt") <= run_date).write.mode("overwrite").partitionBy("dt").parquet("/g5")
+        raw.filter(F.col("dt") <= F.current_date()).write.mode("overwrite").partitionBy("dt").parquet("/g6")
+        raw.filter(F.col("dt") == run_date).withColumn("y", F.year("dt")).withColumn("m", F.month("dt")).write.mode("overwrite").partitionBy("y", "m").parquet("/h6")  # expect: overwrite-deletes-partitions
+        raw.filter(F.col("dt") == run_date).withColumn("m", F.substring("dt", 1, 7)).write.mode("overwrite").partitionBy("m").parquet("/h7")  # expect: overwrite-deletes-partitions
+        raw.filter(F.year("dt") == year).write.mode("overwrite").partitionBy("dt").parquet("/h8")  # expect: overwrite-deletes-partitions
+        raw.filter(F.col("dt") == run_date).localCheckpoint().write.mode("overwrite").partitionBy("dt").parquet("/i1")  # expect: overwrite-deletes-partitions
+  `));
+
+test("small-files sees tiny files without the columns, and folders that multiply", () =>
+  job(`
+    spark.range(5_000_000).withColumn("a", F.col("id") % 500).withColumn("b", F.floor(F.col("id") / 10000)).write.partitionBy("a", "b").parquet("/e2")  # expect: small-files
+    raw.limit(1000).repartition(500).write.parquet("/j8")  # expect: small-files
+    spark.createDataFrame([(1, 2), (3, 4)], ["a", "b"]).repartition(200).write.parquet("/k2")
+    raw.repartition(1000).write.parquet("/k3")
+    raw.coalesce(4).write.partitionBy("dt").parquet("/k4")
+  `));
+
+test("overwrite-deletes-partitions knows that a stream's batch is not the whole", () =>
+  job(`
+    def each(batch, batch_id):
+        batch.write.mode("overwrite").partitionBy("day").parquet("/a")  # expect: overwrite-deletes-partitions
+        batch.write.mode("overwrite").partitionBy("day").parquet(f"/b/{batch_id}")
+    def totals(batch, batch_id):
+        batch.write.mode("overwrite").partitionBy("day").parquet("/c")
+    stream = spark.readStream.format("kafka").load()
+    stream.writeStream.foreachBatch(each).start()
+    stream.groupBy("day").count().writeStream.foreachBatch(totals).outputMode("complete").start()
+  `));

@@ -51,6 +51,9 @@ def main(programs: Path, results: Path) -> None:
             SparkSession.builder.master("local[2]")
             .config("spark.ui.enabled", "false")
             .config("spark.ui.showConsoleProgress", "false")
+            # These programs are too short to gain from the optimizing compiler, and need no checksum files.
+            .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+            .config("spark.hadoop.fs.file.impl", "org.apache.hadoop.fs.RawLocalFileSystem")
             .config("spark.sql.warehouse.dir", str(lake / "warehouse"))
             .getOrCreate()
         )

@@ -32,6 +32,8 @@ export interface Definition {
   readonly role: "creates" | "appends" | "fills" | "drops";
   /** The same file's earlier state of the table, which this statement supersedes. */
   readonly supersedes?: Table;
+  /** How many queries the run had made by then. */
+  readonly queriesBefore?: number;
 }
 
 /** The definitions that still hold when a file has run. */

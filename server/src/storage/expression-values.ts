@@ -5,6 +5,7 @@ import { isNullable } from "../catalyst/expressions/properties.ts";
 import { isIntegral, isNumeric, isTemporal } from "../catalyst/types.ts";
 import { between, upper } from "./bounds.ts";
 import type { ColumnValues, Scalar } from "./table.ts";
+import { textValues } from "./text-values.ts";
 import { allOf, ANY_VALUES, combined, integers, isComplete, listValues, thinned, withNull } from "./values.ts";
 
 /** The rows that an expression is computed on. */
@@ -76,8 +77,11 @@ function castValues({ type, children: [child] }: Cast, values: ColumnValues): Co
   if (type.name === "string" && isIntegral(child.type)) {
     const oneOf = listValues(values, true)?.map((value) => (value === null ? null : String(value)));
     const length = values.max === undefined ? undefined : String(values.max).length;
-    return { distinct: values.distinct, expected: values.expected, oneOf, length };
+    const fitsInt =
+      child.type.name !== "bigint" || Math.max(values.max ?? Infinity, -(values.min ?? -Infinity)) < 2 ** 31;
+    return { distinct: values.distinct, expected: values.expected, oneOf, length, spells: fitsInt ? "int" : undefined };
   }
+  if (type.name === "string" && child.type.name === "date") return { ...values, spells: "date", length: 10 };
   if (isTemporal(type) && values.oneOf?.length === 1) return values;
   return merged([values]);
 }
@@ -136,6 +140,8 @@ function callValues(call: Call, input: Input): ColumnValues {
     const oneOf = nullFree ? [false, true] : [false, true, null];
     return within({ oneOf, distinct: between(0, oneOf.length), expected: 2 });
   }
+  const text = textValues(call, inputs);
+  if (text) return text.oneOf ? within(text) : { ...merged(inputs), ...text };
   switch (name) {
     case "%":
     case "mod":

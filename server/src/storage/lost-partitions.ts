@@ -33,7 +33,7 @@ export function lostPartitions(write: Write): Slice | undefined {
   const slices = columns.map((column) => sliceOf(input, column));
   if (slices.some((slice) => slice && isNamedAfter(write.target.name, slice))) return undefined;
   const oneFolder = slices.every((slice) => slice?.single);
-  return columns.map((column, at) => lostOn(write, input, column, slices[at], oneFolder)).find(Boolean);
+  return columns.map((column, at) => lostOn(write, input, column, slices[at], oneFolder)).findLast(Boolean);
 }
 
 function lostOn(

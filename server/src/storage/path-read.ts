@@ -111,7 +111,7 @@ function inferredType({ type, values = {} }: TableColumn): DataType {
   if (isIntegral(type)) return INT;
   if (type.name !== "string") return type;
   const texts = values.oneOf?.filter((value) => value !== null && value !== "").map(String);
-  if (!texts?.length) return STRING;
+  if (!texts?.length) return values.spells === "int" ? INT : values.spells === "date" ? DATE : STRING;
   if (texts.some(isSymbolic)) return UNKNOWN;
   const all = (pattern: RegExp) => texts.every((text) => pattern.test(text));
   if (all(/^[-+]?\d{1,18}$/)) return texts.map(Number).every(fitsInt) ? INT : BIGINT;

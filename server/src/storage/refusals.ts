@@ -2,6 +2,7 @@
 
 import { isSymbolic } from "../base/symbolic.ts";
 import type { Relation } from "../catalyst/logical/plan.ts";
+import { isNested } from "../catalyst/types.ts";
 import { isInsert, replacementOf } from "./replacement.ts";
 import { relationsOf, tableOf } from "./scan.ts";
 import {
@@ -11,7 +12,9 @@ import {
   type Layout,
   type LayoutColumn,
   sameBucketing,
+  sameName,
   sameNames,
+  type TableColumn,
 } from "./table.ts";
 import type { Write } from "./write.ts";
 
@@ -100,6 +103,48 @@ export function missingLayoutColumns(write: Write): RoleColumn[] {
   );
 }
 
+export interface UnusableColumn extends RoleColumn {
+  readonly flaw: "not a name" | "repeated" | "declared twice" | "nested type" | "no type" | "not of the table";
+}
+
+export function unusableLayoutColumns(write: Write): UnusableColumn[] {
+  const columns = layoutColumnsOf(write.layout);
+  const checked = writesPlainFiles(write) && !isInsert(write) && !isSkipped(write);
+  const own = columns.flatMap((column, at): UnusableColumn[] => {
+    const { name, role, wrongType } = column;
+    if (wrongType) return [{ ...column, flaw: "not a name" }];
+    if (!checked || isSymbolic(name)) return [];
+    if (columns.slice(0, at).some((other) => other.role === role && sameName(other.name, name)))
+      return [{ ...column, flaw: "repeated" }];
+    if (role !== "partition") return [];
+    if ((write.columns ?? []).filter((other) => sameName(other.name, name)).length > 1)
+      return [{ ...column, flaw: "declared twice" }];
+    const type = findNamed(write.table?.columns ?? [], name)?.type;
+    if (type?.name === "void") return [{ ...column, flaw: "no type" }];
+    return type && isNested(type) ? [{ ...column, flaw: "nested type" }] : [];
+  });
+  return [...own, ...strayPartitionSpec(write)];
+}
+
+function strayPartitionSpec(write: Write): UnusableColumn[] {
+  const layout = write.existing?.layout;
+  if (!layout || !isFullyNamed(layout) || !writesPlainFiles(write)) return [];
+  return (write.partitionSpec ?? [])
+    .filter(({ name }) => !isSymbolic(name) && !findNamed(layout.partitionColumns, name))
+    .map(({ name, span }) => ({ name, span, role: "partition", flaw: "not of the table" }));
+}
+
+/** The numbers of columns that an insert gives and that it must give, where they certainly differ. */
+export function insertCountMismatch(write: Write): { given: number; wanted: TableColumn[] } | undefined {
+  const { existing, partitionSpec = [], insertColumns } = write;
+  const given = suppliedColumns(write)?.length;
+  if (!isInsert(write) || !write.plan || !existing || existing.open || !writesPlainFiles(write)) return undefined;
+  if (strayPartitionSpec(write).length > 0) return undefined;
+  if (insertColumns || write.partlyKnown || existing.columns.some(({ name }) => isSymbolic(name))) return undefined;
+  const wanted = existing.columns.filter(({ name }) => findNamed(partitionSpec, name)?.value === undefined);
+  return given !== undefined && given !== wanted.length ? { given, wanted } : undefined;
+}
+
 export function bucketColumnsAmongPartitions(write: Write): RoleColumn[] {
   const { layout } = write;
   if (!layout || !writesPlainFiles(write) || isInsert(write) || isSkipped(write)) return [];
@@ -121,12 +166,14 @@ function isFullyNamed(layout: Layout): boolean {
 }
 
 /** How the layout of an append certainly differs from that of what is there. */
-export function appendDifference(write: Write): "partitioning" | "bucketing" | undefined {
+export function appendDifference(write: Write): "partitioning" | "bucketing" | "format" | undefined {
   const { api, existing, layout, table } = write;
   const there = existing?.layout;
   if (write.mode !== "append" || (api !== "save" && api !== "saveAsTable") || write.partlyKnown) return undefined;
   if (!layout || !there || !table || existing.formatAssumed || (api === "saveAsTable" && existing.kind === "path"))
     return undefined;
+  const bothFiles = isFileFormat(existing.format) && isFileFormat(table.format) && !table.formatAssumed;
+  if (bothFiles && write.format && existing.format !== table.format) return "format";
   if (!isFullyNamed(layout) || !isFullyNamed(there)) return undefined;
   const repartitions = !sameNames(layout.partitionColumns, there.partitionColumns);
   if (existing.format === "delta")
@@ -136,7 +183,7 @@ export function appendDifference(write: Write): "partitioning" | "bucketing" | u
   return sameBucketing(layout.bucketing, there.bucketing) ? undefined : "bucketing";
 }
 
-/** The scan of the very table that the write overwrites. */
+/** The scan of the very table that the write overwrites. Spark's check does not look into subqueries. */
 export function scanOfOverwrittenTable(write: Write): Relation | undefined {
   const { plan, table } = write;
   if (!plan || table?.kind !== "table" || write.mode !== "overwrite") return undefined;
@@ -144,7 +191,7 @@ export function scanOfOverwrittenTable(write: Write): Relation | undefined {
   if (replacement !== "everything" && replacement !== "named partitions") return undefined;
   // Hive's own insert stages its files first.
   if (!writesPlainFiles(write) || (isInsert(write) && table.format === "hive")) return undefined;
-  return relationsOf(plan).find(({ source }) => {
+  return relationsOf(plan, { subqueries: false }).find(({ source }) => {
     const read = tableOf(source);
     return (
       read?.kind === "table" &&
@@ -175,6 +222,8 @@ export function isRefused(write: Write): boolean {
     hasLayoutOnInsert(write) ||
     hasCountOutOfRange(write) ||
     missingLayoutColumns(write).length > 0 ||
+    unusableLayoutColumns(write).length > 0 ||
+    insertCountMismatch(write) ||
     bucketColumnsAmongPartitions(write).length > 0 ||
     partitionsByEveryColumn(write) ||
     (write.api === "saveAsTable" && appendDifference(write)) ||

@@ -85,12 +85,12 @@ export function shareSelected(table: Table, filters: readonly Expression[]): num
   return share;
 }
 
-/** The scans that a plan reads, in its subqueries too. What lies below a checkpoint has been read already. */
-export function relationsOf(plan: LogicalPlan): Relation[] {
+/** The scans that a plan reads. What lies below a checkpoint has been read already. */
+export function relationsOf(plan: LogicalPlan, { subqueries } = { subqueries: true }): Relation[] {
   const found: Relation[] = [];
   const seen = new Set<LogicalPlan>();
   const inExpression = (expression: Expression): void => {
-    if (expression.kind === "subquery") visit(expression.plan);
+    if (expression.kind === "subquery" && subqueries) visit(expression.plan);
     expression.children.forEach(inExpression);
   };
   const visit = (node: LogicalPlan): void => {

@@ -14,6 +14,8 @@ export interface ColumnValues {
   readonly expected?: number;
   /** The usual length of a string, in bytes. */
   readonly length?: number;
+  /** Every string is a number that fits an int, or a date, so a folder's name is read back as one. */
+  readonly spells?: "int" | "date";
   /** The values are random, so they do not compress. */
   readonly random?: boolean;
   /** Every number in the column lies in this closed range. */
@@ -33,6 +35,8 @@ export interface TableColumn {
 export interface LayoutColumn {
   readonly name: string;
   readonly span?: Span;
+  /** The Python type of an argument that is certainly not a name. */
+  readonly wrongType?: string;
 }
 
 export interface Bucketing {

@@ -6,7 +6,7 @@ import type { Settings } from "../catalyst/settings.ts";
 import { UNKNOWN } from "../catalyst/types.ts";
 import { between, exactly, sum, UNBOUNDED, upper } from "./bounds.ts";
 import { withUnknownContents } from "./catalog.ts";
-import { estimateRows, estimateValues } from "./estimate.ts";
+import { estimateBytes, estimateRows, estimateValues } from "./estimate.ts";
 import { predictFiles } from "./files.ts";
 import { writtenFormat } from "./formats.ts";
 import { FLAT, findNamed, isFileFormat, isSnapshotFormat, type Layout, type Table, type TableColumn } from "./table.ts";
@@ -110,7 +110,9 @@ export function filledTable(table: Table, write: Write): Table {
   return {
     ...table,
     columns,
-    size: measurable ? { bytes: files?.bytes, rows, files: files?.count, estimated: true } : undefined,
+    size: measurable
+      ? { bytes: files?.bytes ?? estimateBytes(input), rows, files: files?.count, estimated: true }
+      : undefined,
     oneFilePerBucket: files?.onePerBucket && files.folders.high === 1,
   };
 }

@@ -5,6 +5,7 @@ import { isSymbolic, placeholder } from "../../base/symbolic.ts";
 import { spanKey } from "../../base/span.ts";
 import type { LayoutColumn } from "../../storage/table.ts";
 import type { Options } from "../../storage/write.ts";
+import { Column } from "../pyspark/column.ts";
 import { type Argument, argument, type Call, flatten, keywords } from "../python/call.ts";
 import { optionText, stringOf } from "../python/values.ts";
 
@@ -23,7 +24,9 @@ export function columnNames(args: readonly Argument[]): LayoutColumn[] {
   return flatten(args).map((arg) => {
     const literal = arg.spread && arg.value.kind === "str" ? arg.value.span : undefined;
     const inside = literal?.file === arg.span.file && literal.start >= arg.span.start && literal.end <= arg.span.end;
-    return { name: stringOf(arg.value) ?? placeholder("column", spanKey(arg.span)), span: inside ? literal : arg.span };
+    const name = stringOf(arg.value) ?? placeholder("column", spanKey(arg.span));
+    const wrongType = arg.value instanceof Column ? "Column" : arg.value.kind === "int" ? "int" : undefined;
+    return { name, span: inside ? literal : arg.span, ...(wrongType && { wrongType }) };
   });
 }
 

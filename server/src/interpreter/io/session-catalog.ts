@@ -144,6 +144,7 @@ export class SessionCatalog {
     const told = {
       table: { ...(continues ? table : stated), definedBy: this.#runName },
       role: continues ? previous.role : role,
+      queriesBefore: context.facts.queries.length,
       supersedes:
         previous && context.uncertainty <= previous.uncertainty && (continues || role !== "fills")
           ? previous.table
@@ -196,8 +197,15 @@ function filesOf(table: Table): Table {
   return { ...table, kind: "path", name: table.location ?? table.name, layout };
 }
 
+/** One branch often creates a table if it is missing, and the other fills what an earlier run has so created. */
+function agreedBranches(a: Table, b: Table): Table {
+  const isUnseen = ({ origin, layout, columns }: Table): boolean => !origin && !layout && columns.length === 0;
+  if (isUnseen(a) === isUnseen(b)) return agreedTable(a, b);
+  return withUnknownContents(isUnseen(a) ? b : a);
+}
+
 function agreedEntry(a: Entry | undefined, b: Entry | undefined): Entry | undefined {
-  const table = a?.table && b?.table ? agreedTable(a.table, b.table) : (a?.table ?? b?.table);
+  const table = a?.table && b?.table ? agreedBranches(a.table, b.table) : (a?.table ?? b?.table);
   if (!table) return a && b && { table, certain: a.certain && b.certain };
   return { table, certain: Boolean(a?.table && b?.table && a.certain && b.certain), told: a?.told ?? b?.told };
 }

@@ -18,11 +18,14 @@ export class StreamWriter extends BaseWriter {
         return this.become({ ...state, format: textAt(call, 0, "source") });
       case "partitionBy":
         return this.become({ ...state, partitionColumns: columnNames(positional(call)) });
-      // A stream writer has neither method. They are followed so that the rule can say so.
+      // A stream writer has neither method, so it raises here whether or not it is ever started.
       case "bucketBy":
-        return this.become(withBucketing(state, call));
+        finishWrite(context, "stream", withBucketing(state, call), nowhere(state, call), call);
+        return this.become(state);
       case "sortBy":
-        return this.become(withSort(state, call));
+        if (!state.calls.some(({ name }) => name === "bucketBy"))
+          finishWrite(context, "stream", withSort(state, call), nowhere(state, call), call);
+        return this.become(state);
       case "outputMode":
       case "queryName":
       case "trigger":
@@ -59,6 +62,10 @@ function runOnBatch(call: Call, stream: Frame, context: Context): void {
   fn.value.call?.({ ...call, args, morePositional: false, moreKeywords: false }, context);
 }
 
+function nowhere({ format }: WriterState, { origin }: Call): Place {
+  return { kind: "elsewhere", name: format?.value ?? "stream", span: origin.span };
+}
+
 function start(call: Call, before: WriterState, context: Context): Value {
   const partitionBy = argument(call, 3, "partitionBy");
   const state: WriterState = {
@@ -69,9 +76,7 @@ function start(call: Call, before: WriterState, context: Context): Value {
   };
   const name =
     call.name === "start" ? (textAt(call, 0, "path") ?? state.options.get("path")) : textAt(call, 0, "tableName");
-  const target: Place = name
-    ? place(call.name === "start" ? "path" : "table", name)
-    : { kind: "elsewhere", name: state.format?.value ?? "stream", span: call.origin.span };
+  const target: Place = name ? place(call.name === "start" ? "path" : "table", name) : nowhere(state, call);
   finishWrite(context, "stream", state, target, call);
   return unknown("query", spanKey(call.span), "foreign");
 }

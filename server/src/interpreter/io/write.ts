@@ -99,13 +99,18 @@ function store(catalog: SessionCatalog, write: Write, table: Table, stated: Tabl
   const there = existing?.kind === write.target.kind || write.target.kind === "path" ? existing : undefined;
   if (table.kind === "path") forgetEnclosingDataset(catalog, table.name);
 
-  if (!plan)
-    return catalog.put(mode === "ignore" && there ? there : created(write, table), "creates", created(write, table));
+  if (!plan) {
+    const made = created(write, table);
+    // Whatever the folder holds, this run sees none of it yet. Other jobs may run after something has registered it.
+    const fresh = mode === "error" && listsPartitions(made) ? { ...made, unregistered: write.origin } : made;
+    return catalog.put(mode === "ignore" && there ? there : fresh, "creates", made);
+  }
   const filled = filledTable(table, write);
   if (table === existing || usesTableAsItIs(write)) {
     const after =
       replacement === "everything" ? filled : existing ? grownTable(table, filled, replacement !== "nothing") : table;
-    return catalog.put(mode === "unknown" ? withUnknownContents(after) : after, "fills", stated);
+    const unregistered = write.target.kind === "path" ? after.unregistered : undefined;
+    return catalog.put({ ...(mode === "unknown" ? withUnknownContents(after) : after), unregistered }, "fills", stated);
   }
   if (mode === "ignore") return catalog.put(there ?? filled, "creates", withUnknownContents(table));
   if (mode === "error" || replacement === "everything") return catalog.put(filled, "creates");
@@ -116,7 +121,8 @@ function store(catalog: SessionCatalog, write: Write, table: Table, stated: Tabl
   const after = appendDifference(write)
     ? withUnknownContents(there)
     : grownTable(there, filled, replacement !== "nothing");
-  catalog.put(after, role, withUnknownContents(table));
+  const unregistered = write.target.kind === "path" ? after.unregistered : undefined;
+  catalog.put({ ...after, unregistered }, role, withUnknownContents(table));
 }
 
 /** The table of a `CREATE TABLE` with no query. */
@@ -132,13 +138,18 @@ function created({ existing, mode, origin }: Write, table: Table): Table {
         layout: table.layout?.bucketing ? table.layout : files?.layout && { ...files.layout, bucketing: undefined },
       }
     : table;
-  const listsPartitions = isFileFormat(table.format) || table.format === "hive";
-  if (listsPartitions && adopted.layout?.partitionColumns.length) {
+  if (listsPartitions(adopted)) {
     return files?.kind === "path" && files.layout?.partitionColumns.length
       ? { ...emptyTable(adopted), unregistered: origin }
       : withUnknownContents(adopted);
   }
   return { ...adopted, size: files?.size };
+}
+
+/** The catalog keeps a list of this table's partitions, apart from the folders that someone else may have made. */
+function listsPartitions({ external, format, formatAssumed, layout }: Table): boolean {
+  const listed = !formatAssumed && (isFileFormat(format) || format === "hive");
+  return external === true && listed && Boolean(layout?.partitionColumns.length);
 }
 
 /** A write into `sales/day=3` changes what `sales` holds. */

@@ -9,6 +9,7 @@ import { type Bucketing, type LayoutColumn, sameBucketing, sameNames, type Trans
 import type { Options, Place, WriteApi, WriteRequest } from "../../storage/write.ts";
 import type { Context } from "../context.ts";
 import type { Cell } from "../journal.ts";
+import { Column } from "../pyspark/column.ts";
 import { argument, type Call, positional, siteOf } from "../python/call.ts";
 import { countOf, PyObject, type Value } from "../python/values.ts";
 import { agreedOptions, columnNames, withKeywordOptions, withOption } from "./options.ts";
@@ -78,10 +79,16 @@ const PYTHON_TYPES: Partial<Record<Value["kind"], string>> = {
   tuple: "tuple",
 };
 
+function typeOtherThanInt(value: Value): string | undefined {
+  if (value instanceof Column) return "Column";
+  return value.kind === "unknown" && value.isText ? "str" : PYTHON_TYPES[value.kind];
+}
+
 export function withBucketing(state: WriterState, call: Call): WriterState {
-  const count = argument(call, 0, "numBuckets");
+  // `argument` takes `None` for an argument that is left out, but this one has no default.
+  const count = argument(call, 0, "numBuckets") ?? positional(call)[0];
   const first = argument(call, 1, "col");
-  const type = count && PYTHON_TYPES[count.value.kind];
+  const type = count && typeOtherThanInt(count.value);
   const bucketing = {
     count: countOf(count?.value) ?? placeholder("numBuckets", spanKey(call.parentheses)),
     countSpan: count?.span,

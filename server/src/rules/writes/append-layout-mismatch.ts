@@ -11,7 +11,7 @@ export const appendLayoutMismatch: Rule = {
   name: "append-layout-mismatch",
   severity: "warning",
   docs: {
-    what: "An append's partitioning or bucketing differs from that of the data already there.",
+    what: "An append's partitioning, bucketing or format differs from that of the data already there.",
     why: `\`saveAsTable\` compares the two and raises, so an append must repeat the table's \`partitionBy\`, \`bucketBy\` and \`sortBy\`.
 A write to a path checks nothing. Rows appended to a partitioned folder without \`partitionBy\` are invisible to every
 read, and other partition columns make the next read raise.`,
@@ -30,14 +30,24 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
       const refused = write.api === "saveAsTable" || existing.format === "delta";
       // Two functions of one file may each be meant for a run of their own.
       const certain = write.existsForCertain || existing.origin?.span.file !== origin.span.file;
+      const [was, is] =
+        difference === "format"
+          ? [`stored as ${existing.format}`, `in ${write.table?.format}`]
+          : [stateOf(there), stateOf(layout)];
+      const remedy =
+        difference === "format"
+          ? "Use its format"
+          : write.api === "save" && there.bucketing
+            ? "Append with `insertInto`"
+            : "Repeat its layout";
       const outcome = refused ? "Spark raises here" : silentOutcome(layout, there, difference);
       yield {
         span: origin.span,
         calls: origin.calls,
         severity: refused && certain ? "error" : "warning",
-        message: `${outcome}: ${targetName(write)} is ${stateOf(there)}, and this append is ${stateOf(layout)}. ${write.api === "save" && there.bucketing ? "Append with `insertInto`" : "Repeat its layout"}.`,
+        message: `${outcome}: ${targetName(write)} is ${was}, and this append is ${is}. ${remedy}.`,
         related: definitionNote(existing, "gets its layout here"),
-        fixes: () => repeatLayout(context, write, layout, there),
+        fixes: () => (difference === "format" ? [] : repeatLayout(context, write, layout, there)),
       };
     }
   },
@@ -47,7 +57,8 @@ function stateOf(layout: Layout): string {
   return layoutText(layout).replace(/^(?=\d)/, "in ");
 }
 
-function silentOutcome(layout: Layout, there: Layout, difference: "partitioning" | "bucketing"): string {
+function silentOutcome(layout: Layout, there: Layout, difference: ReturnType<typeof appendDifference>): string {
+  if (difference === "format") return "The folder will hold files of two formats, and no reader takes both";
   if (difference === "bucketing")
     return "These files have no bucket number, so a bucketed read of the table will raise";
   if (layout.partitionColumns.length === 0) return "No read will see these rows";

@@ -32,8 +32,7 @@ trips.write.format("parquet").bucketBy(8, "rider_id").saveAsTable("trips")`,
       const span = write.layout?.bucketing?.origin?.span;
       const calls = callsNamed(write, "bucketBy", "sortBy");
       yield {
-        // A stream writer raises at the call itself, wherever it is later started.
-        ...(refuser === "stream" && span ? { span, calls: write.origin.calls } : placed(write, span, "Bucketed here")),
+        ...placed(write, span, "Bucketed here"),
         message: `Spark raises here: ${REASONS[refuser]}`,
         fixes: () =>
           fixOf(

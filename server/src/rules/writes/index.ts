@@ -5,9 +5,12 @@ import { bucketByPathWrite } from "./bucket-by-path-write.ts";
 import { bucketColumnIsPartitionColumn } from "./bucket-column-is-partition-column.ts";
 import { bucketedTableReadByPath } from "./bucketed-table-read-by-path.ts";
 import { bucketingUnsupported } from "./bucketing-unsupported.ts";
+import { blamingCalls } from "./faulty-call.ts";
 import { highCardinalityPartition } from "./high-cardinality-partition.ts";
+import { insertColumnCount } from "./insert-column-count.ts";
 import { insertColumnOrder } from "./insert-column-order.ts";
 import { invalidCount } from "./invalid-count.ts";
+import { invalidLayoutColumn } from "./invalid-layout-column.ts";
 import { layoutOnInsertInto } from "./layout-on-insert-into.ts";
 import { lossyPartitionRead } from "./lossy-partition-read.ts";
 import { lowCardinalityKey } from "./low-cardinality-key.ts";
@@ -26,8 +29,10 @@ export const WRITE_RULES: readonly Rule[] = [
   bucketColumnIsPartitionColumn,
   invalidCount,
   unknownLayoutColumn,
+  invalidLayoutColumn,
   allColumnsPartitioned,
   layoutOnInsertInto,
+  insertColumnCount,
   bucketingUnsupported,
   overwriteDeletesPartitions,
   overwriteOwnInput,
@@ -37,4 +42,4 @@ export const WRITE_RULES: readonly Rule[] = [
   tooManyPartitionColumns,
   smallFiles,
   lowCardinalityKey,
-];
+].map(blamingCalls);

@@ -1,7 +1,9 @@
 import { display, isSymbolic } from "../../base/symbolic.ts";
 import { typeText } from "../../catalyst/types.ts";
+import type { Query } from "../../interpreter/facts.ts";
 import { isGlob } from "../../storage/names.ts";
-import { valueFromFolder } from "../../storage/path-read.ts";
+import { isOn, valueFromFolder } from "../../storage/path-read.ts";
+import { relationsOf } from "../../storage/scan.ts";
 import { findNamed, isFileFormat, type Table } from "../../storage/table.ts";
 import { nameList, quoted, tableName } from "../../storage/wording.ts";
 import type { Read } from "../../storage/write.ts";
@@ -17,7 +19,8 @@ export const lossyPartitionRead: Rule = {
     why: `Partition values live in folder names, and three things go wrong with no error:
 
 - A read by path guesses their type, so the strings \`007\` and \`07\` both come back as 7, and \`""\` as null. Give a schema.
-- A glob such as \`sales/*\` makes each folder a root of its own, so the column is gone. Set \`basePath\`.
+- A glob such as \`sales/*\`, or a list of partition folders, makes each folder a root of its own, so the column is gone.
+  If those folders are partitioned further, Spark raises. Set \`basePath\`.
 - A partitioned table created over existing folders is empty until \`MSCK REPAIR TABLE\` registers them.
 
 A change of type that alters no value is reported as advice.`,
@@ -44,35 +47,64 @@ function* unregistered({ facts }: RuleContext, read: Read, table: Table): Iterab
   const created = table.unregistered;
   if (!created || read.settings.entry("spark.sql.hive.manageFilesourcePartitions")?.value.toLowerCase() === "false")
     return;
-  const last = facts.definitions.findLast(
-    (definition) => definition.table.name === table.name && definition.role !== "drops",
-  );
-  if (last && !last.table.unregistered) return;
-  const own = facts.writes.some(({ origin }) => origin === created);
+  // Frames are lazy, so a repair that comes after the read still helps the queries that come after it.
+  const history = facts.definitions.filter((definition) => definition.table.name === table.name);
+  const creation = history.findIndex((definition) => definition.table.origin === created);
+  const isMadeHere = facts.writes.some(({ origin }) => origin === created);
+  const repair = history
+    .slice(isMadeHere ? creation + 1 : 0)
+    .find(({ table: later, role }) => role !== "drops" && !later.unregistered);
+  const early = facts.queries.slice(0, repair?.queriesBefore);
+  const isRun = ({ kind, plan }: Query) =>
+    kind !== "unconsumed" && relationsOf(plan).some(({ origin }) => origin === read.origin);
+  if (repair && !early.some(isRun)) return;
+  const own = isMadeHere && !repair;
   const { span, calls } = own ? created : read.origin;
   yield {
     span,
     calls,
-    message: `${tableName(table)} reads as empty: its partition folders exist, but the catalog does not know them. Run \`MSCK REPAIR TABLE\` or \`spark.catalog.recoverPartitions\` after creating it.`,
+    message: `${tableName(table)} reads as empty: it is created over a folder, and the catalog does not know the partitions there. Run \`MSCK REPAIR TABLE\` or \`spark.catalog.recoverPartitions\` after creating it.`,
     related: own ? noteAt(read.origin, "Read here") : noteAt(created, "Created here"),
   };
 }
 
 function* droppedByGlob(context: RuleContext, read: Read, found: Table): Iterable<Finding> {
   const { below, source, origin, table } = read;
+  const recursive = isOn(read.options, "recursivefilelookup");
+  // A folder that the path names outright has one value, which the reader knows.
+  const spansValues = (depth: number) =>
+    depth < below.length ? isGlob(below[depth] ?? "") || (read.several && depth === below.length - 1) : recursive;
   const lost = (found.layout?.partitionColumns ?? []).filter(
-    ({ name }, depth) => isGlob(below[depth] ?? "") && !findNamed(table.layout?.partitionColumns ?? [], name),
+    ({ name }, depth) =>
+      spansValues(depth) &&
+      !findNamed(table.layout?.partitionColumns ?? [], name) &&
+      !(read.schemaGiven && !findNamed(table.columns, name)),
   );
+  const cause = recursive
+    ? "`recursiveFileLookup` turns off the search for partitions. Remove it."
+    : `Spark looks for partitions only below the folders that ${read.several ? "it is given" : "the glob matches"}. Set the option \`basePath\`, or read the folder itself.`;
   if (lost.length === 0) return;
+  // Roots that each have partition folders of their own do not add up to one dataset.
+  const conflicts = !recursive && Boolean(table.layout?.partitionColumns.length);
+  const matchesSeveral =
+    read.several ||
+    lost.some(({ name }) => {
+      const values = findNamed(found.columns, name)?.values?.distinct?.low ?? 0;
+      return values > 1 && below.every((segment) => /^(?:\w+=)?\*$/.test(segment));
+    });
+  const outcome = conflicts
+    ? `Spark raises here${matchesSeveral ? "" : " if several folders match"}: each folder of ${nameList(lost)} is taken for a dataset of its own, and their structures conflict. Set the option \`basePath\`, or read the folder itself.`
+    : `Reading ${quoted(source.name)} loses the partition column${lost.length > 1 ? "s" : ""} ${nameList(lost)}: ${cause}`;
   yield {
     span: origin.span,
     calls: origin.calls,
-    message: `Reading ${quoted(source.name)} loses the partition column${lost.length > 1 ? "s" : ""} ${nameList(lost)}: Spark looks for partitions only below the folders that the glob matches. Set the option \`basePath\`, or read the folder itself.`,
+    severity: conflicts && matchesSeveral ? "error" : "warning",
+    message: outcome,
     related: definitionNote(found, "is partitioned here"),
     fixes: () => {
       const root = source.name.replace(/\/+$/, "").split("/").slice(0, -below.length).join("/");
       const text = (value: string) => pythonString(context, value, source.span);
-      return isSymbolic(root)
+      return isSymbolic(root) || recursive
         ? []
         : addToReader(
             context,

@@ -1,14 +1,16 @@
-import type { Relation } from "../../catalyst/logical/plan.ts";
+import type { LogicalPlan, Relation } from "../../catalyst/logical/plan.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
-import { pathHolds } from "../../storage/names.ts";
+import { comparisonsOf, literalOperands } from "../../storage/conditions.ts";
+import { pathHolds, splitDataset } from "../../storage/names.ts";
 import { isOn } from "../../storage/path-read.ts";
 import { isRefused, scanOfOverwrittenTable, writesPlainFiles } from "../../storage/refusals.ts";
 import { isInsert, replacementOf } from "../../storage/replacement.ts";
 import { isTableScan, relationsOf, tableOf } from "../../storage/scan.ts";
-import { isFileFormat } from "../../storage/table.ts";
+import { isFileFormat, sameName } from "../../storage/table.ts";
 import { targetName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
+import { searchFor } from "../plans/evidence/search.ts";
 import type { Finding, Rule, RuleContext } from "../rule.ts";
 import { noteAt, placed } from "./sites.ts";
 
@@ -18,7 +20,7 @@ export const overwriteOwnInput: Rule = {
   docs: {
     what: "A write overwrites a folder or a table that its frame reads.",
     why: `Frames are lazy, so the read happens during the write. For a table, Spark refuses and the data is intact. For a folder,
-Spark deletes the files first and then fails to read them, and the data is gone. With \`ignoreMissingFiles\` there is not
+or a table that only a subquery reads, Spark deletes the files first and then fails to read them, and the data is gone. With \`ignoreMissingFiles\` there is not
 even an error.
 
 A cache or a shuffle can make it work, until an executor is lost and Spark reads the deleted files again. The finding
@@ -61,16 +63,31 @@ function tableOutcome(write: Write): Outcome {
 }
 
 /** Whether a scan reads files in the folder that the write clears. */
-function readsTarget({ source }: Relation, { table }: Write): boolean {
+function readsTarget({ source }: Relation, { table, plan }: Write): boolean {
   const folder = table?.location;
   if (folder === undefined || !isTableScan(source) || !isFileFormat(source.format)) return false;
   const paths = source.paths.length > 0 ? source.paths : [source.stored.location];
-  return paths.some((path) => path !== undefined && pathHolds(folder, path));
+  const { root, below } = splitDataset(folder);
+  // A job that reads a dataset and writes one of its partitions is usually adding that partition, unless it asks for it.
+  const asksForIt = below.length > 0 && plan !== undefined && below.every((segment) => selects(plan, segment));
+  return paths.some((path) => path !== undefined && (pathHolds(folder, path) || (path === root && asksForIt)));
+}
+
+const comparisonsIn = searchFor((node) => node.kind === "filter" && comparisonsOf(node.condition));
+
+/** Whether a filter in the plan asks for the rows of a folder such as `day=3`. */
+function selects(plan: LogicalPlan, folder: string): boolean {
+  const [name = "", value] = folder.split(/=(.*)/s);
+  return comparisonsIn(plan)
+    .flat()
+    .filter(({ column, operator }) => operator === "in" && sameName(column.name, name))
+    .some((comparison) => literalOperands(comparison)?.some((operand) => String(operand) === value));
 }
 
 function scanOfOverwrittenFolder(write: Write): Relation | undefined {
   if (!write.plan || !writesPlainFiles(write) || replacementOf(write) !== "everything") return undefined;
-  const scan = isInsert(write) ? undefined : relationsOf(write.plan).find((relation) => readsTarget(relation, write));
+  if (isInsert(write) && write.table?.format === "hive") return undefined;
+  const scan = relationsOf(write.plan).find((relation) => readsTarget(relation, write));
   return scan && !isRefused(write) ? scan : undefined;
 }
 
@@ -81,16 +98,22 @@ function holdersOf(node: PhysicalPlan, write: Write, query: PlannedQuery, above:
   if (node.kind === "fileScan") return readsTarget(node.logical, write) ? [above] : [];
   if (node.kind === "cacheScan") {
     const { cache, query: cached } = node.logical;
-    const filledFirst = cache.filled || !isAtLeast(query.settings.version, CLEARS_BEFORE_CACHING);
+    const filledFirst =
+      cache.filled || !(isAtLeast(query.settings.version, CLEARS_BEFORE_CACHING) || dropsFirst(write));
     const holder = filledFirst ? "the cache" : above === "nothing" ? "empty cache" : above;
     return holdersOf(cached.root, write, query, holder);
   }
   // Adaptive execution runs the stages below an exchange before it starts the write.
-  const runsFirst = query.adaptive && query.settings.flag("optimizer.plannedWrite.enabled");
+  const runsFirst = query.adaptive && query.settings.flag("optimizer.plannedWrite.enabled") && !dropsFirst(write);
   const staged = (node.kind === "exchange" || node.kind === "broadcast") && runsFirst;
   const unmodelled = node.kind === "direct" && node.logical.kind === "opaque" && !node.logical.narrow;
   const holder = above !== "the cache" && (staged || unmodelled) ? "an earlier stage" : above;
   return node.children.flatMap((child) => holdersOf(child, write, query, holder));
+}
+
+/** `saveAsTable` drops a managed table, with its files, before it plans the query. */
+function dropsFirst({ api, existing }: Write): boolean {
+  return api === "saveAsTable" && existing?.kind === "table" && !existing.external;
 }
 
 /** Older releases fill an empty cache before they clear the folder. */
