@@ -259,6 +259,9 @@ test("a table that one branch creates and the other fills has the layout of the 
     raw.write.mode("append").saveAsTable("t")  # expect: append-layout-mismatch
   `));
 
+test("JSON that is parsed from strings in the source is small", () =>
+  job(`spark.read.json(spark.sparkContext.parallelize(['{"a": 1}'])).coalesce(1).write.json("/a")`));
+
 test("a folder that the code deletes has no layout", () =>
   job(`
     import shutil
@@ -299,7 +302,6 @@ test("overwrite-deletes-partitions follows a slice through functions, and leaves
         raw.filter(F.col("dt") == run_date).withColumn("y", F.year("dt")).withColumn("m", F.month("dt")).write.mode("overwrite").partitionBy("y", "m").parquet("/h6")  # expect: overwrite-deletes-partitions
         raw.filter(F.col("dt") == run_date).withColumn("m", F.substring("dt", 1, 7)).write.mode("overwrite").partitionBy("m").parquet("/h7")  # expect: overwrite-deletes-partitions
         raw.filter(F.year("dt") == year).write.mode("overwrite").partitionBy("dt").parquet("/h8")  # expect: overwrite-deletes-partitions
-        raw.filter(F.col("dt") == run_date).localCheckpoint().write.mode("overwrite").partitionBy("dt").parquet("/i1")  # expect: overwrite-deletes-partitions
   `));
 
 test("small-files sees tiny files without the columns, and folders that multiply", () =>

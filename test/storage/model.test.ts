@@ -24,7 +24,7 @@ describe("files", () => {
     const { files, hint } = lastWrite(
       'spark.read.parquet("/raw").write.partitionBy("day").bucketBy(8, "k").saveAsTable("t")',
     );
-    expect(files).toBe("Files: at most tasks × 8 buckets × values of day.");
+    expect(files).toBe("The file count is at most the number of tasks × 8 buckets × the values of day.");
     expect(hint).toBe("≤ 8 files per task and folder");
   });
 

@@ -183,7 +183,7 @@ export function appendDifference(write: Write): "partitioning" | "bucketing" | "
   return sameBucketing(layout.bucketing, there.bucketing) ? undefined : "bucketing";
 }
 
-/** The scan of the very table that the write overwrites. Spark's check does not look into subqueries. */
+/** The scan of the very table that the write overwrites. Spark's check sees only direct ones. */
 export function scanOfOverwrittenTable(write: Write): Relation | undefined {
   const { plan, table } = write;
   if (!plan || table?.kind !== "table" || write.mode !== "overwrite") return undefined;
@@ -191,7 +191,7 @@ export function scanOfOverwrittenTable(write: Write): Relation | undefined {
   if (replacement !== "everything" && replacement !== "named partitions") return undefined;
   // Hive's own insert stages its files first.
   if (!writesPlainFiles(write) || (isInsert(write) && table.format === "hive")) return undefined;
-  return relationsOf(plan, { subqueries: false }).find(({ source }) => {
+  return relationsOf(plan, { indirect: false }).find(({ source }) => {
     const read = tableOf(source);
     return (
       read?.kind === "table" &&

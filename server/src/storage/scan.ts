@@ -85,18 +85,19 @@ export function shareSelected(table: Table, filters: readonly Expression[]): num
   return share;
 }
 
-/** The scans that a plan reads. What lies below a checkpoint has been read already. */
-export function relationsOf(plan: LogicalPlan, { subqueries } = { subqueries: true }): Relation[] {
+/** The scans that a plan reads. `indirect` ones are in a subquery, or behind an RDD. */
+export function relationsOf(plan: LogicalPlan, { indirect } = { indirect: true }): Relation[] {
   const found: Relation[] = [];
   const seen = new Set<LogicalPlan>();
   const inExpression = (expression: Expression): void => {
-    if (expression.kind === "subquery" && subqueries) visit(expression.plan);
+    if (expression.kind === "subquery" && indirect) visit(expression.plan);
     expression.children.forEach(inExpression);
   };
   const visit = (node: LogicalPlan): void => {
-    if (seen.has(node) || (node.kind === "opaque" && /checkpoint$/i.test(node.label))) return;
+    if (seen.has(node)) return;
     seen.add(node);
     if (node.kind === "relation") found.push(node);
+    if (node.kind === "local" && node.from && indirect) visit(node.from);
     if (node.kind === "filter") inExpression(node.condition);
     if (node.kind === "project") node.list.forEach(inExpression);
     node.children.forEach(visit);

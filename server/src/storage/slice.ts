@@ -93,12 +93,10 @@ export function sliceOf(plan: LogicalPlan, column: Attribute): Slice | undefined
       });
       return slices.every((slice) => slice?.text === slices[0]?.text) ? slices[0] : undefined;
     }
-    case "opaque": {
-      const [child] = plan.children;
-      if (plan.label === MICRO_BATCH)
-        return { text: "one batch of the stream", values: [], single: false, varies: true, origin: plan.origin };
-      return child && /checkpoint$/i.test(plan.label) && outputs(child, column) ? sliceOf(child, column) : undefined;
-    }
+    case "opaque":
+      return plan.label === MICRO_BATCH
+        ? { text: "one batch of the stream", values: [], single: false, varies: true, origin: plan.origin }
+        : undefined;
     case "join": {
       const side = plan.children.find((child) => outputs(child, column));
       return side && sliceOf(side, column);

@@ -1,12 +1,13 @@
 import type { Span } from "../../base/span.ts";
 import { spanKey } from "../../base/span.ts";
 import { placeholder } from "../../base/symbolic.ts";
-import { UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
+import { Frame, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
 import type { Context } from "../context.ts";
 import type { Cell } from "../journal.ts";
 import { schemaOf } from "../pyspark/arguments.ts";
+import { Rdd } from "../pyspark/rdd.ts";
 import { type Argument, argument, type Call, flatten, positional, siteOf } from "../python/call.ts";
-import { frameValue, PyObject, type Value } from "../python/values.ts";
+import { frameValue, isSequence, PyObject, type Value } from "../python/values.ts";
 import { agreedOptions, textAt, textOf, withKeywordOptions, withOption } from "./options.ts";
 import { PLAIN_READER, type ReaderState, readPaths, readTable } from "./read.ts";
 
@@ -78,9 +79,18 @@ function load(
   args: readonly (Argument | undefined)[] = [argument(call, 0, "path", "paths")],
 ): Value {
   const state = withKeywordOptions(before, call, ["path", "paths", "format", "schema"]);
+  const source = args[0]?.value;
+  if (source instanceof Rdd) return frameValue(parsedRows(source, state, call, context));
   const given = flatten(args.filter((arg) => arg !== undefined)).map(textOf);
   const option = state.options.get("path");
   return frameValue(readPaths(context, given.length === 0 && option ? [option] : given, call.origin, state));
+}
+
+/** `json` and `csv` also take an RDD of strings, which is no folder. */
+function parsedRows({ data }: Rdd, { schema = UNKNOWN_SCHEMA }: ReaderState, call: Call, context: Context): Frame {
+  // One string of JSON may hold any number of rows, so only the fact that they are in the source is known.
+  if (isSequence(data)) return Frame.local(context, schema, { form: "rdd", rowCount: undefined }, call.origin);
+  return Frame.unknown(context, `${call.name}()`, call.origin, schema);
 }
 
 function agreedReader(a: ReaderState, b: ReaderState, at: Span): ReaderState {

@@ -10,7 +10,7 @@ import { isTableScan, relationsOf, tableOf } from "../../storage/scan.ts";
 import { isFileFormat, sameName } from "../../storage/table.ts";
 import { targetName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
-import { searchFor } from "../plans/evidence/search.ts";
+import { belowRowWork, searchFor } from "../plans/evidence/search.ts";
 import type { Finding, Rule, RuleContext } from "../rule.ts";
 import { noteAt, placed } from "./sites.ts";
 
@@ -96,6 +96,8 @@ type Holder = "nothing" | "empty cache" | "the cache" | "an earlier stage";
 
 function holdersOf(node: PhysicalPlan, write: Write, query: PlannedQuery, above: Holder = "nothing"): Holder[] {
   if (node.kind === "fileScan") return readsTarget(node.logical, write) ? [above] : [];
+  const hidden = node.logical.kind === "local" && node.logical.from && belowRowWork(node.logical.from);
+  if (hidden && hidden.kind === "relation" && node.kind === "leaf") return readsTarget(hidden, write) ? [above] : [];
   if (node.kind === "cacheScan") {
     const { cache, query: cached } = node.logical;
     const filledFirst =
