@@ -1,4 +1,4 @@
-import type { Origin, Span } from "../../base/span.ts";
+import { type Origin, type Span, spanKey } from "../../base/span.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
 import type { Hint, LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { canBroadcast } from "../../catalyst/physical/join-selection.ts";
@@ -13,7 +13,7 @@ import { fixOf, holds, noteAt } from "../writes/sites.ts";
 import { hintRefusal } from "./evidence/hints.ts";
 import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
 import { isVague } from "./evidence/lineage.ts";
-import { at, belowRowWork, foundIn, operatorsOfKind, searchFor, stepAt } from "./evidence/search.ts";
+import { at, belowRowWork, foundIn, operatorsOfKind, queriesFor, searchFor, stepAt } from "./evidence/search.ts";
 import { listText, SIDE_NAMES } from "./evidence/wording.ts";
 
 export const ignoredHint: Rule = {
@@ -31,10 +31,8 @@ trips.join(F.broadcast(zones), "zone", "left").write.parquet("/data/report")`,
     ignore: "When a helper hints a frame for several joins, and only some of them can use it.",
   },
   *check(context) {
-    for (const query of context.facts.queries) {
-      if (doubtfulJoinsIn(query.plan).length === 0) continue;
+    for (const query of queriesFor(context.facts, doubtfulJoinsIn, (place) => place))
       for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node);
-    }
     yield* withoutJoin(context.facts);
     for (const step of context.facts.steps)
       if (step.kind === "hint") yield* [...misspelt(context, step), ...misaddressed(step)];
@@ -49,13 +47,15 @@ function hintsOn(input: LogicalPlan): Hint[] {
   return input.kind === "hint" ? [input, ...below] : below;
 }
 
-/** All but the common case: one broadcast hint, on a side that can be broadcast. */
+/** The places of hinted joins, with their hints. All but the common case: a broadcast of a side that allows it. */
 const doubtfulJoinsIn = searchFor((node) => {
-  if (node.kind !== "join") return false;
+  if (node.kind !== "join" || !node.origin) return false;
   const strategies = node.children.map((child) => hintsOn(child)[0]?.strategy);
   const hinted = SIDES.filter((side) => strategies[side]);
   const isPlain = (side: Side): boolean => strategies[side] === "broadcast" && canBroadcast(node, side);
-  return (hinted.length > 1 || !hinted.every(isPlain)) && node;
+  const isFollowed =
+    hinted.length === 0 || (hinted.some(isPlain) && hinted.every((side) => strategies[side] === "broadcast"));
+  return !isFollowed && [spanKey(node.origin.span), node.type, ...strategies].join();
 }, "hint");
 
 function* ofJoin(context: RuleContext, join: JoinExec): Iterable<Finding> {

@@ -11,7 +11,7 @@ import { definitionOf } from "../../storage/lineage.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { holds } from "../writes/sites.ts";
 import { inputOf } from "./evidence/joins.ts";
-import { at, foundIn, placedOperators, searchFor, stepAt } from "./evidence/search.ts";
+import { at, placedOperators, queriesFor, searchFor, stepAt } from "./evidence/search.ts";
 import { FEW_ROWS, readsLake, type Volume, volumeOf } from "./evidence/volume.ts";
 import { keysText } from "./evidence/wording.ts";
 
@@ -33,30 +33,33 @@ trips.withColumn("n", F.row_number().over(by_rider)).write.parquet("/data/number
   },
   *check(context) {
     const { facts, thresholds } = context;
-    const tried = new Map<string, number>();
-    for (const [funnel, users] of foundIn(facts, funnelsIn)) {
-      const {
-        origin,
-        children: [input],
-      } = funnel;
-      const volume = input && volumeOf(input, thresholds);
-      if (!origin || !input || !volume || volume === "small") continue;
-      const place = `${spanKey(origin.span)} ${volume}`;
-      tried.set(place, (tried.get(place) ?? 0) + 1);
-      if ((tried.get(place) ?? 0) > CALLS_TRIED) continue;
-      const isReached = users
-        .slice(0, QUERIES_TRIED)
-        .some((query) =>
-          placedOperators(context.plan(query)).some(({ node }) => node.origin === origin && gathers(node)),
-        );
-      if (isReached) yield { ...at(origin), span: spanOf(facts, origin), ...problemOf(funnel, input, volume) };
+    const volumeInto = ({ children: [input] }: LogicalPlan): Volume => (input ? volumeOf(input, thresholds) : "small");
+    const placeOf = (funnel: LogicalPlan): string | undefined =>
+      funnel.origin && volumeInto(funnel) !== "small"
+        ? `${spanKey(funnel.origin.span)} ${volumeInto(funnel)}`
+        : undefined;
+    const reported = new Set<LogicalPlan>();
+    for (const query of queriesFor(facts, funnelsIn, placeOf)) {
+      const gathering = placedOperators(context.plan(query)).filter(({ node }) => gathers(node));
+      for (const funnel of funnelsIn(query.plan)) {
+        const {
+          origin,
+          children: [input],
+        } = funnel;
+        if (
+          !origin ||
+          !input ||
+          reported.has(funnel) ||
+          !placeOf(funnel) ||
+          !gathering.some(({ node }) => node.origin === origin)
+        )
+          continue;
+        reported.add(funnel);
+        yield { ...at(origin), span: spanOf(facts, origin), ...problemOf(funnel, input, volumeInto(funnel)) };
+      }
     }
   },
 };
-
-/** A helper's step may be in hundreds of large plans, and a few of them tell as much as all. */
-const CALLS_TRIED = 4;
-const QUERIES_TRIED = 2;
 
 function areConstant(keys: readonly Expression[], input: LogicalPlan): boolean {
   return keys.every((key) => isFoldable(key.kind === "attribute" ? definitionOf(input, key) : key));

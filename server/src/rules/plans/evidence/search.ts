@@ -124,6 +124,30 @@ export function foundIn<T>({ queries }: Facts, search: (plan: LogicalPlan) => re
   return users;
 }
 
+/** A helper's step may be in hundreds of large plans, and a few of them tell as much as all. */
+const PLANS_FOR_A_PLACE = 3;
+
+/**
+ * The queries that are worth planning for what a search finds: the smallest few for each `place`, which names what
+ * several executions have in common. An item with no place is passed by.
+ */
+export function queriesFor<T>(
+  facts: Facts,
+  search: (plan: LogicalPlan) => readonly T[],
+  place: (item: T) => string | undefined,
+): Query[] {
+  const planned = new Map<string, number>();
+  const holders = facts.queries.filter(({ plan }) => search(plan).length > 0);
+  return holders
+    .sort((a, b) => a.plan.size - b.plan.size)
+    .filter(({ plan }) => {
+      const places = new Set(search(plan).flatMap((item) => place(item) ?? []));
+      if (![...places].some((key) => (planned.get(key) ?? 0) < PLANS_FOR_A_PLACE)) return false;
+      for (const key of places) planned.set(key, (planned.get(key) ?? 0) + 1);
+      return true;
+    });
+}
+
 export function at({ span, calls }: Origin): Pick<Finding, "span" | "calls"> {
   return { span, calls };
 }
