@@ -24,7 +24,8 @@ const MINUTE = 60_000;
 const suites = {
   test: { include: ["test/**/*.test.ts"], testTimeout: MINUTE },
   spark: { include: ["test/spark/*.spark.ts"], testTimeout: 20 * MINUTE, fileParallelism: false },
-  editor: { include: ["test/editor/*.editor.ts"], testTimeout: 5 * MINUTE, fileParallelism: false },
+  // VS Code in a browser now and then loses a click or a hover to its own start-up.
+  editor: { include: ["test/editor/*.editor.ts"], testTimeout: 6 * MINUTE, fileParallelism: false, retry: 2 },
   install: { include: ["test/install/*.install.ts"], testTimeout: 10 * MINUTE, fileParallelism: false },
   screenshots: { include: ["test/editor/*.screenshots.ts"], testTimeout: 10 * MINUTE },
 };

@@ -115,7 +115,7 @@ describe.skipIf(!hasCodeServer)("the installed .vsix", () => {
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()
-odd = spark.read.parquet("/raw/\`\`\`${name}")
+odd = spark.read.parquet("/raw/\`\`\`<img><b>k $(zap)")
 spread(odd).join(spark.table("riders"), "${name}").explain()
 `;
     const window = await openWindow({ "helper.py": helper, "report.py": report }, "report.py");
@@ -133,7 +133,7 @@ spread(odd).join(spark.table("riders"), "${name}").explain()
     expect(ranInline).toBe(false);
 
     await window.showTables();
-    await window.tables.getByRole("treeitem").filter({ hasText: "<img src=x>" }).waitFor();
+    await window.tables.getByRole("treeitem").filter({ hasText: "```<img><b>k $(zap)" }).waitFor();
     expect(await window.tables.locator("img, b, .codicon-zap").count()).toBe(0);
   });
 
@@ -170,7 +170,8 @@ spread(odd).join(spark.table("riders"), "${name}").explain()
     await window.pick("ShuffleLens");
     await window.page.getByText("Open Sample").first().click();
     await window.page.locator(".squiggly-warning").first().waitFor();
-    await window.click("from pyspark");
+    await window.click("sales.explain");
+    await window.page.keyboard.press("Control+Home");
     await window.command("ShuffleLens: Show Spark Plan");
     await window.pick("Shuffles the right side");
     await window.panel.locator(".operator.shuffle").waitFor();

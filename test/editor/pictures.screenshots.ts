@@ -1,59 +1,108 @@
-// Takes the manual's pictures, from the installed extension on the samples. $SCREENSHOT_THEME, dark by default, may be
-// light or contrast, and $SCREENSHOT_FOLDER keeps such a trial out of docs/images.
+// Takes the manual's pictures, from the installed extension on the samples. $SCREENSHOT_THEME may be dark, light or
+// contrast for all of them, and $SCREENSHOT_FOLDER keeps such a trial out of docs/images.
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { startCodeServer } from "./code-server.ts";
-import { ROOT, scratchFolder } from "./tools.ts";
+import { ROOT, scratchFolder, writeFiles } from "./tools.ts";
 import { eventually, Workbench } from "./workbench.ts";
 
 const THEMES = { dark: "Dark Modern", light: "Light Modern", contrast: "Default High Contrast" };
 const OUTPUT = process.env.SCREENSHOT_FOLDER ?? join(ROOT, "docs", "images");
+const TITLE_BAR = 35;
 
-test("the manual's pictures", async () => {
-  const scratch = scratchFolder();
-  const folder = join(scratch, "samples");
-  cpSync(join(ROOT, "samples"), folder, { recursive: true, filter: (path) => !path.endsWith("warehouse") });
-  const server = await startCodeServer({
+let server;
+
+beforeAll(async () => {
+  server = await startCodeServer({
     installed: true,
-    viewport: { width: 1360, height: 820 },
     settings: {
       "window.autoDetectColorScheme": false,
-      "workbench.colorTheme": THEMES[process.env.SCREENSHOT_THEME ?? "dark"],
       "security.workspace.trust.enabled": false,
       "editor.fontSize": 13,
       "editor.fontFamily": "JetBrains Mono, monospace",
+      "editor.cursorBlinking": "solid",
+      "editor.hover.above": false,
       "editor.occurrencesHighlight": "off",
+      "editor.stickyScroll.enabled": false,
       "breadcrumbs.enabled": false,
     },
   });
-  onTestFinished(async () => {
-    await server.stop();
-    rmSync(scratch, { recursive: true, force: true });
-  });
-  const window = await Workbench.open(server, folder, { deviceScaleFactor: 1.5 });
-  const { page } = window;
-  const take = async (name) => {
-    await page.waitForTimeout(800);
-    await page.screenshot({ path: join(OUTPUT, `${name}.png`) });
-  };
+  return () => server.stop();
+});
 
-  await window.openFile("bucket_by_path_write.py");
-  await window.editor.locator(".squiggly-error").first().waitFor();
-  await window.showTables();
-  await window.tables.getByRole("treeitem").filter({ hasText: "customers" }).click();
-  await window.quickFixes('parquet("/tmp', /table/i);
-  await take("quick-fix");
-  await page.keyboard.press("Escape");
+/** A window on a copy of a folder of samples. */
+async function open(samples: string, theme: string, viewport) {
+  const folder = scratchFolder();
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  cpSync(join(ROOT, samples), folder, { recursive: true });
+  const colorTheme = THEMES[process.env.SCREENSHOT_THEME ?? theme];
+  writeFiles(folder, { ".vscode/settings.json": JSON.stringify({ "workbench.colorTheme": colorTheme }) });
+  return Workbench.open(server, folder, { viewport, deviceScaleFactor: 1.5 });
+}
 
-  await window.openFile("bucket_count_mismatch.py");
-  await eventually(async () => expect(await window.text()).toContain("shuffles right"));
-  await window.hoverOn("join(", "SortMergeJoin");
-  await window.hoverOn("join(", "SortMergeJoin");
-  await take("hover");
+async function take({ page }, name: string) {
+  const { width, height } = page.viewportSize();
+  const clip = { x: 0, y: TITLE_BAR, width, height: height - TITLE_BAR };
+  await page.screenshot({ path: join(OUTPUT, `${name}.png`), clip, animations: "disabled" });
+}
 
+/** Hides the side bar, and puts a line at the top of the editor. */
+async function showFrom(window, line: number, hint: string) {
   await window.command("View: Toggle Primary Side Bar Visibility");
+  await window.page.keyboard.press("Control+Home");
+  for (let top = 1; top < line; top++) await window.page.keyboard.press("Control+ArrowDown");
+  await eventually(async () => expect(await window.text()).toContain(hint));
+}
+
+/** Drags the hover's lower edge down, until all of it is in view. */
+async function unfoldHover({ hover, page }) {
+  const { x, y, width, height } = await hover.boundingBox();
+  await page.mouse.move(x + width / 3, y + 10, { steps: 2 });
+  await page.mouse.move(x + width / 3, y + height + 1);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 3, page.viewportSize().height - 25, { steps: 4 });
+  await page.mouse.up();
+}
+
+async function colouredHover(window, needle: string) {
+  await eventually(async () => {
+    await window.hoverOn(needle, "Open plan");
+    await window.hover
+      .locator(".monaco-tokenized-source span", { hasText: /^Sort$/ })
+      .first()
+      .waitFor({ timeout: 2000 });
+  });
+}
+
+test("hover, panel and write", async () => {
+  const window = await open("samples", "dark", { width: 1100, height: 750 });
+  await window.openFile("bucket_count_mismatch.py");
+  await showFrom(window, 23, "shuffles right");
+  await colouredHover(window, "join(");
+  await unfoldHover(window);
+  await take(window, "hover");
+
+  await window.page.setViewportSize({ width: 1100, height: 470 });
+  await colouredHover(window, 'saveAsTable("orders');
+  await unfoldHover(window);
+  await take(window, "write");
+
+  await window.page.setViewportSize({ width: 1500, height: 960 });
   await window.openPlan("join(");
   await window.dismissHover();
-  await take("panel");
+  await take(window, "panel");
+});
+
+test("tables, hints and advice", async () => {
+  const window = await open("samples/warehouse", "light", { width: 1380, height: 560 });
+  await window.page.locator(".explorer-folders-view .monaco-list-row", { hasText: "jobs" }).click();
+  await window.openFile("customer_value.py");
+  await window.showTables();
+  await window.tables.getByRole("treeitem").filter({ hasText: "shop.tickets" }).click();
+  await window.quickFixes("join(products", /broadcast/i);
+  await window.page.keyboard.press("Escape");
+  await take(window, "tables");
+  await window.quickFixes("join(customers", /bucket/i);
+  await take(window, "advice");
 });

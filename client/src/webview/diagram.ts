@@ -35,13 +35,12 @@ function card(id: string, operator: PlanOperator, reveal: (location: Source) => 
   const box = button(
     id,
     `operator ${exchange ?? family(name)}`,
-    () => location && reveal(location),
+    () => reveal(location),
     element("span", "heading", element("span", "name", name), element("span", "line", place)),
     detail !== "" && element("span", "detail", detail),
     reason !== undefined && element("span", "reason", ...sentence(reason)),
   );
   box.title = [`${name} ${detail}`, reason ?? []].flat().join("\n\n");
-  if (!location) box.ariaDisabled = "true";
   return box;
 }
 

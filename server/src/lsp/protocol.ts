@@ -77,9 +77,9 @@ export interface PlanOperator {
   readonly reason?: string;
   /** Set on an operator that ends a stage. */
   readonly exchange?: "shuffle" | "broadcast";
-  readonly location?: Source;
+  readonly location: Source;
   /** The location in a few words: `line 12`, or `load.py:12` in another file than the plan's. */
-  readonly place?: string;
+  readonly place: string;
   readonly children: readonly PlanOperator[];
 }
 

@@ -45,19 +45,23 @@ function source(documents: Documents, location: Location): Source {
 }
 
 function picture(documents: Documents, plan: Plan): PlanPicture {
-  const operator = ({ name, text, reason, exchange, location, children }: PlanNode): PlanOperator => ({
-    name,
-    detail: detailOf(name, text),
-    reason,
-    exchange,
-    location: location && source(documents, location),
-    place: location && placeName(location, plan.location),
-    children: children.map(operator),
-  });
+  // An operator that Spark adds by itself belongs to the line of the one that it serves.
+  const operator = (node: PlanNode, served: Location): PlanOperator => {
+    const { name, text, reason, exchange, location = served, children } = node;
+    return {
+      name,
+      detail: detailOf(name, text),
+      reason,
+      exchange,
+      location: source(documents, location),
+      place: placeName(location, plan.location),
+      children: children.map((child) => operator(child, location)),
+    };
+  };
   const { verdict, text, tree, assumptions } = plan;
   const callers = plan.calls.map((call) => placeName(call, plan.location)).join(", then ");
   const notes = callers ? [`As called from ${callers}.`, ...plan.notes] : plan.notes;
-  return { verdict, text, notes, assumptions, root: operator(tree) };
+  return { verdict, text, notes, assumptions, root: operator(tree, plan.location) };
 }
 
 /** The default catalog's name would push the table's own out of a narrow box. */
