@@ -87,3 +87,13 @@ test("a helper's count, which other tables share, is not changed", async () => {
   `);
   expect(project.fixAll({ unsafe: true })).toEqual({});
 });
+
+test.each([
+  ["a session refuses the real key", 'spark.conf.set("spark.executor.memroy", "4g")', []],
+  ["the builder takes it", 'SparkSession.builder.config("spark.executor.memroy", "4g").getOrCreate()', ["unsafe"]],
+  ["the real key takes no flag", 'spark.conf.set("spark.sql.autoBroadcastJoinThreshold.enabled", False)', ["manual"]],
+  ["the real key changes what is deleted", 'spark.conf.set("spark.sql.partitionOverwriteMode", "dynamic")', ["unsafe"]],
+])("a setting is not renamed by --fix where %s", async (_, code, kinds) => {
+  const project = await fixture({ "job.py": `from pyspark.sql import SparkSession\n${code}\n` });
+  expect(project.fixes("unknown-config").map(({ kind }) => kind)).toEqual(kinds);
+});

@@ -143,6 +143,7 @@ describe("settings", () => {
     meant("spark.shuffle.partitions", "spark.sql.shuffle.partitions"),
     meant("spark.sql.autobroadcastjointhreshold", "spark.sql.autoBroadcastJoinThreshold"),
     meant("spark.sql.bucketing.enabled", "spark.sql.sources.bucketing.enabled"),
+    meant("spark.sql.maxPartitionBytes", "spark.sql.files.maxPartitionBytes"),
     meant("partitionOverwriteMode", "spark.sql.sources.partitionOverwriteMode"),
     meant(
       "spark.sql.sources.bucketing.autoBucketedScanEnabled",
@@ -166,6 +167,8 @@ describe("settings", () => {
       "spark.sql.dynamicPartitionPruning.enabled",
       "hive.exec.dynamic.partition.mode",
       "spark.myapp.partitions",
+      "spark.app.mode",
+      "spark.sql.gcs.temporaryBucket",
     ].map((key) => [set(key)] as const),
   ]);
   rows("unknown-config", "", [[set("spark.sql.unionOutputPartitioning"), "info", "It exists in 4.1 and 4.3"]], ["3.5"]);

@@ -33,9 +33,10 @@ const FOREIGN =
 /** Amazon EMR's own keys, which look like Spark's. */
 const EMR =
   /^spark\.sql\.(?:dynamicPartitionPruning\.enabled|bloomFilterJoin\.enabled|optimizer\.sizeBasedJoinReorder\.enabled)$/;
+const SHORT_KEY = 20;
 const ABOUT_LAYOUT = /^spark\.sql\..*(?:bucket|partition)/i;
 /** Settings that change how a query runs, and not what it stores. */
-const TUNING = /shuffle|adaptive|bucket|broadcast|join|memory|cores/i;
+const TUNING = /shuffle|adaptive|bucket|broadcast/i;
 
 /** A key without the parts that people leave out or add, and without case and separators. */
 function gist(key: string): string {
@@ -45,14 +46,42 @@ function gist(key: string): string {
     .replace(/[\s._-]/g, "");
 }
 
+const lastPart = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
+
 function nearMiss(key: string, version: SparkVersion): string | undefined {
   const keys = keysOf(version);
-  const own = gist(key);
+  const slip = nearestName(key, keys, key.length > SHORT_KEY ? 2 : 1);
+  // One other letter in a short key is as likely another word: `spark.app.mode`, `spark.api.mode`.
+  const letters = (text: string): string => [...text.toLowerCase()].sort().join("");
+  if (slip && (key.length > SHORT_KEY || slip.length !== key.length || letters(slip) === letters(key))) return slip;
   // A key with no namespace at all is not the user's own either, if it spells out one of Spark's.
-  const isOurs = /^\s*(?:spark|sql)\./i.test(key) || /^[a-z]+(?:[A-Z][a-z]+){2,}$/.test(key);
+  const isSpelledOut = /^[a-z]+(?:[A-Z][a-z]+){2,}$/.test(lastPart(key));
+  if (!/^\s*(?:spark|sql)\./i.test(key) && (key.includes(".") || !isSpelledOut)) return undefined;
+  const own = gist(key);
+  const misplaced =
+    isSpelledOut && ABOUT_LAYOUT.test(key)
+      ? keys.filter((other) => other.startsWith("spark.sql.") && lastPart(other) === lastPart(key))
+      : [];
+  return keys.find((other) => gist(other) === own) ?? (misplaced.length === 1 ? misplaced[0] : undefined);
+}
+
+/** Whether a key lies in a namespace below `spark.sql` that Spark does not have, as those of connectors do. */
+function isOfConnector(key: string, version: SparkVersion): boolean {
+  const namespace = /^spark\.sql\.[^.]+\./.exec(key)?.[0];
   return (
-    nearestName(key, keys, key.length > 20 ? 2 : 1) ?? (isOurs ? keys.find((other) => gist(other) === own) : undefined)
+    namespace !== undefined &&
+    !ABOUT_LAYOUT.test(namespace) &&
+    !keysOf(version).some((other) => other.startsWith(namespace))
   );
+}
+
+/** Nothing where the real key would raise: a running session refuses the cluster's settings. */
+function renameKind(context: RuleContext, { key, call }: SettingMade, meant: string): Fix["kind"] | undefined {
+  const isAtRunTime = !call?.receiver || call.name === "setConf" || /\.conf$/.test(textOf(context, call.receiver));
+  if (!meant.startsWith("spark.sql.")) return isAtRunTime ? undefined : "unsafe";
+  const isFlag = (name: string): boolean => /enabled?$/i.test(name);
+  if (isFlag(key.value) && !isFlag(meant)) return "manual";
+  return TUNING.test(meant) ? "safe" : "unsafe";
 }
 
 function wordsOf(key: string): string[] {
@@ -72,7 +101,8 @@ function closest(key: string, version: SparkVersion): string | undefined {
   return best && best.shared >= 3 ? best.other : undefined;
 }
 
-function findingOf(context: RuleContext, { key, origin, call }: SettingMade): Finding | undefined {
+function findingOf(context: RuleContext, setting: SettingMade): Finding | undefined {
+  const { key, origin, call } = setting;
   const { version } = context;
   const name = key.value;
   if (isSymbolic(name) || FOREIGN.test(name) || EMR.test(name)) return undefined;
@@ -86,10 +116,10 @@ function findingOf(context: RuleContext, { key, origin, call }: SettingMade): Fi
   }
   const meant = nearMiss(name, version);
   if (meant) {
-    const fixes = (): Fix[] => rename(context, key, meant, TUNING.test(meant) ? "safe" : "unsafe");
+    const fixes = (): Fix[] => rename(context, key, meant, renameKind(context, setting, meant));
     return { ...place, message: `${ignored} Did you mean \`${meant}\`?`, fixes };
   }
-  if (!ABOUT_LAYOUT.test(name)) return undefined;
+  if (!ABOUT_LAYOUT.test(name) || isOfConnector(name, version)) return undefined;
   const similar = closest(name, version);
   return similar
     ? {
@@ -100,9 +130,14 @@ function findingOf(context: RuleContext, { key, origin, call }: SettingMade): Fi
     : { ...place, message: `${ignored} Remove it.` };
 }
 
-function rename(context: RuleContext, { value, span }: SettingMade["key"], meant: string, kind: Fix["kind"]): Fix[] {
+function rename(
+  context: RuleContext,
+  { value, span }: SettingMade["key"],
+  meant: string,
+  kind: Fix["kind"] | undefined,
+): Fix[] {
   const text = textOf(context, span);
-  return text.includes(value)
+  return kind && text.includes(value)
     ? fixOf(`Change to \`${meant}\``, kind, [{ span, text: text.replace(value, meant) }])
     : [];
 }
