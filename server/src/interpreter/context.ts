@@ -9,7 +9,7 @@ import type { TableKey, TableLookup } from "../storage/catalog.ts";
 import type { Table } from "../storage/table.ts";
 import type { Source } from "../syntax/source.ts";
 import { emptyFacts, type Facts, type Query, type SettingMade, type Snapshot, type Step } from "./facts.ts";
-import { Cell, Journal, type Merge } from "./journal.ts";
+import { BEFORE_ALL, Cell, Journal, type Merge } from "./journal.ts";
 
 /** What a run may ask of the workspace. */
 export interface Host {
@@ -54,7 +54,7 @@ export class Context implements Session {
 
   /** A cell for state that lasts as long as the session. For the state of a new object, use `journal.cell`. */
   cell<T>(value: T, merge: Merge<T>): Cell<T> {
-    return new Cell(this.journal, value, { merge }, 0);
+    return new Cell(this.journal, value, { merge }, BEFORE_ALL);
   }
 
   /** The run's one instance of a class, such as the catalog. Make its cells with `cell`. */

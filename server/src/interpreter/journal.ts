@@ -6,6 +6,9 @@ export type Merge<T> = (a: T, b: T, at: Span) => T;
 /** The last value of each cell that a branch changed. */
 export type Changes = ReadonlyMap<Cell<unknown>, unknown>;
 
+/** The epoch of state that every branch restores. */
+export const BEFORE_ALL = -(2 ** 30);
+
 /** A piece of mutable state whose changes can be rolled back. */
 export class Cell<T> {
   constructor(
@@ -38,6 +41,8 @@ export class Cell<T> {
 /** Lets the interpreter run each side of a condition that it cannot decide, and keep what they agree on. */
 export class Journal {
   epoch = 0;
+  /** The epochs of `lasting` code count up from far below the others. */
+  private earlyEpoch = BEFORE_ALL;
   private open: { epoch: number; before: Map<Cell<unknown>, unknown> }[] = [];
 
   cell<T>(value: T, merge: Merge<T>): Cell<T> {
@@ -79,14 +84,19 @@ export class Journal {
     this.commit(this.attempt(() => body(snapshot)).result, at);
   }
 
-  /** Runs `body` so that no branch in progress undoes it, as befits an import, which happens only once. */
+  /**
+   * Runs `body` so that no branch in progress undoes it, as befits an import, which happens only once. What it makes
+   * counts as older than those branches, so they do undo their own changes to it.
+   */
   lasting(body: () => void): void {
-    const { open } = this;
+    const { open, epoch } = this;
     this.open = [];
+    if (epoch >= 0) this.epoch = this.earlyEpoch;
     try {
       body();
     } finally {
       this.open = open;
+      if (epoch >= 0) [this.earlyEpoch, this.epoch] = [this.epoch, epoch];
     }
   }
 

@@ -127,7 +127,7 @@ export function frameMethod(frame: Frame, call: Call, context: Context): Value {
     join(frame, call, context) ??
     setOperation(frame, call, context) ??
     changePartitioning(frame, call, context) ??
-    reshape(frame, call, context);
+    reshape(frame, call);
   if (result) return frameValue(result);
   if (ACTIONS.has(name)) context.query("action", frame.plan, origin, name);
   if (ACTIONS.has(name) || INSPECTIONS.has(name))

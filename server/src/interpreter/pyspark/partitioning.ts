@@ -61,6 +61,7 @@ function usable(count: Argument | undefined): number | string | undefined {
 function countFacts(count: Argument | undefined): Pick<Step, "count" | "countType"> {
   if (!count) return {};
   const { span, value: given } = count;
+  if (given.kind === "unknown" && given.isFloat) return { countType: { value: "float", span } };
   const value = countOf(given);
   if (value !== undefined) return { count: { value, span } };
   return given.kind === "float" || given.kind === "str" ? { countType: { value: given.kind, span } } : {};

@@ -12,27 +12,29 @@ import {
   opaque,
 } from "../../catalyst/expressions/build.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
-import { defaultName } from "../../catalyst/expressions/print.ts";
 import { make } from "../../catalyst/logical/make.ts";
-import { sameType, STRING, TIMESTAMP, UNKNOWN } from "../../catalyst/types.ts";
+import { BOOLEAN, sameType, TIMESTAMP } from "../../catalyst/types.ts";
 import type { Context } from "../context.ts";
 import { argument, type Call, flatten, valueAt } from "../python/call.ts";
 import { itemsOf, listOf } from "../python/containers.ts";
 import { fresh } from "../python/unknowns.ts";
-import { countOf, frameValue, NONE, type Value } from "../python/values.ts";
-import { columnOf, keysOf, listed, schemaOf, textArgument } from "./arguments.ts";
+import { countOf, frameValue, int, NONE, type Value } from "../python/values.ts";
+import { columnOf, keysOf, listed, literalOf, schemaOf, textArgument } from "./arguments.ts";
 
-export function reshape(frame: Frame, call: Call, context: Context): Frame | undefined {
+export function reshape(frame: Frame, call: Call): Frame | undefined {
   const { name, origin } = call;
   switch (name) {
     case "unpivot":
     case "melt":
-      return unpivot(frame, call, context);
+      return unpivot(frame, call);
     case "to":
       return conformed(frame, call);
     case "sampleBy": {
       const stratum = columnOf(valueAt(call, 0, "col") ?? NONE);
-      return frame.filter(opaque("sampled", [stratum, callOf("rand", [])]), origin);
+      return frame.filter(
+        opaque("UDF", [stratum, callOf("rand", [literalOf(valueAt(call, 2, "seed") ?? int(0))])], BOOLEAN),
+        origin,
+      );
     }
     case "describe":
     case "summary":
@@ -46,28 +48,14 @@ export function reshape(frame: Frame, call: Call, context: Context): Frame | und
   }
 }
 
-function unpivot(frame: Frame, call: Call, context: Context): Frame | undefined {
-  const [ids = [], given] = [argument(call, 0, "ids"), argument(call, 1, "values")].map(
-    (arg) => arg && keysOf(flatten([arg])).map((key) => frame.resolve(key)),
+function unpivot(frame: Frame, call: Call): Frame | undefined {
+  const [ids = [], values] = [argument(call, 0, "ids"), argument(call, 1, "values")].map(
+    (arg) => arg && keysOf(flatten([arg])),
   );
-  const kept = ids.filter((id) => id.kind === "attribute");
-  if (kept.length < ids.length || (!given && frame.schema.open)) return undefined;
-  const values: readonly Expression[] =
-    given ?? frame.plan.output.filter(({ id }) => !kept.some((key) => key.id === id));
-  const type = values.reduce(
-    (wider, value) => widerType(wider, value.type, false) ?? UNKNOWN,
-    values[0]?.type ?? UNKNOWN,
-  );
-  const columns = [
-    ...kept,
-    attribute(textArgument(call, 2, "variableColumnName") ?? "variable", STRING, false),
-    attribute(textArgument(call, 3, "valueColumnName") ?? "value", type),
-  ];
-  const projections = values.map((value) => [...kept, literal(defaultName(value)), castTo(value, type)]);
-  return new Frame(
-    make({ kind: "expand", children: [frame.plan], projections, columns, origin: call.origin }),
-    context,
-  );
+  if (!values && frame.schema.open) return undefined;
+  const nameColumn = textArgument(call, 2, "variableColumnName") ?? "variable";
+  const valueColumn = textArgument(call, 3, "valueColumnName") ?? "value";
+  return frame.unpivot({ ids, values, nameColumn, valueColumn }, call.origin);
 }
 
 /** `df.to(schema)` */
@@ -81,23 +69,15 @@ function conformed(frame: Frame, call: Call): Frame | undefined {
   return frame.select(list, call.origin);
 }
 
-/** Spark sorts each partition by every column that has an order, so that the parts never overlap. */
 export function randomSplit(frame: Frame, call: Call, context: Context): Value {
   const { name, origin } = call;
   const { values, rest } = itemsOf(valueAt(call, 0, "weights") ?? NONE, call.span, context);
   if (rest) return fresh(`${name}()`, call.span, context);
   const weights = values.map((weight) => (weight.kind === "int" || weight.kind === "float" ? weight.value : 1));
   const share = (count: number) => sum(weights.slice(0, count)) / sum(weights);
-  const { plan } = frame.sort(
-    frame.plan.output.filter(({ type }) => type.name !== "map"),
-    false,
-    origin,
-  );
   const seed = countOf(valueAt(call, 1, "seed")) ?? 0;
-  const part = (i: number) =>
-    make({ kind: "sample", children: [plan], from: share(i), to: share(i + 1), withReplacement: false, seed, origin });
   return listOf(
-    weights.map((_, i) => frameValue(new Frame(part(i), context))),
+    weights.map((_, i) => frameValue(frame.split(share(i), share(i + 1), seed, origin))),
     context,
   );
 }

@@ -1,3 +1,4 @@
+import { spanKey } from "../../base/span.ts";
 import { pythonUdf } from "../../catalyst/expressions/build.ts";
 import type { Expression, PythonUdf } from "../../catalyst/expressions/expression.ts";
 import { STRING } from "../../catalyst/types.ts";
@@ -16,6 +17,8 @@ export class Udf extends PyObject {
     /** The declared return type. */
     readonly returns: Value | undefined,
     private readonly flavor: PythonUdf["flavor"],
+    /** Tells two functions of one name apart. */
+    private readonly definition?: string,
     private deterministic = true,
   ) {
     super();
@@ -27,11 +30,12 @@ export class Udf extends PyObject {
   }
 
   appliedTo(inputs: readonly Expression[]): Expression {
-    return pythonUdf(this.name, inputs, this.returns ? typeOf(this.returns) : STRING, this.flavor, this.deterministic);
+    const type = this.returns ? typeOf(this.returns) : STRING;
+    return { ...pythonUdf(this.name, inputs, type, this.flavor, this.deterministic), definition: this.definition };
   }
 
   renamed(name: string): Udf {
-    return new Udf(name, this.returns, this.flavor, this.deterministic);
+    return new Udf(name, this.returns, this.flavor, this.definition, this.deterministic);
   }
 
   override method(call: Call): Value | undefined {
@@ -59,7 +63,12 @@ export function makeUdf(maker: string, call: Call): Value {
   const wrap = (fn: Value | undefined) => {
     // Its body works on Python values, so it holds no frames.
     if (fn instanceof PyFunction) fn.env.activation.runtime.markEntered(fn);
-    return new Udf(functionName(fn), returns, flavorOf(maker, fn, call));
+    return new Udf(
+      functionName(fn),
+      returns,
+      flavorOf(maker, fn, call),
+      fn instanceof PyFunction ? spanKey(fn.span) : undefined,
+    );
   };
   return isDecorator ? new Builtin(maker, (use) => wrap(valueAt(use, 0))) : wrap(first);
 }

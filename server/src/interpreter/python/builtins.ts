@@ -37,7 +37,8 @@ export function numeric(kind: "int" | "float" | "same", compute: (value: number)
   return (call, context) => {
     const [value = int(0)] = positionalValues(call);
     if (value.kind === "bool") return { kind: kind === "float" ? kind : "int", value: Number(value.value) };
-    if (call.name === "int" && value.kind === "unknown") return { ...value, nature: "plain" };
+    if (call.name === "int" && value.kind === "unknown")
+      return value.isFloat ? plainResult(call, context) : { ...value, nature: "plain", isText: false };
     const isNumeral = value.kind === "str" && /^\s*-?\d+(?:\.\d+)?\s*$/.test(value.value);
     if (call.args.length > 1 || !(isNumeral || value.kind === "int" || value.kind === "float"))
       return plainResult(call, context);
@@ -129,7 +130,9 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     dict: (call, context) => dictOf(updatedEntries(NO_ENTRIES, call, context), context),
     str: (call, context) => {
       const [value = str("")] = positionalValues(call);
-      return value.kind === "unknown" ? { ...value, nature: "plain", isText: true } : textOf(value, call.span, context);
+      return value.kind === "unknown"
+        ? { ...value, nature: "plain", isText: true, isFloat: false }
+        : textOf(value, call.span, context);
     },
     int: numeric("int", Math.trunc),
     float: numeric("float", (value) => value),

@@ -98,7 +98,7 @@ export function mergeResults(results: readonly Value[], label: string, at: Span,
   const standIn = fresh(label, at, context);
   const site = { label: standIn.label, identity: standIn.identity, at };
   const merged = results.length === 0 ? standIn : results.reduce((a, b) => mergeValues(a, b, site, context));
-  return merged.kind === "unknown" && merged.identity === site.identity ? { ...merged, anonymous: true } : merged;
+  return merged.kind === "unknown" && merged.label === site.label ? { ...merged, anonymous: true } : merged;
 }
 
 function evaluateOperation(left: Value, { operator, operand }: Operation, whole: Expr, env: Env): Value {

@@ -4,6 +4,7 @@ import type { Context } from "../context.ts";
 import { Column } from "../pyspark/column.ts";
 import { frameOf } from "../pyspark/evidence.ts";
 import { dictOf, sequenceOf } from "./containers.ts";
+import { dependent, identityOf } from "./unknowns.ts";
 import { type Entries, isSequence, type Items, NONE, PyObject, type Unknown, unknown, type Value } from "./values.ts";
 
 /** Names the unknown value that stands for two that differ. */
@@ -26,7 +27,10 @@ export function mergeValues(a: Value, b: Value, site: MergeSite, context: Contex
   const depth = context.service(MergeDepth);
   try {
     const merged = ++depth.value > DEEPEST ? undefined : mergeDifferent(a, b, site, context);
-    return merged ?? { ...unknown(site.label, site.identity, sharedNature(a, b)), isText: isText(a) && isText(b) };
+    if (merged) return merged;
+    // Another run of the same statement may merge other values.
+    const identity = `${site.identity}(${identityOf(a)}|${identityOf(b)})`;
+    return { ...dependent(site.label, identity, sharedNature(a, b)), isText: isText(a) && isText(b) };
   } finally {
     depth.value--;
   }

@@ -4,9 +4,11 @@ import type { Span } from "../../base/span.ts";
 import { parseModule } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
+import { BEFORE_ALL } from "../journal.ts";
 import { injectedGlobal } from "../pyspark/library.ts";
 import { isTestFile } from "../test-files.ts";
 import { builtinNamed } from "./builtins.ts";
+import { asImport, Deferred } from "./deferred.ts";
 import { Runtime } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { runStatement } from "./statements.ts";
@@ -29,6 +31,7 @@ export class PyModule extends PyObject implements Exporter {
   readonly isTest: boolean;
   #started = false;
   #searching = false;
+  #deferred: Deferred | undefined;
 
   constructor(
     readonly source: Source,
@@ -38,7 +41,7 @@ export class PyModule extends PyObject implements Exporter {
     scope?: Scope,
   ) {
     super();
-    this.scope = scope ?? new Scope(context);
+    this.scope = scope ?? new Scope(context, undefined, BEFORE_ALL);
     this.isTest = isTestFile(source.file, context.host.root);
   }
 
@@ -56,18 +59,13 @@ export class PyModule extends PyObject implements Exporter {
     }
   }
 
-  /** Runs it as an import does: once, and the same whoever asks. */
+  /** Imports it, once. */
   load(context: Context): void {
     if (this.#started) return;
-    const runtime = context.service(Runtime);
-    const { calls } = context;
-    const { iteration } = runtime;
-    [context.calls, runtime.iteration] = [[], ""];
-    try {
-      context.journal.lasting(() => context.quietly(() => this.execute(context)));
-    } finally {
-      [context.calls, runtime.iteration] = [calls, iteration];
-    }
+    this.#started = true;
+    const deferred = new Deferred({ context, runtime: context.service(Runtime), module: this, scope: this.scope });
+    this.#deferred = deferred;
+    asImport(context, () => deferred.runModule());
   }
 
   exported(name: string, context: Context): Value | undefined {
@@ -87,6 +85,7 @@ export class PyModule extends PyObject implements Exporter {
 
   override setAttribute(name: string, value: Value | undefined, _: Span, context: Context): void {
     this.load(context);
+    this.#deferred?.settle();
     this.scope.set(name, value && named(value, name));
   }
 

@@ -128,7 +128,7 @@ function unknownOperation(operator: string, a: Value, b: Value, span: Span, cont
   );
   const nature = natures.includes(undefined) ? undefined : natures.includes("foreign") ? "foreign" : "plain";
   const areScalars = [a, b].every((value) => value.kind === "unknown" || value.kind === "str" || isNumber(value));
-  return areScalars
-    ? dependent(label, `(${identityOf(a)}${operator}${identityOf(b)})`, nature)
-    : fresh(label, span, context, nature);
+  if (!areScalars) return fresh(label, span, context, nature);
+  const result = dependent(label, `(${identityOf(a)}${operator}${identityOf(b)})`, nature);
+  return operator === "/" && nature === "plain" && (isNumber(a) || isNumber(b)) ? { ...result, isFloat: true } : result;
 }

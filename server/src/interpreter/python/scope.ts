@@ -20,8 +20,9 @@ export class Scope {
   constructor(
     private readonly context: Context,
     readonly parent?: Scope,
+    epoch = context.journal.epoch,
   ) {
-    this.#epoch = context.journal.epoch;
+    this.#epoch = epoch;
   }
 
   own(name: string): Value | undefined {

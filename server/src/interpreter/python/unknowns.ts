@@ -57,7 +57,9 @@ export function writtenAs({ file, start, end }: Span, context: Context): string 
 }
 
 export function identityOf(value: Value): string {
-  return value.kind === "unknown" ? value.identity : (hashKey(value) ?? value.kind);
+  if (value.kind === "unknown") return value.identity;
+  // The key of any other object differs from run to run.
+  return value.kind === "object" ? (value.hash ?? value.kind) : (hashKey(value) ?? value.kind);
 }
 
 export function named(value: Value, label: string): Value {

@@ -64,6 +64,8 @@ export interface Unknown {
   readonly sample?: Value;
   /** Known to be one string. */
   readonly isText?: boolean;
+  /** Known to be a float. */
+  readonly isFloat?: boolean;
   /** It has no name yet, and takes that of the first variable to hold it. */
   readonly anonymous?: boolean;
 }
