@@ -143,7 +143,7 @@ const LIMIT_MESSAGES: Partial<Record<LimitName, (limit: string) => string>> = {
   callDepth: (limit) => `Did not follow a call that is more than ${limit} calls deep.`,
   loopSteps: (limit) => `Did not follow the passes of a loop one by one after ${limit} statements and calls.`,
   loopIterations: (limit) => `Did not follow a loop of more than ${limit} iterations one by one.`,
-  steps: (limit) => `Skipped the rest of the file after ${limit} statements and calls.`,
+  steps: (limit) => `Stopped following calls and loops after ${limit} steps in this file.`,
   planNodes: (limit) => `The plan has more than ${limit} operators, so its earlier part is left out.`,
   planDepth: (limit) => `The plan is more than ${limit} operators deep, so its earlier part is left out.`,
   constantLength: (limit) => `Did not compute a value of more than ${limit} characters or items.`,

@@ -1,6 +1,5 @@
 // The transformations that Spark builds out of other operators: unpivoting, splitting and statistics.
 
-import { castTo, widerType } from "../../catalyst/analyzer/coercion.ts";
 import { Frame, UNKNOWN_SCHEMA } from "../../catalyst/analyzer/frame.ts";
 import {
   alias,

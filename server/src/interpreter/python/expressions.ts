@@ -14,11 +14,11 @@ import { branch, type Env, perhaps, spanOf } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { concat, formatted, inserted } from "./strings.ts";
 import { fresh, writtenAs } from "./unknowns.ts";
-import { bool, type Items, NONE, type Str, type Value } from "./values.ts";
+import { bool, isSequence, type Items, NONE, type Str, type Value } from "./values.ts";
 
 export function evaluate(node: Expr, env: Env): Value {
   const { context } = env;
-  if (node.kind === "name") return lookUpName(node.name, env);
+  if (node.kind === "name") return weighed(lookUpName(node.name, env), env);
   if (node.kind === "chain") return evaluateChain(node, node.links.length, env);
   const span = spanOf(env, node);
   switch (node.kind) {
@@ -153,10 +153,11 @@ function evaluateItems(nodes: readonly Expr[], env: Env): Items {
 export function evaluateChain({ head, links }: Chain, count: number, env: Env): Value {
   const { context } = env;
   const special = head.kind === "name" && links[0]?.kind === "call" ? callOnScope(head.name, env) : undefined;
-  let value = special ?? evaluate(head, env);
+  let value = special ?? (head.kind === "name" ? lookUpName(head.name, env) : evaluate(head, env));
   for (let i = special ? 1 : 0; i < count; i++) {
     const link = links[i]!;
     const next = i + 1 < count ? links[i + 1] : undefined;
+    if (value.kind === "str" || link.kind !== "subscript" || link.key.kind === "slice") value = weighed(value, env);
     if (link.kind === "attribute") {
       const name = spanOf(env, { start: link.end - link.name.length, end: link.end });
       if (next?.kind !== "call") value = attributeOf(value, link.name, name, context);
@@ -177,7 +178,26 @@ export function evaluateChain({ head, links }: Chain, count: number, env: Env): 
         );
     }
   }
-  return value;
+  return weighed(value, env);
+}
+
+/** Shorter strings and containers cost nothing to speak of. */
+const LARGE = 2_000;
+const ITEMS_PER_STEP = 16;
+
+/** Whatever is done with a large value may take time in proportion, so each use counts against the run's steps. */
+function weighed(value: Value, { activation: { runtime }, statement, context }: Env): Value {
+  const size =
+    value.kind === "str"
+      ? value.value.length / 8
+      : value.kind === "dict"
+        ? value.entries.get().pairs.size
+        : isSequence(value)
+          ? value.items.get().values.length
+          : 0;
+  if (size < LARGE) return value;
+  runtime.steps += Math.round(size / ITEMS_PER_STEP);
+  return runtime.hasBudget(statement) ? value : fresh("…", statement, context);
 }
 
 /** The built-ins whose result depends on where they are called. */
