@@ -43,6 +43,8 @@ export class Journal {
   epoch = 0;
   /** The epochs of `lasting` code count up from far below the others. */
   private earlyEpoch = BEFORE_ALL;
+  /** The epoch of the oldest cell that has changed since `watch` began. */
+  private oldestChanged = 0;
   private open: { epoch: number; before: Map<Cell<unknown>, unknown> }[] = [];
 
   cell<T>(value: T, merge: Merge<T>): Cell<T> {
@@ -50,8 +52,20 @@ export class Journal {
   }
 
   willChange(cell: Cell<unknown>): void {
+    if (cell.epoch < this.oldestChanged) this.oldestChanged = cell.epoch;
     const branch = this.open.at(-1);
     if (branch && cell.epoch < branch.epoch && !branch.before.has(cell)) branch.before.set(cell, cell.get());
+  }
+
+  /** Runs `body`, and tells whether it changed a cell that was there before. */
+  watch<R>(body: () => R): { result: R; changedOlder: boolean } {
+    const outer = this.oldestChanged;
+    const start = (this.oldestChanged = ++this.epoch);
+    try {
+      return { result: body(), changedOlder: this.oldestChanged < start };
+    } finally {
+      this.oldestChanged = Math.min(outer, this.oldestChanged);
+    }
   }
 
   /** Runs `body`, then undoes its changes and returns them. */

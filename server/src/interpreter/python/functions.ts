@@ -10,6 +10,7 @@ import { type Call, callWith, implicitCall, keywords, positionalValues } from ".
 import { type PyClass, Super } from "./classes.ts";
 import { concatItems, dictOf, itemsOf, NO_ENTRIES, sequenceOf, withEntries } from "./containers.ts";
 import { evaluate, mergeResults } from "./expressions.ts";
+import { IdleCalls } from "./idle-calls.ts";
 import { callValue } from "./members.ts";
 import { type Activation, type Env, spanOf, withExits } from "./runtime.ts";
 import { Scope } from "./scope.ts";
@@ -71,7 +72,11 @@ export class PyFunction extends PyObject {
     const { calls } = context;
     context.calls = [...calls, call.origin.span];
     try {
-      return this.run(this.bind(call, context), context, onYield);
+      const values = this.bind(call, context);
+      const run = () => this.run(values, context, onYield);
+      // A nested function also depends on the variables around it.
+      if (onYield || this.env.activation.function) return run();
+      return context.service(IdleCalls).follow(this.code, values, call.origin.span, run);
     } finally {
       context.calls = calls;
     }
