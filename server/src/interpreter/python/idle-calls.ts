@@ -3,9 +3,12 @@
 import type { Span } from "../../base/span.ts";
 import type { Context } from "../context.ts";
 import { holdsFrame } from "../pyspark/evidence.ts";
+import { Instance, PyClass } from "./classes.ts";
+import { dictOf, NO_ENTRIES, sequenceOf, withEntries } from "./containers.ts";
+import { PyFunction } from "./functions.ts";
 import { Runtime } from "./runtime.ts";
 import { fresh } from "./unknowns.ts";
-import { isSequence, NONE, type Value } from "./values.ts";
+import { isSequence, NONE, type Unknown, type Value } from "./values.ts";
 
 /** A shorter call is cheaper to follow than to recognise. */
 const COSTLY_STEPS = 25;
@@ -17,7 +20,7 @@ type Likeness = readonly unknown[];
 
 export class IdleCalls {
   /** By the function's code, what the arguments of its idle calls were like, and their results. */
-  readonly #known = new Map<object, { likeness: Likeness; result: Value }[]>();
+  readonly #known = new Map<object, { likeness: Likeness; result: Value; span: Span }[]>();
 
   constructor(private readonly context: Context) {}
 
@@ -26,30 +29,65 @@ export class IdleCalls {
     const earlier = this.#known.get(code);
     const likeness = earlier && this.#likeness(values);
     const same = likeness && earlier.find((call) => isSame(call.likeness, likeness));
-    if (same) return this.#standIn(same.result, span);
+    if (same) return this.#standIn(same.result, same.span, span);
 
     const runtime = context.service(Runtime);
     const { steps, frameUses } = runtime;
     const { result, changedOlder } = context.journal.watch(run);
     if (runtime.steps - steps < COSTLY_STEPS || changedOlder || runtime.frameUses > frameUses) return result;
-    const seen = isVague(result, values, DEEPEST) ? this.#likeness(values) : undefined;
-    if (seen) this.#known.set(code, [...(earlier ?? []).slice(-MOST_ITEMS), { likeness: seen, result }]);
+    const given: Unknown[] = [];
+    const seen = this.#likeness(values, given);
+    if (!seen || !isVague(result, given, DEEPEST)) return result;
+    // A copy, since the caller may change a list that it gets.
+    const call = { likeness: seen, result: this.#standIn(result, span, span), span };
+    this.#known.set(code, [...(earlier ?? []).slice(-MOST_ITEMS), call]);
     return result;
   }
 
-  #standIn(result: Value, span: Span): Value {
-    if (result.kind === "none") return NONE;
-    const value = fresh("…", span, this.context, result.kind === "unknown" ? result.nature : "plain");
-    return result.kind === "unknown" ? { ...value, label: result.label, isText: result.isText } : value;
+  /** The earlier result, with new unknown values in place of those that the earlier call made. */
+  #standIn(result: Value, earlier: Span, span: Span): Value {
+    const { context } = this;
+    const { identity } = fresh("", span, context);
+    const renewed = (value: Unknown): Unknown => ({
+      ...value,
+      identity: value.identity.includes(`<${earlier.end}`) ? `${identity}/${value.identity}` : value.identity,
+      sample: value.sample && copy(value.sample),
+    });
+    const copy = (value: Value): Value => {
+      if (value.kind === "unknown") return renewed(value);
+      if (isSequence(value)) {
+        const { values, rest, unordered } = value.items.get();
+        return sequenceOf(value.kind, { values: values.map(copy), rest: rest && renewed(rest), unordered }, context);
+      }
+      if (value.kind !== "dict") return value;
+      const { pairs, open } = value.entries.get();
+      return dictOf(
+        withEntries(
+          NO_ENTRIES,
+          [...pairs.values()].map(([key, item]) => [key, copy(item)]),
+          open,
+        ),
+        context,
+      );
+    };
+    return copy(result);
   }
 
-  /** All that a function can tell its arguments apart by. Nothing if that is too much to say. */
-  #likeness(values: readonly Value[]): Likeness | undefined {
+  /** All that a function can tell its arguments apart by. Nothing if that is too much to say. Fills `unknowns`. */
+  #likeness(values: readonly Value[], unknowns: Unknown[] = []): Likeness | undefined {
     const marks: unknown[] = [];
     const add = (value: Value, depth: number): boolean => {
       marks.push(value.kind);
+      if (value.kind === "unknown") unknowns.push(value);
       if (value.kind === "unknown") marks.push(value.nature, holdsFrame(value, this.context));
-      else if (value.kind === "object") return false;
+      else if (value instanceof Instance)
+        return (
+          depth > 0 &&
+          marks.push(value.class) > 0 &&
+          value.fields.names().every((name) => marks.push(name) > 0 && add(value.fields.own(name) ?? NONE, depth - 1))
+        );
+      else if (value.kind === "object")
+        marks.push(value instanceof PyFunction || value instanceof PyClass ? value : value.constructor);
       else if ("value" in value) marks.push(value.value);
       else if (value.kind === "dict" || isSequence(value)) {
         const { items, isOpen } = contentsOf(value);
@@ -75,11 +113,14 @@ function contentsOf(value: Extract<Value, { items: unknown } | { entries: unknow
   return { items: [...pairs.values()].flat(), isOpen: open };
 }
 
-/** Whether a result holds nothing that could name a table or a column, or tie it to another value. */
-function isVague(result: Value, values: readonly Value[], depth: number): boolean {
-  if (result.kind === "unknown")
-    return result.anonymous === true && !result.derive && !result.revisit && !values.includes(result);
-  if (result.kind !== "dict" && !isSequence(result)) return result.kind === "none";
+/** Whether a result holds nothing that could name a table or a column, or tie it to an argument. */
+function isVague(result: Value, given: readonly Unknown[], depth: number): boolean {
+  if (result.kind === "unknown") {
+    const isTied = given.some(({ identity }) => result.identity.includes(identity));
+    return !isTied && !result.derive && !result.revisit;
+  }
+  if (result.kind !== "dict" && !isSequence(result)) return result.kind === "none" && depth === DEEPEST;
   const { items, isOpen } = contentsOf(result);
-  return isOpen && depth > 0 && items.every((item) => isVague(item, values, depth - 1));
+  const held = result.kind === "dict" ? items.filter((_, index) => index % 2 === 1) : items;
+  return depth > 0 && (isOpen || held.length > 0) && held.every((item) => isVague(item, given, depth - 1));
 }

@@ -15,6 +15,8 @@ import { int, type Items, PyObject, type Unknown, type Value } from "./values.ts
 const SHORT_LOOP = 3;
 /** The steps for a loop that only counts, or that has touched no frame. Its further passes seldom show anything new. */
 const BRIEF_STEPS = LIMITS.loopSteps / 5;
+/** The steps for a loop that only counts and has touched no frame, such as a solver's. */
+const NUMERIC_STEPS = 600;
 
 /** `range(...)`, which is never spelt out past the loop limit. */
 export class IntRange extends PyObject {
@@ -42,6 +44,7 @@ export class IntRange extends PyObject {
 export class Unrolling {
   private readonly runtime: Runtime;
   private passes = 0;
+  private start: Runtime["loopStart"];
   /** It goes through listed items, each of which may name another table. */
   private isListed = false;
 
@@ -85,6 +88,8 @@ export class Unrolling {
 
   mayContinue(): boolean {
     const { steps, frameUses, loopStart = { steps, frameUses } } = this.runtime;
+    const own = (this.start ??= { steps, frameUses });
+    if (!this.isListed && frameUses === own.frameUses && steps - own.steps > NUMERIC_STEPS) return false;
     const allowed = this.isListed && frameUses > loopStart.frameUses ? LIMITS.loopSteps : BRIEF_STEPS;
     const isShort =
       this.passes < SHORT_LOOP || (this.passes < LIMITS.loopIterations && steps - loopStart.steps < allowed);
