@@ -29,6 +29,11 @@ describe("the rewrite to saveAsTable", () => {
     ],
     [`for name in ["a", "b"]:\n    ${bucketed}.mode("overwrite").parquet("/lake/" + name)`, "several folders"],
     [`w = ${bucketed}.mode("overwrite")\nw.parquet("/lake/t")\nw.saveAsTable("other")`, "the writer is used again"],
+    ['spark.read.parquet("/t").write.bucketBy(8, "k").parquet("/t", "overwrite")', "the folder that its frame reads"],
+    [
+      'trips.where("day = 1").write.partitionBy("day").bucketBy(8, "id").parquet("/t", "overwrite")',
+      "every partition but day=1",
+    ],
     [`${bucketed}.jdbc("jdbc:h2:mem:", "t")`, "only files can be bucketed"],
     [`${bucketed}.format("delta").save("/lake/t")`, "delta tables do not use"],
   ])("is not offered for %s", async (code, reason) => {
@@ -60,6 +65,11 @@ describe("the rewrite to saveAsTable", () => {
     const project = await projectOf(`OUT = r"C:\\lake\\My Trips"\n${bucketed}.parquet(OUT)`);
     expect(project.fixAll()["job.py"]).toContain('.option("path", OUT).saveAsTable("my_trips_bucketed")');
   });
+});
+
+test("an error is not mended where the write would then destroy its input", async () => {
+  const project = await fixture('spark.read.parquet("/t").write.sortBy("k").parquet("/t", "overwrite")');
+  expect([project.fixes("sort-by-without-bucket-by"), project.fixAll({ unsafe: true })]).toEqual([[], {}]);
 });
 
 test("a fix adds the import that it needs", async () => {

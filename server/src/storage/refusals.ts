@@ -41,6 +41,7 @@ export function unsupportedBucketing({
   const bucketing = layout?.bucketing;
   if (!bucketing) return undefined;
   if (api === "stream") return "stream";
+  if (api === "save" && table?.format === "delta" && !table.formatAssumed) return "delta";
   if (!table || table.formatAssumed || (api !== "saveAsTable" && api !== "createTable")) return undefined;
   if (table.format === "iceberg")
     return bucketing.columns.length > 1 || bucketing.sortColumns.length > 0 ? "iceberg" : undefined;
@@ -174,6 +175,8 @@ export function appendDifference(write: Write): "partitioning" | "bucketing" | "
     return undefined;
   const bothFiles = isFileFormat(existing.format) && isFileFormat(table.format) && !table.formatAssumed;
   if (bothFiles && write.format && existing.format !== table.format) return "format";
+  // The writer's default format is never Hive's.
+  if (api === "saveAsTable" && existing.storedAs !== undefined && writesPlainFiles(write) && table.format !== "hive") return "format";
   if (!isFullyNamed(layout) || !isFullyNamed(there)) return undefined;
   const repartitions = !sameNames(layout.partitionColumns, there.partitionColumns);
   if (existing.format === "delta")

@@ -38,6 +38,7 @@ export function replacementOf(write: Write): Replacement {
   if (mode === "replace") return "everything";
   if (mode !== "overwrite") return takesOverFolder(write) ? "everything" : "nothing";
   if (!table) return "unknown";
+  if (write.api === "writeTo") return "everything";
   if (write.options?.has("replacewhere") && !isFileFormat(table.format)) return "matching rows";
   if (write.options?.has("replacewhere") && !write.format) return "unknown";
   if (isInsert(write)) return replacedByInsert(write);
@@ -60,9 +61,9 @@ function isPartitioned({ table }: Write): boolean | undefined {
 }
 
 /** Creating a table clears its folder, even when the mode is `append` or `ignore`. */
-function takesOverFolder({ api, mode, existing, table }: Write): boolean {
+export function takesOverFolder({ api, mode, existing, table }: Write): boolean {
   const creates = api === "saveAsTable" && (mode === "append" || mode === "ignore");
-  return creates && existing?.kind === "path" && table !== undefined && isFileFormat(table.format);
+  return creates && existing?.kind === "path" && table !== undefined && !table.formatAssumed && isFileFormat(table.format);
 }
 
 function replacedByInsert(write: Write): Replacement {

@@ -5,7 +5,7 @@ import type { LayoutColumn, Transform } from "../../storage/table.ts";
 import type { Place, WriteMode } from "../../storage/write.ts";
 import type { Context } from "../context.ts";
 import { columnOf } from "../pyspark/arguments.ts";
-import { type Call, flatten, positional } from "../python/call.ts";
+import { argument, type Call, flatten, positional } from "../python/call.ts";
 import { NONE, type Value } from "../python/values.ts";
 import { textAt } from "./options.ts";
 import { BaseWriter, finishWrite, type WriterState } from "./writer-state.ts";
@@ -48,7 +48,9 @@ export class WriterV2 extends BaseWriter {
         properties: { ...state.properties, [key.value.toLowerCase()]: value.value },
       });
     }
-    const mode = MODES.get(call.name);
+    const condition = call.name === "overwrite" && argument(call, 0, "condition");
+    const always = condition && columnOf(condition.value);
+    const mode = always && always.kind === "literal" && always.value === true ? "overwrite" : MODES.get(call.name);
     if (!mode) return undefined;
     // Only the methods that make a table take a layout.
     const layout =

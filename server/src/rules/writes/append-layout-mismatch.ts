@@ -32,11 +32,11 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
       const certain = write.existsForCertain || existing.origin?.span.file !== origin.span.file;
       const [was, is] =
         difference === "format"
-          ? [`stored as ${existing.format}`, `in ${write.table?.format}`]
+          ? [existing.format === "hive" ? "a Hive table" : `stored as ${existing.format}`, `in ${write.table?.format}`]
           : [stateOf(there), stateOf(layout)];
       const remedy =
         difference === "format"
-          ? "Use its format"
+          ? `Use \`format("${existing.format}")\``
           : write.api === "save" && there.bucketing
             ? "Append with `insertInto`"
             : "Repeat its layout";

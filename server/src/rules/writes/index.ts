@@ -1,11 +1,12 @@
 import type { Rule } from "../rule.ts";
 import { allColumnsPartitioned } from "./all-columns-partitioned.ts";
+import { appendDeletesFiles } from "./append-deletes-files.ts";
 import { appendLayoutMismatch } from "./append-layout-mismatch.ts";
 import { bucketByPathWrite } from "./bucket-by-path-write.ts";
 import { bucketColumnIsPartitionColumn } from "./bucket-column-is-partition-column.ts";
 import { bucketedTableReadByPath } from "./bucketed-table-read-by-path.ts";
 import { bucketingUnsupported } from "./bucketing-unsupported.ts";
-import { blamingCalls } from "./faulty-call.ts";
+import { withErrorsRefined } from "./errors.ts";
 import { highCardinalityPartition } from "./high-cardinality-partition.ts";
 import { insertColumnCount } from "./insert-column-count.ts";
 import { insertColumnOrder } from "./insert-column-order.ts";
@@ -36,10 +37,11 @@ export const WRITE_RULES: readonly Rule[] = [
   bucketingUnsupported,
   overwriteDeletesPartitions,
   overwriteOwnInput,
+  appendDeletesFiles,
   appendLayoutMismatch,
   insertColumnOrder,
   lossyPartitionRead,
   tooManyPartitionColumns,
   smallFiles,
   lowCardinalityKey,
-].map(blamingCalls);
+].map(withErrorsRefined);

@@ -1,4 +1,5 @@
 import { hasLayoutOnInsert } from "../../storage/refusals.ts";
+import { replacementOf } from "../../storage/replacement.ts";
 import { sameName } from "../../storage/table.ts";
 import { layoutText, targetName } from "../../storage/wording.ts";
 import { positionalMatches } from "../../storage/write-plan.ts";
@@ -31,11 +32,11 @@ trips.write.insertInto("trips")`,
         ...site,
         message: `Spark raises here: \`insertInto\` takes its layout from ${targetName(write)}${existing?.layout ? ` (${layoutText(existing.layout)})` : ""}. Remove ${names.map((name) => `\`${name}\``).join(" and ")}.`,
         related: [...(site.related ?? []), ...(existing ? definitionNote(existing, "gets its layout here") : [])],
-        // Columns go in by position, so the insert is safe to let run only if they are known to line up.
+        // Columns go in by position, so the insert is safe to let run only if they line up and it deletes nothing.
         fixes: () =>
           fixOf(
             `Remove ${names.join(" and ")}`,
-            linesUp(write) ? "safe" : "unsafe",
+            linesUp(write) && replacementOf(write) === "nothing" ? "safe" : "unsafe",
             calls.map((call) => removeLink(context, call)),
           ),
       };

@@ -8,7 +8,7 @@ import { replacedPart } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
 import { insertLineBefore, insertLinks, pythonString, pythonStrings, removeLink, textOf } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
-import { addStep, callsNamed, definitionNote, finalCall, fixOf, holds, noteAt, placed } from "./sites.ts";
+import { addStep, callSpan, callsNamed, definitionNote, finalCall, fixOf, holds, noteAt, placed } from "./sites.ts";
 
 export const overwriteDeletesPartitions: Rule = {
   name: "overwrite-deletes-partitions",
@@ -71,6 +71,10 @@ function remedy(write: Write): string {
 function overwriteDynamically(context: RuleContext, write: Write): Fix[] {
   const call = finalCall(write);
   if (!call) return [];
+  if (write.api === "writeTo") {
+    const edits = write.mode === "overwrite" ? [{ span: callSpan(call), text: "overwritePartitions()" }] : [];
+    return fixOf("Overwrite only the partitions written", "unsafe", edits);
+  }
   if (heedsOption(write)) return fixOf("Overwrite only the partitions written", "unsafe", withOption(context, write));
   const alreadySet = requestedOverwriteMode(write, false) === "dynamic";
   const setting = alreadySet ? [] : [settingLine(context, write)];

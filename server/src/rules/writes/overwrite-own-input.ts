@@ -1,17 +1,14 @@
-import type { LogicalPlan, Relation } from "../../catalyst/logical/plan.ts";
+import type { Relation } from "../../catalyst/logical/plan.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
-import { comparisonsOf, literalOperands } from "../../storage/conditions.ts";
-import { pathHolds, splitDataset } from "../../storage/names.ts";
 import { isOn } from "../../storage/path-read.ts";
-import { isRefused, scanOfOverwrittenTable, writesPlainFiles } from "../../storage/refusals.ts";
-import { isInsert, replacementOf } from "../../storage/replacement.ts";
-import { isTableScan, relationsOf, tableOf } from "../../storage/scan.ts";
-import { isFileFormat, sameName } from "../../storage/table.ts";
+import { isRefused, scanOfOverwrittenTable } from "../../storage/refusals.ts";
+import { tableOf } from "../../storage/scan.ts";
 import { targetName } from "../../storage/wording.ts";
 import type { Write } from "../../storage/write.ts";
-import { belowRowWork, searchFor } from "../plans/evidence/search.ts";
+import { belowRowWork } from "../plans/evidence/search.ts";
 import type { Finding, Rule, RuleContext } from "../rule.ts";
+import { readsTarget, scanOfOverwrittenFolder } from "./data-loss.ts";
 import { noteAt, placed } from "./sites.ts";
 
 export const overwriteOwnInput: Rule = {
@@ -35,7 +32,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
   *check(context) {
     for (const write of context.facts.writes) {
       const ofTable = scanOfOverwrittenTable(write);
-      const scan = ofTable ?? scanOfOverwrittenFolder(write);
+      const scan = ofTable ?? (isRefused(write) ? undefined : scanOfOverwrittenFolder(write));
       if (!scan) continue;
       yield {
         ...placed(write, write.target.span),
@@ -60,35 +57,6 @@ function tableOutcome(write: Write): Outcome {
     severity: "error",
     message: `Spark raises here, and leaves the data intact: the frame reads ${name}, which it is to overwrite. Write to another table and rename it.`,
   };
-}
-
-/** Whether a scan reads files in the folder that the write clears. */
-function readsTarget({ source }: Relation, { table, plan }: Write): boolean {
-  const folder = table?.location;
-  if (folder === undefined || !isTableScan(source) || !isFileFormat(source.format)) return false;
-  const paths = source.paths.length > 0 ? source.paths : [source.stored.location];
-  const { root, below } = splitDataset(folder);
-  // A job that reads a dataset and writes one of its partitions is usually adding that partition, unless it asks for it.
-  const asksForIt = below.length > 0 && plan !== undefined && below.every((segment) => selects(plan, segment));
-  return paths.some((path) => path !== undefined && (pathHolds(folder, path) || (path === root && asksForIt)));
-}
-
-const comparisonsIn = searchFor((node) => node.kind === "filter" && comparisonsOf(node.condition));
-
-/** Whether a filter in the plan asks for the rows of a folder such as `day=3`. */
-function selects(plan: LogicalPlan, folder: string): boolean {
-  const [name = "", value] = folder.split(/=(.*)/s);
-  return comparisonsIn(plan)
-    .flat()
-    .filter(({ column, operator }) => operator === "in" && sameName(column.name, name))
-    .some((comparison) => literalOperands(comparison)?.some((operand) => String(operand) === value));
-}
-
-function scanOfOverwrittenFolder(write: Write): Relation | undefined {
-  if (!write.plan || !writesPlainFiles(write) || replacementOf(write) !== "everything") return undefined;
-  if (isInsert(write) && write.table?.format === "hive") return undefined;
-  const scan = relationsOf(write.plan).find((relation) => readsTarget(relation, write));
-  return scan && !isRefused(write) ? scan : undefined;
 }
 
 /** What holds the rows when the folder is cleared. `nothing` if any scan of it has yet to run by then. */

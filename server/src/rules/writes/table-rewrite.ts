@@ -10,6 +10,7 @@ import { isFileFormat } from "../../storage/table.ts";
 import type { Write } from "../../storage/write.ts";
 import { argumentSite, insertAt, insertLinks, pythonString, removeLink, textOf } from "../python-edits.ts";
 import type { Fix, RuleContext } from "../rule.ts";
+import { lossIn } from "./data-loss.ts";
 import { callsNamed, finalCall, holds } from "./sites.ts";
 
 /** Why `saveAsTable` cannot stand in for this write, as the end of a sentence that starts "No rewrite is offered:". */
@@ -28,6 +29,8 @@ export function obstacleTo(write: Write, all: readonly Write[]): string | undefi
   if (mode === "overwrite" && partitioned && requestedOverwriteMode(write) !== "static") {
     return "saveAsTable ignores dynamic partition overwrite, and would delete every other partition";
   }
+  const loss = lossIn(write);
+  if (loss) return `once it ran, ${loss}`;
   const { span } = write.origin;
   const others = all.filter((other) => other !== write);
   if (others.some((other) => holds(other.origin.span, span) && other.target.name !== target.name)) {

@@ -1,24 +1,34 @@
+// What holds for the errors of every rule about writes.
+
 import { type Span, spanKey } from "../../base/span.ts";
 import type { Write } from "../../storage/write.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { lossIn } from "./data-loss.ts";
 import { finalCall, holds } from "./sites.ts";
 
-/** A helper's write that raises for only some of its calls is the fault of those calls, so the error is shown there. */
-export function blamingCalls(rule: Rule): Rule {
+export function withErrorsRefined(rule: Rule): Rule {
   return {
     ...rule,
     check(context) {
+      const { writes } = context.facts;
       const findings = [...(rule.check?.(context) ?? [])];
       const errors = findings.filter(({ severity = rule.severity }) => severity === "error");
       return findings.map((finding) =>
-        errors.includes(finding) ? atFaultyCall(finding, errors, context.facts.writes) : finding,
+        errors.includes(finding) ? atFaultyCall(withoutHarmfulFixes(finding, writes), errors, writes) : finding,
       );
     },
   };
 }
 
+/** An error may be all that keeps a write from destroying data. Mending that is left to a person. */
+function withoutHarmfulFixes(finding: Finding, writes: readonly Write[]): Finding {
+  const harmful = writes.some((write) => concerns(finding, write) && lossIn(write) !== undefined);
+  return harmful ? { ...finding, fixes: undefined } : finding;
+}
+
 function concerns({ span, calls }: Finding, write: Write): boolean {
-  return write.origin.calls === calls && holds(finalCall(write)?.statement ?? write.origin.span, span);
+  const parts = [finalCall(write)?.statement ?? write.origin.span, ...(write.calls ?? []).map((call) => call.parentheses)];
+  return write.origin.calls === calls && parts.some((part) => holds(part, span));
 }
 
 /** How many calls two chains start with alike. */
@@ -27,6 +37,7 @@ function sharedCalls(a: readonly Span[], b: readonly Span[]): number {
   return at < 0 ? a.length : at;
 }
 
+/** A helper's write that raises for only some of its calls is the fault of those calls, so the error is shown there. */
 function atFaultyCall(finding: Finding, errors: readonly Finding[], writes: readonly Write[]): Finding {
   const { span, calls = [], related = [] } = finding;
   const line = calls.length > 0 && writes.find((write) => concerns(finding, write))?.origin.span;
