@@ -85,6 +85,12 @@ describe("buckets", () => {
     expect(exchanges()).toBe(0);
   });
 
+  test("a declared layout is taken to change with the writer", async () => {
+    const { of, said } = await advise({ a: ["9 GB", "partition-by = []"] }, write("a"), join("a", "b"));
+    expect([of("a").shufflesSaved, of("a").edits.length]).toEqual([2, 2]);
+    expect(said("a")).toContain("pull the catalog again");
+  });
+
   test("Iceberg gets a transform, and the settings that a join needs", async () => {
     const iceberg = ["20 GB", 'format = "iceberg"'];
     const { of, said } = await advise(

@@ -1,17 +1,25 @@
 import type { Advice } from "../analysis/api.ts";
 import { isFailure } from "../analysis/problems.ts";
 import { problemJson } from "./formats/json.ts";
-import { openTargets, problemsOf, type ReportOptions, tellProblems } from "./targets.ts";
+import { openTargets, problemsOf, type ReportOptions, type Target, tellProblems } from "./targets.ts";
 import { counted, EXIT, jsonPlace, paint, print, printable, printJson, shownLine, wrap } from "./terminal.ts";
+
+const PLACES_SHOWN = 8;
 
 export async function advise(path: string, options: ReportOptions): Promise<number> {
   const targets = await openTargets([path], options);
-  const advice = targets.flatMap(({ project }) => project.workspace.advice());
+  const advice = targets.flatMap(adviceFor);
   const problems = targets.flatMap(({ project }) => problemsOf({ project, files: project.workspace.files() }, "plans"));
   if (options.format === "json") printJson({ advice: advice.map(adviceJson), problems: problems.map(problemJson) });
-  else print(advice.map(adviceText).join("\n\n") || "No advice: no table or dataset is joined, grouped or filtered.");
+  else print(advice.length > 0 ? report(advice) : "No advice: no table or dataset is joined, grouped or filtered.");
   tellProblems(problems);
   return problems.some(isFailure) ? EXIT.failed : EXIT.clean;
+}
+
+/** Advice rests on the whole workspace, and is shown for the tables that the files asked about use. */
+function adviceFor({ project, files }: Target): Advice[] {
+  const wanted = new Set(files);
+  return project.workspace.advice().filter(({ locations }) => locations.some(({ file }) => wanted.has(file)));
 }
 
 function adviceJson({ edits, locations, ...rest }: Advice) {
@@ -22,14 +30,46 @@ function adviceJson({ edits, locations, ...rest }: Advice) {
   };
 }
 
-function adviceText({ table, summary, details, shufflesSaved, code, locations }: Advice): string {
-  const name = printable(table);
-  const places = [...new Set(locations.map(shownLine))];
+function report(advice: readonly Advice[]): string {
+  const changes = advice.filter(({ action }) => action === "layout" || action === "broadcast");
+  const unsized = advice.filter(({ action }) => action === "needs-size");
+  const left = advice.filter(({ action }) => action === "leave");
+  const declarations = unsized.flatMap(({ code }) => code ?? []).join("\n\n");
+  const saved = changes.reduce((all, { shufflesSaved }) => all + shufflesSaved, 0);
   return [
-    `${paint("cyan", name)}: ${paint("bold", wrap(printable(summary), name.length + 2, "  "))}`,
+    ...changes.map(changeText),
+    section("Declare these in shufflelens.toml, and ask again", unsized, declarations),
+    section("Leave these as they are", left),
+    changes.length > 0 && `${counted(changes.length, "change")}, ${counted(saved, "shuffle")} saved.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function indented(text: string): string {
+  return `  ${wrap(printable(text), 2, "  ")}`;
+}
+
+function codeLines(code: string | undefined): string[] {
+  return code ? ["", ...code.split("\n").map((line) => line && `    ${printable(line)}`)] : [];
+}
+
+function changeText({ summary, details, shufflesSaved, code, locations }: Advice): string {
+  const places = [...new Set(locations.map(shownLine))];
+  const more = places.length > PLACES_SHOWN ? `, and ${places.length - PLACES_SHOWN} more` : "";
+  return [
+    paint("bold", wrap(printable(summary), 0, "")),
     ...(shufflesSaved > 0 ? [`  ${paint("green", `Saves ${counted(shufflesSaved, "shuffle")}.`)}`] : []),
-    ...details.map((detail) => `  ${wrap(printable(detail), 2, "  ")}`),
-    ...(places.length > 0 ? [`  ${paint("dim", wrap(`At ${places.join(", ")}`, 2, "  "))}`] : []),
-    ...(code === undefined ? [] : ["", ...code.split("\n").map((line) => `    ${printable(line)}`)]),
+    ...details.map(indented),
+    paint("dim", indented(`At ${places.slice(0, PLACES_SHOWN).join(", ")}${more}`)),
+    ...codeLines(code),
   ].join("\n");
+}
+
+function section(title: string, advice: readonly Advice[], code?: string): string {
+  const lines = advice.map(({ table, details }) => {
+    const name = printable(table);
+    return `  ${paint("cyan", name)}: ${wrap(printable(details.join(" ")), name.length + 4, "    ")}`;
+  });
+  return lines.length > 0 ? [paint("bold", title), ...lines, ...codeLines(code)].join("\n") : "";
 }

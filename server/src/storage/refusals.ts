@@ -176,7 +176,8 @@ export function appendDifference(write: Write): "partitioning" | "bucketing" | "
   const bothFiles = isFileFormat(existing.format) && isFileFormat(table.format) && !table.formatAssumed;
   if (bothFiles && write.format && existing.format !== table.format) return "format";
   // The writer's default format is never Hive's.
-  if (api === "saveAsTable" && existing.storedAs !== undefined && writesPlainFiles(write) && table.format !== "hive") return "format";
+  if (api === "saveAsTable" && existing.storedAs !== undefined && writesPlainFiles(write) && table.format !== "hive")
+    return "format";
   if (!isFullyNamed(layout) || !isFullyNamed(there)) return undefined;
   const repartitions = !sameNames(layout.partitionColumns, there.partitionColumns);
   if (existing.format === "delta")

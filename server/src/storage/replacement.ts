@@ -63,7 +63,9 @@ function isPartitioned({ table }: Write): boolean | undefined {
 /** Creating a table clears its folder, even when the mode is `append` or `ignore`. */
 export function takesOverFolder({ api, mode, existing, table }: Write): boolean {
   const creates = api === "saveAsTable" && (mode === "append" || mode === "ignore");
-  return creates && existing?.kind === "path" && table !== undefined && !table.formatAssumed && isFileFormat(table.format);
+  return (
+    creates && existing?.kind === "path" && table !== undefined && !table.formatAssumed && isFileFormat(table.format)
+  );
 }
 
 function replacedByInsert(write: Write): Replacement {

@@ -97,6 +97,7 @@ function commandText({ table, target, mode, format, api }: Write): string {
   if (table.kind === "path") return `Execute SaveIntoDataSourceCommand ${name}, ${table.format}${suffix}`;
   if (mode === "append") return `AppendData ${name}`;
   if (mode === "overwritePartitions") return `OverwritePartitionsDynamic ${name}`;
-  if (mode === "overwriteWhere" || (api === "writeTo" && mode === "overwrite") || isInsert({ api, target })) return `OverwriteByExpression ${name}`;
+  if (mode === "overwriteWhere" || (api === "writeTo" && mode === "overwrite") || isInsert({ api, target }))
+    return `OverwriteByExpression ${name}`;
   return `${overwrites ? "AtomicReplaceTableAsSelect" : "AtomicCreateTableAsSelect"} ${name}`;
 }

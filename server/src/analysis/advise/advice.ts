@@ -18,8 +18,13 @@ import type { Survey, Use } from "./survey.ts";
 
 type Said = Pick<Advice, "action" | "summary" | "details"> & Partial<Advice>;
 
-export function adviceOn({ inputs }: Analysis, { table }: Subject, spans: readonly Span[], said: Said): Advice {
-  const locations = uniqueBy(spans, spanKey).map((span) => inputs.locate(span));
+/** With no `spans`, the advice concerns the table's writes and reads. */
+export function adviceOn({ inputs }: Analysis, subject: Subject, spans: readonly Span[], said: Said): Advice {
+  const { table, writers, readers } = subject;
+  const accesses = [...writers.map(({ write }) => write), ...readers.map(({ read }) => read)];
+  const locations = uniqueBy(spans.length > 0 ? spans : accesses.map(({ origin }) => origin.span), spanKey).map(
+    (span) => inputs.locate(span),
+  );
   return { table: display(shortName(table)), shufflesSaved: 0, edits: [], locations, ...said };
 }
 
@@ -29,11 +34,11 @@ const NOUNS: Readonly<Record<string, string>> = { join: "join", window: "window"
 export function usesText(uses: readonly Use[]): string {
   const sites = uniqueBy(uses, ({ site, operator }) => site.name + operator.kind);
   const kinds = groupBy(sites, ({ operator }) => NOUNS[operator.kind] ?? "aggregate");
-  return listed(Array.from(kinds, ([noun, all]) => plural(all.length, noun)).sort((a, b) => order(a) - order(b)));
-}
-
-function order(phrase: string): number {
-  return phrase.includes("join") ? 0 : 1;
+  return listed(
+    Array.from(kinds, ([noun, all]) => plural(all.length, noun)).sort(
+      (a, b) => Number(b.includes("join")) - Number(a.includes("join")),
+    ),
+  );
 }
 
 export function listed(items: readonly string[]): string {
@@ -68,6 +73,8 @@ export function smallAdvice(analysis: Analysis, subject: Subject, survey: Survey
 /** Asks for a size only where one could change the advice. */
 export function unsizedAdvice(analysis: Analysis, subject: Subject, survey: Survey): Advice[] {
   const { id, table } = subject;
+  // Only a name that the source gives can be declared.
+  if (isSymbolic(table.name)) return [];
   const scans = survey.scans.filter((scan) => scan.table === id);
   const shuffled = survey.uses.filter((use) => use.scan.table === id && use.shuffled);
   const { uncounted } = choosePartitions(subject, scans, analysis.inputs.config.thresholds);
@@ -81,9 +88,7 @@ export function unsizedAdvice(analysis: Analysis, subject: Subject, survey: Surv
       : bucketing && survey.uses.some(({ scan }) => scan.table === id)
         ? `Its ${bucketsText(bucketing)} already spare it every shuffle.`
         : "No layout would spare it a shuffle or a scan.";
-    return isSymbolic(table.name)
-      ? []
-      : [adviceOn(analysis, subject, [], { action: "leave", summary: "Leave it", details: [why] })];
+    return [adviceOn(analysis, subject, [], { action: "leave", summary: "Leave it", details: [why] })];
   }
   const keys = [...groupBy(shuffled, ({ columns }) => keyText(columns))];
   const columns = filtering.length > 0 ? uncounted : [];
@@ -91,16 +96,12 @@ export function unsizedAdvice(analysis: Analysis, subject: Subject, survey: Surv
     ...keys.map(([key, uses]) => `shuffled on ${key} for ${usesText(uses)}`),
     ...(columns.length > 0 ? [`read in full to filter by ${listed(columns.map(quoted))}`] : []),
   ];
-  const unnamed = isSymbolic(table.name);
   return [
     adviceOn(analysis, subject, spansOf([...shuffled, ...filtering]), {
       action: "needs-size",
       summary: "Declare its size",
-      details: [
-        `It is ${listed(needs)}. What helps depends on its size.`,
-        ...(unnamed ? ["Only a table whose name or path is in the source can be declared."] : []),
-      ],
-      code: unnamed ? undefined : declarationCode(subject, true, columns),
+      details: [`It is ${listed(needs)}.`],
+      code: declarationCode(subject, true, columns),
     }),
   ];
 }

@@ -127,6 +127,7 @@ function costs(member: Member, { newName }: LayoutChange): string[] {
   return [
     ...(shuffles ? [`The write takes one shuffle, and makes ${filesText(member)}.`] : []),
     ...(appended && buckets ? ["Each append adds a file to every bucket, so compact it from time to time."] : []),
+    ...(subject.isDeclared ? ["Its layout is declared: afterwards, change that or pull the catalog again."] : []),
     ...(newName === undefined
       ? []
       : [`Only a table has buckets, so its readers use ${quoted(newName)}, in a catalog that the jobs share.`]),

@@ -7,7 +7,7 @@ import { readByName } from "../../rules/writes/read-by-name.ts";
 import { callsNamed, finalCall, holds, removePartitioning, repartitionEdit } from "../../rules/writes/sites.ts";
 import { freeTableName, keepsLocation, obstacleTo, tableRewrites } from "../../rules/writes/table-rewrite.ts";
 import { qualifiedName } from "../../storage/names.ts";
-import { FLAT, isFileFormat, sameBucketing, sameNames, type Table } from "../../storage/table.ts";
+import { FLAT, isFileFormat, sameBucketing, sameNames } from "../../storage/table.ts";
 import { declared, gatherArguments, layoutOf, type Proposed } from "./layout.ts";
 import { isRebuild, type Subject, type Writer } from "./subjects.ts";
 import type { Change } from "./trial.ts";
@@ -25,7 +25,6 @@ function obstacleIn({ table, writers }: Subject, needsTable: boolean): string | 
   if (!writers.every(({ write }) => isRebuild(write)))
     return "A job adds to it, so what it holds must be rewritten once, and every writer changed with it.";
   if (!isFileFormat(table.format)) return "Its format takes a new layout only when the table is replaced.";
-  if (table.source !== "code") return "Its layout is declared, so the declaration must change with its writer.";
   for (const { context, write, shared } of writers) {
     const statement = finalCall(write)?.statement;
     if (shared) return "The line that writes it also writes other tables.";
@@ -47,21 +46,14 @@ export function layoutChange(proposed: Proposed, byHand?: string): LayoutChange 
   const rereads = readers.flatMap((reader) =>
     newName === undefined || reader.shared ? [] : (readByName(reader.context, reader.read, newName) ?? []),
   );
+  const stated = declared(proposed, newName && qualifiedName(newName));
+  // What is declared of a folder must be declared again of the table that it becomes.
+  const resized = newName === undefined ? [] : [{ ...stated, layout: undefined }];
   const obstacle = obstacleIn(subject, needsTable) ?? byHand;
   const edits = obstacle === undefined ? writers.flatMap((writer) => writerEdits(writer, proposed, needsTable)) : [];
   if (obstacle === undefined && edits.every((edit) => edit !== undefined))
-    return { edits: [...edits, ...rereads], tables: newName ? [resized(proposed, newName)] : [], newName };
-  return {
-    edits: rereads,
-    tables: [declared(proposed, newName && qualifiedName(newName))],
-    byHand: obstacle ?? "Its writer cannot be edited here.",
-    newName,
-  };
-}
-
-/** What is declared of a folder must be declared again of the table that it becomes. */
-function resized(proposed: Proposed, name: string): Table {
-  return { ...declared(proposed, qualifiedName(name)), layout: undefined };
+    return { edits: [...edits, ...rereads], tables: subject.isDeclared ? [stated] : resized, newName };
+  return { edits: rereads, tables: [stated], byHand: obstacle ?? "Its writer cannot be edited here.", newName };
 }
 
 function writerEdits({ context, write }: Writer, proposed: Proposed, needsTable: boolean): (TextEdit | undefined)[] {

@@ -36,6 +36,8 @@ export interface Subject {
   readonly table: Table;
   /** On disk: declared, measured, or worked out from what its writer reads. */
   readonly bytes: number | undefined;
+  /** Config or a pulled catalog states its layout, which then wins over the code. */
+  readonly isDeclared: boolean;
   readonly writers: readonly Writer[];
   readonly readers: readonly Reader[];
   /** The jobs that read it. */
@@ -84,7 +86,8 @@ export function subjectsOf(analysis: Analysis, survey: Survey): Subject[] {
       const writers = (writes.get(id) ?? []).map(({ context, access, shared }) => ({ context, write: access, shared }));
       const readers = (reads.get(id) ?? []).map(({ context, access, shared }) => ({ context, read: access, shared }));
       const jobs = [...new Set(allReads.flatMap(({ context, table }) => (tableId(table) === id ? context : [])))];
-      return [{ id, table, bytes: table.size?.bytes ?? bytesWritten(writers), writers, readers, jobs }];
+      const isDeclared = analysis.inputs.config.tables.some((other) => other.layout && tableId(other) === id);
+      return [{ id, table, isDeclared, bytes: table.size?.bytes ?? bytesWritten(writers), writers, readers, jobs }];
     })
     .sort((a, b) => (b.bytes ?? -1) - (a.bytes ?? -1) || a.id.localeCompare(b.id));
 }

@@ -16,7 +16,8 @@ spark.read.parquet("/data/latest").write.mode("append").option("path", "/data/sa
     right: `spark.read.parquet("/data/history").write.parquet("/data/sales")
 spark.catalog.createTable("sales", path="/data/sales", source="parquet")
 spark.read.parquet("/data/latest").write.mode("append").saveAsTable("sales")`,
-    ignore: "When the table exists already, in a catalog that ShuffleLens cannot see. Declaring it in the config says so.",
+    ignore:
+      "When the table exists already, in a catalog that ShuffleLens cannot see. Declaring it in the config says so.",
   },
   *check({ facts }) {
     for (const write of facts.writes) {

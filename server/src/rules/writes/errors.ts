@@ -27,7 +27,10 @@ function withoutHarmfulFixes(finding: Finding, writes: readonly Write[]): Findin
 }
 
 function concerns({ span, calls }: Finding, write: Write): boolean {
-  const parts = [finalCall(write)?.statement ?? write.origin.span, ...(write.calls ?? []).map((call) => call.parentheses)];
+  const parts = [
+    finalCall(write)?.statement ?? write.origin.span,
+    ...(write.calls ?? []).map((call) => call.parentheses),
+  ];
   return write.origin.calls === calls && parts.some((part) => holds(part, span));
 }
 
