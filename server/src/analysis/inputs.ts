@@ -6,14 +6,19 @@ import type { TableKey } from "../storage/catalog.ts";
 import { pathHolds, resolvePath } from "../storage/names.ts";
 import type { Table } from "../storage/table.ts";
 import type { Location } from "./api.ts";
+import { remember } from "./collections.ts";
 import type { Config } from "./config.ts";
 import type { Document } from "./document.ts";
 import { lineLocation } from "./problems.ts";
+
+const NO_FOLDERS: ReadonlySet<string> = new Set();
 
 /** All that the results depend on, at one moment. Immutable. */
 export class Inputs {
   readonly settings: Settings;
   #packageRoots: Map<string, string[]> | undefined;
+
+  #holders: Map<string, Set<string>> | undefined;
 
   constructor(
     readonly config: Config,
@@ -46,6 +51,11 @@ export class Inputs {
     return found.length === 1 ? [...this.config.sourceRoots, ...found] : this.config.sourceRoots;
   }
 
+  /** The folders that hold a module or a folder of this name. */
+  foldersWith(name: string): ReadonlySet<string> {
+    return (this.#holders ??= holdersByName(this.documents.keys())).get(name) ?? NO_FOLDERS;
+  }
+
   /** Where in the workspace a path in `file` may lie. A job usually runs from the root or from its own folder. */
   dataPaths(key: TableKey, file: string): string[] {
     if (!key.startsWith("path:") || isSymbolic(key)) return [];
@@ -57,6 +67,18 @@ export class Inputs {
 
 function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/"));
+}
+
+function holdersByName(files: Iterable<string>): Map<string, Set<string>> {
+  const holders = new Map<string, Set<string>>();
+  for (const file of files) {
+    for (let path = file.replace(/\.py$/, ""); path.includes("/"); path = folderOf(path)) {
+      const folders = remember(holders, path.slice(path.lastIndexOf("/") + 1), () => new Set<string>());
+      if (folders.has(folderOf(path))) break;
+      folders.add(folderOf(path));
+    }
+  }
+  return holders;
 }
 
 /** The folders that hold each top-level package. */

@@ -9,7 +9,7 @@ import { type Definition, keysOf, lastingDefinitions, type TableKey, type TableL
 import { pathHolds } from "../storage/names.ts";
 import type { Table } from "../storage/table.ts";
 import type { Source } from "../syntax/source.ts";
-import { remember } from "./collections.ts";
+import { remember, sameItems } from "./collections.ts";
 import type { Inputs } from "./inputs.ts";
 import { sameTable } from "./workspace-catalog.ts";
 
@@ -37,6 +37,7 @@ export class Run {
 
   readonly #sources = new Map<string, Source | undefined>();
   readonly #importRoots = new Map<string, readonly string[]>();
+  readonly #folders = new Map<string, ReadonlySet<string>>();
   readonly #source: Source;
   readonly #host: Host;
   /** Set only during the first run, so that the host does not keep a whole version of the workspace alive. */
@@ -94,6 +95,7 @@ export class Run {
   sawSources(inputs: Inputs): boolean {
     for (const [file, source] of this.#sources) if (inputs.documents.get(file)?.source !== source) return false;
     for (const [name, roots] of this.#importRoots) if (inputs.importRoots(name).join() !== roots.join()) return false;
+    for (const [name, folders] of this.#folders) if (!sameItems(inputs.foldersWith(name), folders)) return false;
     return true;
   }
 
@@ -116,6 +118,8 @@ export class Run {
       settings,
       root,
       source: (file) => remember(this.#sources, file, () => this.#workspace?.inputs.documents.get(file)?.source),
+      foldersWith: (name) =>
+        remember(this.#folders, name, () => this.#workspace?.inputs.foldersWith(name) ?? new Set()),
       lookup: (key) => remember(this.lookups, key, () => this.#workspace?.lookup(key)),
       importRoots: (name) => remember(this.#importRoots, name, () => this.#workspace?.inputs.importRoots(name) ?? []),
     };

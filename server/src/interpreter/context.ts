@@ -21,6 +21,8 @@ export interface Host {
   source(file: string): Source | undefined;
   /** Further folders in which a top-level module or package may lie. */
   importRoots?(topLevelName: string): readonly string[];
+  /** Every folder that holds a module or a folder of this name. It spares looking in the others. */
+  foldersWith?(name: string): ReadonlySet<string>;
   readonly lookup: TableLookup;
 }
 
@@ -59,8 +61,9 @@ export class Context implements Session {
 
   /** The run's one instance of a class, such as the catalog. Make its cells with `cell`. */
   service<T>(type: new (context: Context) => T): T {
-    if (!this.#services.has(type)) this.#services.set(type, new type(this));
-    return this.#services.get(type) as T;
+    let service = this.#services.get(type) as T | undefined;
+    if (service === undefined) this.#services.set(type, (service = new type(this)));
+    return service;
   }
 
   get settings(): Settings {

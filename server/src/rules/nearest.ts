@@ -13,6 +13,15 @@ export function editDistance(a: string, b: string): number {
   return previous[b.length] ?? 0;
 }
 
+/** A cheap test: an edit spoils at most two of the pairs of letters that a text is cut into, so the others must be found. */
+function maySlipInto(text: string, other: string, edits: number): boolean {
+  let spoilt = 0;
+  for (let start = 0; start < text.length; start += 2) {
+    if (!other.includes(text.slice(start, start + 2))) spoilt++;
+  }
+  return spoilt <= 2 * edits;
+}
+
 /** The candidate that `name` is most likely a slip for, ignoring case. */
 export function nearestName(
   name: string,
@@ -20,10 +29,13 @@ export function nearestName(
   most = name.length > 5 ? 2 : 1,
 ): string | undefined {
   let best: string | undefined;
+  const lower = name.toLowerCase();
   let least = most + 1;
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - name.length) >= least) continue;
-    const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
+    const other = candidate.toLowerCase();
+    if (!maySlipInto(lower, other, least - 1)) continue;
+    const distance = editDistance(lower, other);
     if (distance < least) [best, least] = [candidate, distance];
   }
   return best;

@@ -15,10 +15,7 @@ const COLLECTION = /^(?:\w+\.)?(?:[Ll]ist|Sequence|Iterable|[Ss]et)\[(.*)\]$/;
 /** What an annotation adds to a value of which nothing is known. */
 export function refine(value: Value, annotation: string | undefined, span: Span, activation: Activation): Value {
   if (value.kind !== "unknown" || annotation === undefined || value.nature) return value;
-  const type = annotation
-    .replace(/["'\s]/g, "")
-    .replace(/^(?:\w+\.)?Optional\[(.*)\]$/, "$1")
-    .replace(/^None\||\|None$/, "");
+  const type = /^\w+$/.test(annotation) ? annotation : withoutNone(annotation);
   if (PLAIN.test(type)) return { ...value, nature: "plain", isText: type === "str" };
   const element = COLLECTION.exec(type)?.[1];
   if (element === undefined) return /^[\w.]+$/.test(type) ? ofClass(value, type, span, activation) : value;
@@ -27,6 +24,13 @@ export function refine(value: Value, annotation: string | undefined, span: Span,
   return sample.kind === "unknown"
     ? value
     : sequenceOf("list", { values: [], rest: { ...value, sample } }, activation.context);
+}
+
+function withoutNone(annotation: string): string {
+  return annotation
+    .replace(/["'\s]/g, "")
+    .replace(/^(?:\w+\.)?Optional\[(.*)\]$/, "$1")
+    .replace(/^None\||\|None$/, "");
 }
 
 export function classNamed(dotted: string, span: Span, activation: Activation): Value {

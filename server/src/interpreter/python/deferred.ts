@@ -1,7 +1,7 @@
 // A module of constants, schemas and classes may be imported by every job for one name each. Its definitions
 // therefore run when they are first used, for as long as nothing can have changed what they would compute.
 
-import { parseModule, type Statement } from "../../syntax/python/module.ts";
+import { type Module, parseModule, type Statement } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
 import { type Activation, Runtime } from "./runtime.ts";
@@ -42,13 +42,14 @@ interface Entry {
   readonly isHarmless: boolean;
 }
 
-const outlines = new WeakMap<Source, readonly Entry[]>();
+const outlines = new WeakMap<Module, readonly Entry[]>();
 
 function outline(source: Source): readonly Entry[] {
-  let entries = outlines.get(source);
+  const module = parseModule(source);
+  let entries = outlines.get(module);
   if (entries) return entries;
   const mayDefer = !ORDER_MATTERS.test(source.text);
-  entries = parseModule(source).body.map((statement) => ({
+  entries = module.body.map((statement) => ({
     statement,
     name: mayDefer ? definedName(statement) : undefined,
     isHarmless:
@@ -56,7 +57,7 @@ function outline(source: Source): readonly Entry[] {
       statement.decorators.length === 0 &&
       CHANGES_NOTHING.test(statement.clauses[0].text),
   }));
-  outlines.set(source, entries);
+  outlines.set(module, entries);
   return entries;
 }
 

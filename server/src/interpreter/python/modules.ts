@@ -141,6 +141,7 @@ export class Modules {
   readonly #byFile = new Map<string, PyModule>();
   /** The dotted names that `import a.b.c` has shown to be packages of the workspace. */
   readonly #packages = new Set<string>();
+  readonly #roots = new Map<string, string[]>();
   /** Folders that the code has put on `sys.path`. */
   readonly searchPath: string[] = [];
 
@@ -165,20 +166,26 @@ export class Modules {
     const path = name.replaceAll(".", "/");
     const level = dotted.length - name.length;
     if (level > 0) return this.at(posix.join(from, "../".repeat(level), path).replace(/\/$/, ""));
+    const top = name.replace(/\..*/, "");
+    const holders = this.context.host.foldersWith?.(top);
+    if (holders?.size === 0) return undefined;
     const within = (folders: readonly string[] = []) => {
       for (const folder of folders) {
+        if (holders?.has(folder) === false) continue;
         const module = this.at(`${folder}/${path}`);
         if (module && module.source.file !== from) return module;
       }
       return undefined;
     };
-    return within(this.roots(from)) ?? within(this.context.host.importRoots?.(name.replace(/\..*/, "")));
+    return within(this.searchPath) ?? within(this.roots(from)) ?? within(this.context.host.importRoots?.(top));
   }
 
   /** The file's folder and each above it in the workspace, each with its `src`. */
   private roots(from: string): string[] {
+    let folders = this.#roots.get(from);
+    if (folders) return folders;
     const { root } = this.context.host;
-    const folders = [...this.searchPath];
+    this.#roots.set(from, (folders = []));
     for (let folder = from; folder.includes("/") && folder !== root;) {
       folder = folder.slice(0, folder.lastIndexOf("/"));
       folders.push(folder, `${folder}/src`);

@@ -20,7 +20,8 @@ import { NONE, type Value } from "./values.ts";
 // Whatever runs statements returns whether control comes out at their end.
 
 export function runBlock(block: readonly Statement[], activation: Activation): boolean {
-  return block.every((statement) => runStatement(statement, activation));
+  for (const statement of block) if (!runStatement(statement, activation)) return false;
+  return true;
 }
 
 export function envAt({ start, end }: Clause, activation: Activation): Env {
@@ -104,13 +105,12 @@ function forgetTargets(clause: Clause, activation: Activation): void {
   }
 }
 
-const DOCSTRING = /^[rRuU]?(?:"""(?:(?!""")[^])*"""|'''(?:(?!''')[^])*''')$/;
 const EXITS = /^(?:sys\.exit|os\._exit|exit|quit|dbutils\.notebook\.exit)\s*\(/;
 
 function runLine(clause: Clause, endsCell: boolean, activation: Activation): boolean {
   const { text } = clause;
   activation.runtime.reached.add(clause);
-  if (text.length < 20_000 && DOCSTRING.test(text)) return true;
+  if (clause.isInert) return true;
   const { line } = clause;
   if (isBroken(clause, activation) || line.kind !== "simple") {
     forgetTargets(clause, activation);

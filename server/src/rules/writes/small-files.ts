@@ -1,3 +1,5 @@
+import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
+import { estimateRows } from "../../storage/estimate.ts";
 import { type Count, isSymbolic } from "../../base/symbolic.ts";
 import { exactValue, formatBounds, formatBytes, formatNumber, upper } from "../../storage/bounds.ts";
 import { type FilePrediction, predictFiles } from "../../storage/files.ts";
@@ -29,6 +31,7 @@ events.repartition(512, "rider_id").write.bucketBy(512, "rider_id").saveAsTable(
   *check(context) {
     for (const write of context.facts.writes) {
       if (!write.command || write.api === "stream" || !write.table || isRefused(write)) continue;
+      if (isFlatAndUnsized(write.command)) continue;
       const files = predictFiles(write, context.plan({ ...write, plan: write.command }));
       const finding =
         files && (multiplied(context, write, files) ?? tiny(context, write, files) ?? scattered(context, write, files));
@@ -45,6 +48,12 @@ events.repartition(512, "rider_id").write.bucketBy(512, "rider_id").saveAsTable(
     }
   },
 };
+
+/** Such a write has no finding, and is common enough to be worth not planning. */
+function isFlatAndUnsized(command: LogicalPlan): boolean {
+  if (command.kind !== "write" || command.partitionBy.length > 0 || command.bucketBy.length > 0) return false;
+  return estimateRows(command.children[0]).high === undefined;
+}
 
 type Verdict = Pick<Finding, "message" | "severity" | "fixes">;
 

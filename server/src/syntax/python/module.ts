@@ -9,10 +9,17 @@ import { isMagic, type LogicalLine, type Range, Scanner } from "./scanner.ts";
 /** What the scan alone shows to be wrong with a line. */
 type Flaw = "syntax" | "nesting" | undefined;
 
+const INERT =
+  /^(?:[rRuU]?(?:"""[^"]*(?:"(?!"")[^"]*)*"""|'''[^']*(?:'(?!'')[^']*)*''')|(?:print|(?:\w+\.)?_*(?:log|logger|logging|LOG|LOGGER)\.(?:debug|info|warn|warning|error|exception))\([^(;]*\))$/;
+const LONGEST_INERT = 20_000;
+
 /** One logical line with the block under it. */
 export class Clause implements Range {
   body: Statement[] = [];
   #line: Line | undefined;
+  #text: string | undefined;
+  #name: string | undefined;
+  #isInert: boolean | undefined;
 
   constructor(
     private readonly source: string,
@@ -25,7 +32,12 @@ export class Clause implements Range {
 
   /** Without the colon of a header. */
   get text(): string {
-    return this.source.slice(this.start, this.end);
+    return (this.#text ??= this.source.slice(this.start, this.end));
+  }
+
+  /** A docstring, or a message that calls nothing. It need not be parsed or run. */
+  get isInert(): boolean {
+    return (this.#isInert ??= !this.flaw && this.text.length < LONGEST_INERT && INERT.test(this.text));
   }
 
   /** Parsed on first use. Its offsets count from `start`. */
@@ -35,7 +47,7 @@ export class Clause implements Range {
 
   /** The name that a `def` or `class` binds. */
   get name(): string {
-    return /(?:def|class)\s+([\p{ID_Continue}]*)/u.exec(this.text)?.[1] ?? "";
+    return (this.#name ??= /(?:def|class)\s+([\p{ID_Continue}]*)/u.exec(this.text)?.[1] ?? "");
   }
 
   /** Where its block ends. */
