@@ -78,6 +78,45 @@ ${stored("riders", 'narrow«|.withColumn("rider_id", F.col("rider_id").cast("big
     ...SHUFFLE_GOES,
   },
   {
+    rule: "bucket-key-type-mismatch",
+    title: "Write rider_id of `texts` as bigint",
+    kind: "manual",
+    code: `${stored("trips")}texts = riders.select(F.col("rider_id").cast("string"))
+${stored("texts", 'texts«|.withColumn("rider_id", F.col("rider_id").cast("bigint"))»')}${JOIN.replace("riders", "texts")}`,
+    ...SHUFFLE_GOES,
+  },
+  {
+    rule: "bucket-key-mismatch",
+    title: "Bucket `riders` on rider_id, day",
+    kind: "unsafe",
+    code: `trips.write.bucketBy(4, "rider_id", "day").saveAsTable("trips")
+riders.write.bucketBy(4, «"day", "rider_id"|"rider_id", "day"»).saveAsTable("riders")
+out = spark.table("trips").join(spark.table("riders"), ["rider_id", "day"])`,
+    ...SHUFFLE_GOES,
+  },
+  {
+    rule: "pruning-blocked",
+    title: "Filter before withColumn",
+    kind: "unsafe",
+    code: `trips.write.partitionBy("day").parquet("/lake/t")
+out = (
+    spark.read.parquet("/lake/t")
+    «.withColumn("luck", F.rand())|.where("day = 1")»
+    «.where("day = 1")|.withColumn("luck", F.rand())»
+)`,
+    fault: '"PartitionFilters: []" in plan(out)',
+    proof:
+      '"PartitionFilters: [isnotnull(day" in plan(out) and sorted(row.id for row in out.collect()) == list(range(1, 200, 2))',
+  },
+  {
+    rule: "sort-discarded",
+    title: "Sort each partition",
+    kind: "unsafe",
+    code: 'trips«.orderBy(F.desc("id")).repartition(2)|.repartition(2).sortWithinPartitions(F.desc("id"))».write.parquet("/lake/t")',
+    fault: 'not descending("/lake/t")',
+    proof: 'descending("/lake/t") and len(files("/lake/t")) == 2',
+  },
+  {
     rule: "bucketing-lost",
     title: "Remove the coalesce",
     kind: "unsafe",

@@ -97,3 +97,12 @@ test.each([
   const project = await fixture({ "job.py": `from pyspark.sql import SparkSession\n${code}\n` });
   expect(project.fixes("unknown-config").map(({ kind }) => kind)).toEqual(kinds);
 });
+
+test("a filter is not moved before the column that it tests", async () => {
+  const project = await fixture(`
+    from pyspark.sql import functions as F
+    spark.table("raw").write.partitionBy("day").saveAsTable("t")
+    spark.table("t").withColumn("luck", F.rand()).where("day = 1 AND luck < 0.5").show()
+  `);
+  expect(project.fixes("pruning-blocked")).toEqual([]);
+});

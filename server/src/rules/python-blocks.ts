@@ -1,6 +1,7 @@
 // The Python statements around a place, for fixes that add a line or rebind a name.
 
 import type { Span } from "../base/span.ts";
+import type { Chain, Link } from "../syntax/python/ast.ts";
 import { type Clause, type Module, parseModule, type Statement } from "../syntax/python/module.ts";
 import type { RuleContext } from "./rule.ts";
 
@@ -63,4 +64,31 @@ export function canRebind(sources: Sources, name: string, at: Span): boolean {
     );
   };
   return linesBefore(sources, at).some((line) => line.start >= scope.start && binds(line));
+}
+
+function* chainsIn(node: unknown): Iterable<Chain> {
+  if (typeof node !== "object" || node === null) return;
+  if ("kind" in node && node.kind === "chain") yield node as Chain;
+  for (const part of Object.values(node)) yield* chainsIn(part);
+}
+
+/** `.first(x)` and `.second(y)`, given their names, if the one follows straight on the other in a chain. */
+export function adjacentCalls(sources: Sources, first: Span, second: Span): [Span, Span] | undefined {
+  const line = first.file === second.file ? linesAround(sources, first).at(-1) : undefined;
+  if (!line) return undefined;
+  const isNamed = (link: Link | undefined, name: Span): boolean =>
+    link?.kind === "attribute" && line.start + link.end === name.end;
+  for (const { links } of chainsIn(line.line)) {
+    const at = links.findIndex((link) => isNamed(link, first));
+    const [name, call, nextName, nextCall] = at < 0 ? [] : links.slice(at);
+    if (!name || call?.kind !== "call" || !nextName || !isNamed(nextName, second) || nextCall?.kind !== "call")
+      continue;
+    const span = (from: Link, to: Link): Span => ({
+      file: first.file,
+      start: line.start + from.start,
+      end: line.start + to.end,
+    });
+    return [span(name, call), span(nextName, nextCall)];
+  }
+  return undefined;
 }

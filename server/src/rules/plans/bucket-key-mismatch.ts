@@ -1,8 +1,12 @@
 import { isSymbolic } from "../../base/symbolic.ts";
-import type { Finding, Rule, RuleContext } from "../rule.ts";
+import { tableOf } from "../../storage/scan.ts";
+import { textOf } from "../python-edits.ts";
+import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
+import { fixOf, isSpelledOut } from "../writes/sites.ts";
 import { bucketedQueries, bucketNote, type JudgedLoss, lossesBy, lossFinding } from "./evidence/bucket-findings.ts";
 import { settingFix } from "./evidence/edits.ts";
-import { isVague } from "./evidence/lineage.ts";
+import { inputOf } from "./evidence/joins.ts";
+import { isColumnIn, isVague } from "./evidence/lineage.ts";
 import { operatorsOfKind, stepAt } from "./evidence/search.ts";
 import { keysText, lossText, namesText, scanName } from "./evidence/wording.ts";
 
@@ -65,7 +69,12 @@ function findingOf(context: RuleContext, loss: JudgedLoss, twin: JudgedLoss | un
     message: `${lossText(loss)}, so ${twin ? "both sides are" : "that table is"} shuffled. ${advice}`,
     severity: cause.kind === "otherKeys" || isImplied ? "info" : undefined,
     related: bucketNote(cause.kind === "order" ? cause.rival : twin?.scan),
-    fixes: () => (cause.kind === "moreKeys" ? settingFix(context, ALL_KEYS, false, settings, origin) : []),
+    fixes: () =>
+      cause.kind === "moreKeys"
+        ? settingFix(context, ALL_KEYS, false, settings, origin)
+        : cause.kind === "order"
+          ? reorder(context, loss)
+          : [],
   });
 }
 
@@ -85,4 +94,18 @@ function adviceFor({ join, side, scan, bucket, cause }: JudgedLoss): string {
     default:
       return `Bucket ${scanName(scan)} on ${keys} if this is its main join.`;
   }
+}
+
+/** Lists the bucket columns in the order in which the join hashes them. */
+function reorder(context: RuleContext, { join, side, scan }: JudgedLoss): Fix[] {
+  const columns = tableOf(scan.logical.source)?.layout?.bucketing?.columns ?? [];
+  const target = inputOf(join, side).exchange?.target;
+  const keys = target?.kind === "hash" ? target.keys : [];
+  const edits = columns.map(({ span }, i) => {
+    const wanted = columns.find(({ name }) => isColumnIn(keys[i], [name]));
+    return span && wanted?.span && isSpelledOut(context, wanted)
+      ? { span, text: textOf(context, wanted.span) }
+      : undefined;
+  });
+  return fixOf(`Bucket ${scanName(scan)} on ${keysText(keys)}`, "unsafe", edits);
 }

@@ -1,14 +1,14 @@
-import type { Cast } from "../../catalyst/expressions/expression.ts";
-import { isIntegral, typeText } from "../../catalyst/types.ts";
+import { referencesOf } from "../../catalyst/expressions/traversal.ts";
+import { type DataType, isIntegral, typeText } from "../../catalyst/types.ts";
 import { tableOf } from "../../storage/scan.ts";
 import { functionsModule, insertLinks, pythonString } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf } from "../writes/sites.ts";
 import { bucketNote, type JudgedLoss, lossesBy, lossFinding } from "./evidence/bucket-findings.ts";
-import { scanBehind } from "./evidence/bucket-losses.ts";
+import { type Cause, scanBehind } from "./evidence/bucket-losses.ts";
 import { repartitionBeforeWrite } from "./evidence/edits.ts";
 import { otherSide } from "./evidence/joins.ts";
-import { isVague } from "./evidence/lineage.ts";
+import { isColumnIn, isVague } from "./evidence/lineage.ts";
 import { lossText, scanName } from "./evidence/wording.ts";
 
 export const bucketKeyTypeMismatch: Rule = {
@@ -32,7 +32,9 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
     ignore: "When the table's type cannot change, and it is much the smaller side.",
   },
   *check(context) {
-    for (const loss of lossesBy(context, "cast")) {
+    // Where both keys are cast, the one that is text is the one to change.
+    const isText = ({ cause }: CastLoss): number => Number(cause.cast.children[0].type.name === "string");
+    for (const loss of lossesBy(context, "cast").sort((a, b) => isText(b) - isText(a))) {
       const { join, side, cause } = loss;
       // A column of unknown type may have that type already, and then Spark drops the cast.
       const isCertain = cause.cast.children[0].type.name !== "unknown";
@@ -41,27 +43,38 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
         message: `${lossText(loss)}, so the table is shuffled${proviso}. Write the key with one type on both sides.`,
         severity: isCertain ? undefined : "info",
         related: bucketNote(scanBehind(join.children[otherSide(side)])),
-        fixes: () => widenAtWrite(context, loss, cause.cast),
+        fixes: () => castAtWrite(context, loss),
       });
     }
   },
 };
 
-/** Only a cast that loses no value is offered. */
-function widenAtWrite(context: RuleContext, { scan }: JudgedLoss, cast: Cast): Fix[] {
+type CastLoss = JudgedLoss<Extract<Cause, { kind: "cast" }>>;
+
+/** The type to store. Widening a whole number loses nothing. Text may hold more than a number, as in `007`. */
+function storedType({ join, side, cause: { cast } }: CastLoss): { type: DataType; kind: Fix["kind"] } | undefined {
   const [column] = cast.children;
+  if (isIntegral(column.type))
+    return isIntegral(cast.type) || cast.type.name === "decimal" ? { type: cast.type, kind: "unsafe" } : undefined;
+  const others = column.type.name === "string" ? referencesOf(join.keys[otherSide(side)]) : [];
+  const other = others.length === 1 ? others[0] : others.find(({ name }) => isColumnIn(column, [name]));
+  return other && isIntegral(other.type) ? { type: other.type, kind: "manual" } : undefined;
+}
+
+function castAtWrite(context: RuleContext, loss: CastLoss): Fix[] {
+  const { scan, cause } = loss;
+  const [column] = cause.cast.children;
   const write = tableOf(scan.logical.source)?.writeAttribute;
-  if (!write || column.kind !== "attribute" || isVague([column]) || !cast.implicit || !isIntegral(column.type))
-    return [];
-  if (!isIntegral(cast.type) && cast.type.name !== "decimal") return [];
+  const stored = cause.cast.implicit && storedType(loss);
+  if (!write || !stored || column.kind !== "attribute" || isVague([column])) return [];
   const functions = functionsModule(context, write);
   if (!functions) return [];
-  const type = typeText(cast.type);
+  const type = typeText(stored.type);
   const name = pythonString(context, column.name, write);
   const step = `withColumn(${name}, ${functions.alias}.col(${name}).cast(${pythonString(context, type, write)}))`;
   // A repartition that gathers each bucket's rows must hash the new type.
   const before = repartitionBeforeWrite(context, write)?.name ?? write;
-  return fixOf(`Write ${column.name} of ${scanName(scan)} as ${type}`, "unsafe", [
+  return fixOf(`Write ${column.name} of ${scanName(scan)} as ${type}`, stored.kind, [
     ...functions.edits,
     insertLinks(context, before, step),
   ]);

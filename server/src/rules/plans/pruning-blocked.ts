@@ -1,15 +1,17 @@
 import type { Origin } from "../../base/span.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { isDeterministic, isScalarUdf } from "../../catalyst/expressions/properties.ts";
-import { collect, conjuncts, contains, isCall, references } from "../../catalyst/expressions/traversal.ts";
+import { collect, conjuncts, contains, isCall, readsOnly, references } from "../../catalyst/expressions/traversal.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
 import type { Cache } from "../../catalyst/logical/plan.ts";
 import { expressionsOf } from "../../catalyst/logical/traversal.ts";
 import type { FilterExec, PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts";
 import type { Query } from "../../interpreter/facts.ts";
 import { quoted } from "../../storage/wording.ts";
-import type { Finding, Rule, RuleContext, Severity } from "../rule.ts";
-import { noteAt } from "../writes/sites.ts";
+import { textOf } from "../python-edits.ts";
+import type { Finding, Fix, Rule, RuleContext, Severity } from "../rule.ts";
+import { fixOf, noteAt } from "../writes/sites.ts";
+import { swapSteps } from "./evidence/edits.ts";
 import { isColumnIn, type Trace, traceDown } from "./evidence/lineage.ts";
 import { at, operatorsOfKind, searchFor } from "./evidence/search.ts";
 import { keysText } from "./evidence/wording.ts";
@@ -142,6 +144,30 @@ function* ofFilter(context: RuleContext, filter: FilterExec): Iterable<Finding> 
       severity: obstacle.severity,
       message: `This filter on ${keysText(references(trace.value))} skips no partition of ${quoted(trace.relation.source.label)}: ${obstacle.text}`,
       related: obstacle.origin === origin ? [] : noteAt(obstacle.origin, "This blocks the filter"),
+      fixes: () => filterFirst(context, filter, trace, obstacle),
     };
   }
+}
+
+/** The calls that a filter can change places with, and still find its columns. A limit then keeps other rows. */
+const MOVABLE: Readonly<Record<string, Fix["kind"]>> = {
+  withColumn: "unsafe",
+  cache: "unsafe",
+  persist: "unsafe",
+  limit: "manual",
+};
+
+function filterFirst(
+  context: RuleContext,
+  { origin, condition }: FilterExec,
+  { scan }: Trace,
+  obstacle: Obstacle,
+): Fix[] {
+  if (!origin || !obstacle.origin) return [];
+  const name = textOf(context, obstacle.origin.span);
+  const kind = Object.hasOwn(MOVABLE, name) ? MOVABLE[name] : undefined;
+  const needsNewColumn = name === "withColumn" && !readsOnly(condition, scan.output);
+  return kind && !needsNewColumn
+    ? fixOf(`Filter before ${name}`, kind, swapSteps(context, obstacle.origin, origin))
+    : [];
 }

@@ -5,6 +5,7 @@ import type { PhysicalPlan, PlannedQuery } from "../../catalyst/physical/plan.ts
 import { insertAt, pythonStrings, textOf } from "../python-edits.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf, noteAt } from "../writes/sites.ts";
+import { swapSteps } from "./evidence/edits.ts";
 import { isVague } from "./evidence/lineage.ts";
 import { at, foundIn, operatorsOfKind, searchFor, stepAt } from "./evidence/search.ts";
 import { volumeOf } from "./evidence/volume.ts";
@@ -30,7 +31,7 @@ trips.sortWithinPartitions("day", "started").write.partitionBy("day").parquet("/
       "When `orderBy` is there only to give each task a range of rows. `repartitionByRange` says that more plainly.",
   },
   *check(context) {
-    yield* foundIn(context.facts, shuffledSortsIn).keys();
+    for (const shuffled of foundIn(context.facts, shuffledSortsIn).keys()) yield ofRepartition(context, shuffled);
     for (const [grouped, users] of foundIn(context.facts, groupedSortsIn))
       if (users.some((query) => isShuffledAgain(context.plan(query), grouped))) yield ofGrouping(context, grouped);
     for (const undone of undoneSorts(context)) if (!undone.wasLedRight) yield ofWrite(context, undone);
@@ -41,31 +42,32 @@ trips.sortWithinPartitions("day", "started").write.partitionBy("day").parquet("/
 const severityOf = (sort: Origin, undoer: Origin): "info" | undefined =>
   sort.span.file === undoer.span.file ? undefined : "info";
 
-const shuffledSortsIn = searchFor((node): Finding | undefined => {
-  if (node.kind !== "repartition" || node.form === "coalesce" || !node.origin) return undefined;
-  const sort = sortBelow(node.children[0])?.sort;
-  if (!sort?.origin) return undefined;
-  const advice =
-    node.count === 1
-      ? "Sort after it, with sortWithinPartitions"
-      : "Repartition first, and then use sortWithinPartitions";
-  return {
-    ...at(node.origin),
-    severity: severityOf(sort.origin, node.origin),
-    message: `This shuffle undoes the sort by ${keysText(sort.order)}. ${advice}.`,
-    related: noteAt(sort.origin, "Sorted here"),
-  };
+const shuffledSortsIn = searchFor((node): SortBelow | undefined => {
+  const sort = node.kind === "repartition" && node.form !== "coalesce" ? sortBelow(node.children[0])?.sort : undefined;
+  return sort?.origin && node.origin && { node, origin: node.origin, sort, sortedAt: sort.origin };
 }, "sort");
 
-/** A sort just below a step that needs equal keys together. */
-interface GroupedSort {
+function ofRepartition(context: RuleContext, { origin, sort, sortedAt }: SortBelow): Finding {
+  const sortWithin = (text: string): string => text.replace(/\w+/, "sortWithinPartitions");
+  return {
+    ...at(origin),
+    severity: severityOf(sortedAt, origin),
+    message: `This shuffle undoes the sort by ${keysText(sort.order)}. Repartition first, and then use sortWithinPartitions.`,
+    related: noteAt(sortedAt, "Sorted here"),
+    fixes: () =>
+      fixOf("Sort each partition after the repartition", "unsafe", swapSteps(context, sortedAt, origin, sortWithin)),
+  };
+}
+
+/** A sort just below a step that may shuffle. */
+interface SortBelow {
   readonly node: LogicalPlan;
   readonly origin: Origin;
   readonly sort: Sort;
   readonly sortedAt: Origin;
 }
 
-const groupedSortsIn = searchFor((node): GroupedSort | undefined => {
+const groupedSortsIn = searchFor((node): SortBelow | undefined => {
   const groups = node.kind === "deduplicate" || node.kind === "aggregate";
   const keys = groups ? node.keys : node.kind === "window" ? node.partitionBy : [];
   const [input] = node.children;
@@ -75,7 +77,7 @@ const groupedSortsIn = searchFor((node): GroupedSort | undefined => {
 }, "sort");
 
 /** Spark drops a sort below an aggregate that ignores order, and has no shuffle where the sort has gathered the keys. */
-function isShuffledAgain(planned: PlannedQuery, { origin, sortedAt }: GroupedSort): boolean {
+function isShuffledAgain(planned: PlannedQuery, { origin, sortedAt }: SortBelow): boolean {
   const followsSort = ({ kind, origin: own, children: [child, other] }: PhysicalPlan): boolean =>
     (kind === "sort" && own === sortedAt) || (kind !== "exchange" && !!child && !other && followsSort(child));
   return operatorsOfKind(planned, "exchange").some(
@@ -83,7 +85,7 @@ function isShuffledAgain(planned: PlannedQuery, { origin, sortedAt }: GroupedSor
   );
 }
 
-function ofGrouping({ thresholds }: RuleContext, { node, origin, sort, sortedAt }: GroupedSort): Finding {
+function ofGrouping({ thresholds }: RuleContext, { node, origin, sort, sortedAt }: SortBelow): Finding {
   const collects =
     node.kind === "aggregate" &&
     node.list.some((item) =>

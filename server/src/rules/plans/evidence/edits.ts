@@ -2,6 +2,7 @@
 
 import type { Origin, Span, TextEdit } from "../../../base/span.ts";
 import type { Settings } from "../../../catalyst/settings.ts";
+import { adjacentCalls } from "../../python-blocks.ts";
 import { removeLink, textOf } from "../../python-edits.ts";
 import type { Fix, RuleContext } from "../../rule.ts";
 import { setSettings } from "../../setting-edits.ts";
@@ -17,6 +18,22 @@ export function settingFix(
   origin: Origin,
 ): Fix[] {
   return fixOf(`Set ${key} to ${value}`, "safe", setSettings(context, [[key, value]], settings, origin.span));
+}
+
+/** Swaps two calls that follow one another in a chain. `reword` may change the text of the one that comes last. */
+export function swapSteps(
+  context: RuleContext,
+  first: Origin,
+  second: Origin,
+  reword = (text: string) => text,
+): TextEdit[] | undefined {
+  const calls = adjacentCalls(context, first.span, second.span);
+  return (
+    calls && [
+      { span: calls[0], text: textOf(context, calls[1]) },
+      { span: calls[1], text: reword(textOf(context, calls[0])) },
+    ]
+  );
 }
 
 /** The statement with its indent and line end, if it has its lines to itself. */
