@@ -136,6 +136,7 @@ function replacement(name: string, children: readonly Expression[], ansi: boolea
     const castType = CASTS.get(name);
     if (castType) return cast(a, castType);
     if (name === "bool_and" || name === "bool_or") return resolved(name === "bool_and" ? "min" : "max", a);
+    if (name === "log") return resolved("ln", a);
     if (name === "median") return resolved("percentile", a, literal(0.5));
     if (name === "count_if") return resolved("count", resolved("if", resolved("not", a), literal(null), a));
     return name === "positive" ? a : undefined;

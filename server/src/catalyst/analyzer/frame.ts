@@ -8,11 +8,12 @@ import { make } from "../logical/make.ts";
 import type { JoinStrategyHint, JoinType, LocalData, LogicalPlan, PythonMap, Repartition } from "../logical/plan.ts";
 import type { ScanSource, WriteTarget } from "../logical/source.ts";
 import type { Settings } from "../settings.ts";
-import { BIGINT, type Field } from "../types.ts";
+import { BIGINT, UNKNOWN, type Field } from "../types.ts";
 import { aggregate, pivot, type Grouping, type Pivot } from "./aggregate.ts";
 import { dropColumns, duplicateKeys, renameColumns, withColumns } from "./columns.ts";
 import { lateralView } from "./generators.ts";
 import { join, type JoinCondition } from "./join.ts";
+import { sameName } from "./names.ts";
 import { pullOutNondeterministic } from "./nondeterministic.ts";
 import { pythonMap } from "./python-map.ts";
 import { Resolver, type Analysis } from "./resolver.ts";
@@ -59,6 +60,8 @@ export class Frame {
   /** The schema lists partition columns last. */
   static scan(session: Session, source: ScanSource, schema: Schema, origin: Origin): Frame {
     const fields = schema.fields.map(({ name, type }) => ({ name, type }));
+    for (const { column: name } of source.transforms ?? [])
+      if (!fields.some((field) => sameName(field.name, name))) fields.push({ name, type: UNKNOWN });
     const columns = columnsOf({ fields, open: schema.open });
     const scan = new Frame(make({ kind: "relation", children: [], columns, source, origin }), session);
     return source.table === undefined ? scan : scan.#qualified(source.table.split("."));

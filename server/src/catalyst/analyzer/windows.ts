@@ -2,17 +2,10 @@ import type { Origin } from "../../base/span.ts";
 import { alias, asOrder } from "../expressions/build.ts";
 import type { Alias, Expression, Named, WindowCall } from "../expressions/expression.ts";
 import { hasWindow, isAggregateCall, isFoldable, toAttribute } from "../expressions/properties.ts";
-import {
-  includes,
-  mapChildren,
-  partition,
-  replace,
-  semanticKey,
-  unaliased,
-  withChildren,
-} from "../expressions/traversal.ts";
+import { mapChildren, partition, replace, semanticKey, unaliased, withChildren } from "../expressions/traversal.ts";
 import { make, project } from "../logical/make.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
+import { findColumn } from "./names.ts";
 
 export function isPythonWindow(item: Named): boolean {
   return unaliased(item).children[0]?.kind === "udf";
@@ -38,7 +31,7 @@ export function extractWindows(
   const inputs = new Map<string, Named>();
   const asInput = (expression: Expression): Expression => {
     if (expression.kind === "order") return mapChildren(expression, asInput);
-    if (isFoldable(expression) || (expression.kind === "attribute" && includes(given, expression))) return expression;
+    if (isFoldable(expression) || (expression.kind === "attribute" && findColumn(given, expression))) return expression;
     const key = semanticKey(expression);
     const input =
       inputs.get(key) ?? (expression.kind === "attribute" ? expression : alias(expression, `_w${inputs.size}`));

@@ -30,6 +30,9 @@ const SPELLINGS = new Map(
     sqrt: "SQRT",
     pow: "POWER",
     exp: "EXP",
+    log: "LOG",
+    log10: "LOG10",
+    log2: "LOG2",
     spark_partition_id: "SPARK_PARTITION_ID",
   }),
 );

@@ -68,6 +68,7 @@ function simplifyConditional(node: Call): Expression | undefined {
         : withChildren(node, children.toSpliced(i, 2));
     }
   }
+  if (node.name === "casewhen" && isLiteral(otherwise, null)) return withChildren(node, children.slice(0, -1));
   const [condition, value] = children;
   if (children.length !== 3 || !condition || !value || !otherwise) return undefined;
   if (same(value, otherwise) && isDeterministic(condition)) return value;

@@ -16,12 +16,18 @@ import {
 } from "../expressions/traversal.ts";
 import { filter, make, project } from "../logical/make.ts";
 import type { JoinType, LogicalPlan } from "../logical/plan.ts";
-import { expressionsOf, mapExpressions, withInputs } from "../logical/traversal.ts";
+import { expressionsOf, mapExpressions, mapInputs, withInputs } from "../logical/traversal.ts";
 import { BOOLEAN } from "../types.ts";
 import { limit } from "./limits.ts";
 import { down, up, type Rule } from "./rule.ts";
 
 const HOLDERS = ["filter", "project", "aggregate", "join", "sort"] as const;
+
+/** The order of a subquery's rows does not count. */
+function withoutTopSort(plan: LogicalPlan): LogicalPlan {
+  if (plan.kind === "sort") return withoutTopSort(plan.children[0]);
+  return ["project", "filter", "alias"].includes(plan.kind) ? mapInputs(plan, withoutTopSort) : plan;
+}
 
 /** Optimizes each inner plan on its own. `optimize` also gets the inner columns that the outer query names. */
 export function optimizeSubqueries(optimize: (plan: LogicalPlan) => LogicalPlan): Rule {
@@ -32,9 +38,9 @@ export function optimizeSubqueries(optimize: (plan: LogicalPlan) => LogicalPlan)
     );
     const first = node.plan.output.slice(0, node.form === "exists" ? 0 : Math.max(node.valueCount, 1));
     const wanted = [...first, ...named.filter((column) => !first.some(({ id }) => id === column.id))];
-    const sorted = node.plan.kind === "sort" ? node.plan.children[0] : node.plan;
+    const rows = withoutTopSort(node.plan);
     const uncorrelatedExists = node.form === "exists" && node.children.length === 0;
-    const plan = optimize(uncorrelatedExists ? limit(1, project([], sorted), sorted.origin) : project(wanted, sorted));
+    const plan = optimize(uncorrelatedExists ? limit(1, project([], rows), rows.origin) : project(wanted, rows));
     const renamed = new Map(wanted.map((column, i) => [column.id, plan.output[i] ?? column]));
     const result = withChildren(
       { ...node, plan },

@@ -14,6 +14,7 @@ import {
   unique,
 } from "../expressions/traversal.ts";
 import {
+  identical,
   projectPartitioning,
   rephrased,
   SINGLE,
@@ -105,13 +106,6 @@ function ofJoin(join: DraftOf<JoinExec>): Delivered {
     partitioning,
     ordering: strategy === "SortMergeJoin" ? mergeOrdering(join) : keepsStreamed ? streamed.ordering : [],
   };
-}
-
-/** Spark compares a union's partitionings to the letter, so a filter that proves a key not null tells them apart. */
-function identical(a: Expression, b: Expression | undefined): boolean {
-  if (a.kind !== "attribute" || b?.kind !== "attribute")
-    return b !== undefined && same(a, b) && a.children.every((child, i) => identical(child, b.children[i]));
-  return a.id === b.id && a.name === b.name && a.nullable === b.nullable && a.qualifier.join() === b.qualifier.join();
 }
 
 function alike(a: Partitioning, b: Partitioning): boolean {

@@ -3,7 +3,7 @@ import type { Count } from "../../base/symbolic.ts";
 import { asOrder } from "../expressions/build.ts";
 import type { Expression, Named, SortOrder } from "../expressions/expression.ts";
 import { combinations, projected } from "../expressions/ordering.ts";
-import { includes, sameList } from "../expressions/traversal.ts";
+import { includes, same, sameList } from "../expressions/traversal.ts";
 import type { PartitionTransform, ScanSource } from "../logical/source.ts";
 import type { Settings } from "../settings.ts";
 
@@ -58,6 +58,13 @@ export function clusteredBy(keys: readonly Expression[]): Distribution {
   return keys.length === 0 ? { kind: "allTuples" } : { kind: "clustered", keys };
 }
 
+/** Spark compares range keys, and a union's partitionings, to the letter: an alias of the table tells two keys apart. */
+export function identical(a: Expression, b: Expression | undefined): boolean {
+  if (a.kind !== "attribute" || b?.kind !== "attribute")
+    return b !== undefined && same(a, b) && a.children.every((child, i) => identical(child, b.children[i]));
+  return a.id === b.id && a.name === b.name && a.nullable === b.nullable && a.qualifier.join() === b.qualifier.join();
+}
+
 function meets(partitioning: Partitioning, required: Distribution, settings: Settings): boolean {
   if (required.kind === "any" || required.kind === "broadcast") return required.kind === "any";
   if (required.kind === "allTuples") return partitioning.count === 1;
@@ -66,7 +73,8 @@ function meets(partitioning: Partitioning, required: Distribution, settings: Set
   if (required.kind === "ordered") {
     const length = Math.min(required.keys.length, partitioning.keys.length);
     return (
-      partitioning.kind === "range" && sameList(required.keys.slice(0, length), partitioning.keys.slice(0, length))
+      partitioning.kind === "range" &&
+      required.keys.slice(0, length).every((key, i) => identical(key, partitioning.keys[i]))
     );
   }
   const keys = partitioning.kind === "range" ? partitioning.keys.map(({ children }) => children[0]) : partitioning.keys;
