@@ -14,7 +14,7 @@ accounts = spark.range(20_000, numPartitions=1).select(
     F.col("id").alias("account_id"),
     (F.col("id") % 3).alias("plan"),
 )
-payments = spark.range(200_000, numPartitions=4).select(
+payments = spark.range(200_000, numPartitions=1).select(
     F.col("id").alias("payment_id"),
     (F.col("id") % 20_000).alias("account_id"),
     (F.col("id") % 500).alias("amount"),

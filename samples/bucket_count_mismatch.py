@@ -10,7 +10,7 @@ spark = (
     .getOrCreate()
 )
 
-orders = spark.range(200_000, numPartitions=4).select(
+orders = spark.range(200_000, numPartitions=1).select(
     F.col("id").alias("order_id"),
     (F.col("id") % 20_000).alias("customer_id"),
     (F.col("id") % 90 + 10).alias("amount"),

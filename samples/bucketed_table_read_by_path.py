@@ -22,7 +22,7 @@ parcels = spark.range(20_000, numPartitions=1).select(
     F.col("id").alias("parcel_id"),
     (F.col("id") % 30 + 1).alias("weight_kg"),
 )
-scans = spark.range(200_000, numPartitions=4).select(
+scans = spark.range(200_000, numPartitions=1).select(
     (F.col("id") % 20_000).alias("parcel_id"),
     (F.col("id") % 70).alias("depot"),
 )

@@ -50,7 +50,7 @@ describe("a hover", () => {
   test("has the verdict, then the plan, then the assumptions", async () => {
     const { hover } = await fixture({ ...MATCH, "job.py": AT_JOIN });
     expect(hover()).toMatch(
-      /^\*\*No shuffle[^\n]*\*\*\n\n```sparkplan\n[^]*SelectedBucketsCount: 8 out of 8[^]*Assumptions:\n- /,
+      /^\*\*No shuffle[^\n]*\*\*\n\n```sparkplan\n[^]*Bucketed: true\n[^]*Assumptions:\n- /,
     );
   });
 

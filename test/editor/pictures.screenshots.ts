@@ -51,7 +51,8 @@ async function take({ page }, name: string) {
 async function showFrom(window, line: number, hint: string) {
   await window.command("View: Toggle Primary Side Bar Visibility");
   await window.page.keyboard.press("Control+Home");
-  for (let top = 1; top < line; top++) await window.page.keyboard.press("Control+ArrowDown");
+  const above = window.editor.locator(".line-numbers", { hasText: new RegExp(`^${line - 1}$`) });
+  while ((await above.count()) > 0) await window.page.keyboard.press("Control+ArrowDown");
   await eventually(async () => expect(await window.text()).toContain(hint));
 }
 
@@ -63,6 +64,7 @@ async function unfoldHover({ hover, page }) {
   await page.mouse.down();
   await page.mouse.move(x + width / 3, page.viewportSize().height - 25, { steps: 4 });
   await page.mouse.up();
+  await page.mouse.move(x + width - 30, y + height);
 }
 
 async function colouredHover(window, needle: string) {
@@ -76,33 +78,31 @@ async function colouredHover(window, needle: string) {
 }
 
 test("hover, panel and write", async () => {
-  const window = await open("samples", "dark", { width: 1100, height: 750 });
+  const window = await open("samples", "dark", { width: 1100, height: 700 });
   await window.openFile("bucket_count_mismatch.py");
-  await showFrom(window, 23, "shuffles right");
+  await showFrom(window, 22, "shuffles right");
   await colouredHover(window, "join(");
   await unfoldHover(window);
   await take(window, "hover");
 
-  await window.page.setViewportSize({ width: 1100, height: 470 });
+  await window.page.setViewportSize({ width: 1100, height: 440 });
   await colouredHover(window, 'saveAsTable("orders');
-  await unfoldHover(window);
   await take(window, "write");
 
-  await window.page.setViewportSize({ width: 1500, height: 960 });
+  await window.page.setViewportSize({ width: 1560, height: 1040 });
+  await window.click("sales.explain");
+  await window.page.keyboard.press("Control+Home");
   await window.openPlan("join(");
   await window.dismissHover();
   await take(window, "panel");
 });
 
 test("tables, hints and advice", async () => {
-  const window = await open("samples/warehouse", "light", { width: 1380, height: 560 });
+  const window = await open("samples/warehouse", "light", { width: 1420, height: 540 });
   await window.page.locator(".explorer-folders-view .monaco-list-row", { hasText: "jobs" }).click();
   await window.openFile("customer_value.py");
   await window.showTables();
   await window.tables.getByRole("treeitem").filter({ hasText: "shop.tickets" }).click();
-  await window.quickFixes("join(products", /broadcast/i);
-  await window.page.keyboard.press("Escape");
-  await take(window, "tables");
   await window.quickFixes("join(customers", /bucket/i);
-  await take(window, "advice");
+  await take(window, "tables");
 });

@@ -9,7 +9,8 @@ const MAX_LINES = 32;
 const LINES_IN_VIEW = 12;
 /** However deep an operator lies, this much of it is shown. */
 const MIN_TEXT = 44;
-const KEPT_DETAIL = /^(?:Bucketed|SelectedBucketsCount|PartitionFilters: \[[^\]])/;
+/** Buckets and partitions are worth a word where some are skipped or merged. */
+const KEPT_DETAIL = /^(?:Bucketed|SelectedBucketsCount: (?!(\S+) out of \1$)|PartitionFilters: \[[^\]])/;
 
 /** With `ofOneJoin`, the earlier joins, which have hovers of their own, make room for both sides of the top one. */
 export function narrowPlan(planned: PlannedQuery, top: PhysicalPlan, ofOneJoin: boolean): string[] {
