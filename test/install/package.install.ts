@@ -1,6 +1,6 @@
 // The ways in which a user gets the command. Each starts from the last commit and needs the npm registry.
 import { spawnSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -41,4 +41,14 @@ test("from the tarball", () => {
 
 test("from a git URL", () => {
   expect(checkAfterInstalling("from git", `git+${pathToFileURL(clone).href}`)).toContain("bucket-by-path-write");
+});
+
+test("the .vsix holds a server that runs with no node_modules", () => {
+  run(clone, ["npm", "run", "package", "--", "--out", join(scratch, "shufflelens.vsix")]);
+  expect(existsSync(join(scratch, "shufflelens.vsix"))).toBe(true);
+  const files = run(clone, ["npx", "vsce", "ls", "--no-dependencies"]).trim().split("\n");
+  expect(files.filter((file) => /node_modules|^(server|test)\/|\.ts$/.test(file))).toEqual([]);
+  const extension = join(scratch, "extension");
+  for (const file of files) cpSync(join(clone, file), join(extension, file));
+  expect(run(extension, [process.execPath, "dist/cli.js", "check", "samples"], 1)).toContain("bucket-count-mismatch");
 });

@@ -39,8 +39,7 @@ function sample(name: string) {
       return stdout;
     },
     rowsStored(dataset) {
-      const count =
-        "import sys, pyspark.sql as s; print(s.SparkSession.builder.getOrCreate().read.parquet(sys.argv[1]).count())";
+      const count = "import sys, pyarrow.dataset as d; print(d.dataset(sys.argv[1]).count_rows())";
       return Number(run(python, "-c", count, join(lake, dataset)).stdout);
     },
     stored: (dataset) => readdirSync(join(lake, dataset)).filter((entry) => !/^[._]/.test(entry)),
