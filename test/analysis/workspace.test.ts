@@ -104,6 +104,15 @@ describe("tables across files", () => {
   });
 });
 
+test("two jobs that each create a table if it is missing settle on its layout", async () => {
+  const job = `spark.sql("CREATE TABLE IF NOT EXISTS t (id INT, day INT) USING hudi PARTITIONED BY (day)")
+spark.range(3).write.format("hudi").mode("overwrite").save("/data/t")
+spark.range(3).write.format("hudi").mode("append").save("/data/t")\n`;
+  const { workspace, problems } = await fixture({ "one.py": job, "two.py": job });
+  expect(problems()).toEqual([]);
+  expect(workspace.tables().find(({ name }) => name === "t").layout).toContain("partitioned by day");
+});
+
 describe("work", () => {
   const filesRun = (spy) => spy.mock.calls.map(([source]) => source.file.slice(ROOT.length + 1));
 

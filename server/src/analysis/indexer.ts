@@ -1,13 +1,13 @@
 import { LIMITS } from "../base/limits.ts";
 import type { Work } from "../base/work.ts";
-import { keysOf, type TableKey, type TableLookup } from "../storage/catalog.ts";
+import { type TableKey, type TableLookup } from "../storage/catalog.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Progress } from "./api.ts";
-import { remember } from "./collections.ts";
 import { differsOnlyInTables } from "./config.ts";
+import { History } from "./history.ts";
 import type { Inputs } from "./inputs.ts";
 import { Run } from "./run.ts";
-import { type DefinitionsByFile, WorkspaceCatalog } from "./workspace-catalog.ts";
+import { WorkspaceCatalog } from "./workspace-catalog.ts";
 
 /** Every file's final run, and the tables that they define. */
 export interface Index {
@@ -20,8 +20,6 @@ export interface Index {
 }
 
 const RUNS_KEPT = LIMITS.catalogRounds + 2;
-/** A size may be refined as the sizes of its inputs become known. Past this many values, it is taken to grow for ever. */
-const SIZE_CHANGES = 3;
 const NO_KEYS: ReadonlySet<TableKey> = new Set();
 
 /**
@@ -107,7 +105,7 @@ export class Indexer {
     const sources = files.sort().flatMap((file) => inputs.documents.get(file)?.source ?? []);
     const runs = new Map<string, Run>();
     const ownKeys = new Map<string, ReadonlySet<TableKey>>();
-    const growth = new Growth();
+    const history = new History();
     let catalog = new WorkspaceCatalog(inputs);
     const view = (file: string): TableLookup => viewOf(catalog, file, ownKeys.get(file) ?? NO_KEYS);
     let pending = sources;
@@ -121,8 +119,8 @@ export class Indexer {
         this.#done++;
         yield;
       }
-      const definitions = new Map(Array.from(runs, ([file, run]) => [file, run.definitions]));
-      catalog = new WorkspaceCatalog(inputs, definitions, growth.unsettledAfter(definitions));
+      const definitions = new Map(Array.from(runs, ([file, run]) => [file, history.standing(file, run.definitions)]));
+      catalog = new WorkspaceCatalog(inputs, definitions, history.unsettledAfter(definitions));
       pending = sources.filter(({ file }) => !runs.get(file)?.sawTables(view(file)));
     }
     const unsettled = pending.flatMap(({ file }) => runs.get(file) ?? []);
@@ -143,25 +141,6 @@ export class Indexer {
 
   #keep(file: string, stands: (run: Run) => boolean): void {
     this.#cache.set(file, this.#cache.get(file)?.filter(stands) ?? []);
-  }
-}
-
-/** Notices the tables that feed on themselves, by the new size that each round gives them. */
-class Growth {
-  readonly #sizes = new Map<string, Set<string>>();
-  readonly #unsettled = new Set<TableKey>();
-
-  unsettledAfter(definitions: DefinitionsByFile): ReadonlySet<TableKey> {
-    for (const [file, list] of definitions) {
-      for (const [index, { table }] of list.entries()) {
-        if (!table.size) continue;
-        const sizes = remember(this.#sizes, `${file}:${index}`, () => new Set<string>()).add(
-          JSON.stringify(table.size),
-        );
-        if (sizes.size > SIZE_CHANGES) for (const key of keysOf(table)) this.#unsettled.add(key);
-      }
-    }
-    return new Set(this.#unsettled);
   }
 }
 

@@ -1,3 +1,4 @@
+import { spanKey } from "../base/span.ts";
 import { type Definition, keysOf, mergeDefinitions, type TableKey, withUnknownContents } from "../storage/catalog.ts";
 import type { Table } from "../storage/table.ts";
 import { remember } from "./collections.ts";
@@ -35,8 +36,18 @@ export class WorkspaceCatalog {
       const merged = (earlier && mergeDefinitions([{ table: earlier, role: "creates" }], table)) ?? table;
       for (const key of keysOf(merged)) this.#declared.set(key, merged);
     }
+    const called = new Set(
+      [...definitions].flatMap(([file, list]) =>
+        inputs.isTest(file)
+          ? []
+          : list.flatMap(({ table: { origin } }) => (origin && origin.span.file !== file ? spanKey(origin.span) : [])),
+      ),
+    );
     for (const [file, list] of definitions) {
       for (const definition of list) {
+        // What a helper writes for its real callers counts, and not what it would write with unknown arguments.
+        const { origin, definedBy } = definition.table;
+        if (origin?.span.file === file && definedBy !== `${file}:` && called.has(spanKey(origin.span))) continue;
         for (const key of keysOf(definition.table)) remember(this.#entries, key, () => []).push({ file, definition });
       }
     }

@@ -10,6 +10,8 @@ declare const BUNDLE_NAME: string;
 
 // By default V8 optimises the grammar's lexer at once, which takes longer than explaining a file.
 setFlagsFromString("--wasm-tiering-budget=30000000");
+// Without inlining, hot code is optimised sooner and at a third of the cost.
+setFlagsFromString("--no-turbo-inlining");
 
 const filename = join(__dirname, BUNDLE_NAME);
 const cacheFile = `${filename}.cache`;
