@@ -32,6 +32,8 @@ export interface FixCase {
   proof: string;
   /** The versions that have the fault, if not all. */
   versions?: string[];
+  /** The table format whose jars it needs. */
+  format?: string;
 }
 
 const stored = (name, frame = name, count = "4") =>
@@ -217,6 +219,19 @@ out = trips.withColumn("salt", F.«round|floor»(F.rand(1) * 4)).join(copies, ["
     code: `${setting("optimizer.plannedWrite.enabled", false)}trips.withColumn("day", F.lit("mon")).sortWithinPartitions("day", F.desc("id")).write.partitionBy("day").parquet("/lake/t")`,
     fault: 'not descending("/lake/t")',
     proof: 'descending("/lake/t")',
+  },
+  {
+    rule: "storage-partitioned-join-off",
+    title: "Turn on storage-partitioned joins",
+    kind: "safe",
+    format: "iceberg",
+    code: `spark.conf.set("spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog")
+spark.conf.set("spark.sql.catalog.ice.type", "hadoop")
+spark.conf.set("spark.sql.catalog.ice.warehouse", "/lake/ice")
+trips.writeTo("ice.db.trips").partitionedBy(F.bucket(4, "rider_id")).create()
+riders.writeTo("ice.db.riders").partitionedBy(F.bucket(4, "rider_id")).create()
+${setting("iceberg.planning.preserve-data-grouping", true)}out = spark.table("ice.db.trips").join(spark.table("ice.db.riders"), "rider_id")`,
+    ...SHUFFLE_GOES,
   },
   {
     rule: "unknown-config",
