@@ -11,7 +11,7 @@ await loadPythonParser();
 
 /** The facts of one file that stands alone. */
 export function factsOf(code: string, version = "4.1") {
-  const text = `from pyspark.sql import functions as F\n${dedent(code)}`;
+  const text = `from pyspark.sql import Window, functions as F\n${dedent(code)}`;
   const host = { settings: new Settings(version), root: "/", source: () => undefined, lookup: () => undefined };
   return runFile({ file: "/job.py", text }, host);
 }

@@ -59,10 +59,10 @@ const MORE: Node = { name: "…" };
 function fileNodes(write: Write, table: Table, files: FilePrediction): Node[] {
   const ending = fileEnding(write, table);
   const padded = (number: number) => String(number).padStart(5, "0");
-  const dynamic = write.command?.kind === "write" && write.command.partitionBy.length > 0;
+  const partitioned = Boolean(table.layout?.partitionColumns.length);
   const { buckets, copies } = files;
   const name = (task: number, bucket: number) =>
-    `part-${padded(task)}-<uuid>${buckets !== undefined ? `_${padded(bucket)}.` : dynamic ? "." : "-"}c000${ending}`;
+    `part-${padded(task)}-<uuid>${buckets !== undefined ? `_${padded(bucket)}.` : partitioned ? "." : "-"}c000${ending}`;
   const perFolder = Math.min(
     upper(files.count),
     upper(copies) * (typeof buckets === "string" ? Infinity : (buckets ?? 1)),

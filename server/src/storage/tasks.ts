@@ -9,7 +9,7 @@ import { rowSize } from "../catalyst/logical/statistics.ts";
 import type { Exchange, FileScan, JoinExec, Leaf, PhysicalPlan, PlannedQuery } from "../catalyst/physical/plan.ts";
 import { defaultParallelism } from "../catalyst/physical/scans.ts";
 import type { Settings } from "../catalyst/settings.ts";
-import { between, type Bounds, exactly, least, product, sum, upper } from "./bounds.ts";
+import { between, type Bounds, either, exactly, least, product, sum, upper } from "./bounds.ts";
 import { estimateRows } from "./estimate.ts";
 import { tableOf } from "./scan.ts";
 
@@ -68,18 +68,13 @@ export function taskCount(node: PhysicalPlan, query: PlannedQuery): TaskCount {
     }
     case "union": {
       const parts = node.children.map(of);
-      if (node.zips)
-        return {
-          count: between(
-            Math.min(...parts.map(({ count }) => count.low)),
-            Math.max(...parts.map(({ count }) => upper(count))),
-          ),
-          filled: 0,
-        };
-      return {
-        count: parts.map(({ count }) => count).reduce(sum),
-        filled: parts.reduce((all, { filled }) => all + filled, 0),
-      };
+      const all = parts.map(({ count }) => count).reduce(sum);
+      const { kind } = node.partitioning[0];
+      if (kind !== "hash" && kind !== "single")
+        return { count: all, filled: parts.reduce((total, { filled }) => total + filled, 0) };
+      // Inputs that are partitioned alike share their tasks, unless adaptive execution merges them differently.
+      const alike = parts.map(({ count }) => count).reduce(either);
+      return { count: parts.some(({ mergeable }) => mergeable) ? either(alike, all) : alike, filled: 0 };
     }
     case "join":
       return joinTasks(node, query);

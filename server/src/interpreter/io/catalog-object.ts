@@ -6,7 +6,7 @@ import { bool, frameValue, NONE, PyObject, type Value } from "../python/values.t
 import { textAt, withKeywordOptions } from "./options.ts";
 import { readTable } from "./read.ts";
 import { SessionCatalog } from "./session-catalog.ts";
-import { alterTable, dropView, findView, useNamespace } from "./tables.ts";
+import { alterTable, dropView, findTable, findView, useNamespace } from "./tables.ts";
 import { performWrite } from "./write.ts";
 import { place } from "./writer.ts";
 
@@ -28,9 +28,13 @@ export class Catalog extends PyObject {
       case "dropGlobalTempView":
         dropView(context, name.value, call.name === "dropTempView" ? "temporary" : "global");
         return undefined;
-      case "recoverPartitions":
+      case "recoverPartitions": {
+        const table = findTable(context, name.value);
+        const command = { action: "repair", origin: call.origin, tableSpan: name.span, partitions: [] } as const;
+        if (table) context.facts.partitionCommands.push({ ...command, table });
         alterTable(context, name.value, "partitions");
         return NONE;
+      }
       case "cacheTable":
         context.cache(findView(context, name.value) ?? readTable(context, name, call.origin), call.origin, name.value);
         return NONE;
