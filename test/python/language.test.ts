@@ -88,7 +88,7 @@ describe("where the source does not decide", () => {
       "import os\nenv = load()\nr = f'{env}.t_' + os.environ['X']",
       '{env}.t_{os.environ["X"]}',
     ],
-    ["a handler's value is one of two", "try: r = 1\nexcept E: r = 2", "r"],
+    ["a handler's value is one of two", "try: r = f(1) and 1\nexcept E: r = 2", "r"],
   ])("%s", (_, program, printed) => expect(valueOf(program)).toBe(printed));
 
   test("one unknown is the same everywhere, and two are not", () => {

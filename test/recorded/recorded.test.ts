@@ -6,12 +6,16 @@ import { fixture } from "../fixture.ts";
 import { shape } from "../spark/plan-shape.mjs";
 
 const HERE = import.meta.dirname;
-const recordings = readdirSync(HERE, { recursive: true }).filter((path) => /spark-[\d.]+\.json$/.test(path) && existsSync(join(HERE, dirname(path), "job.py")));
+const recordings = readdirSync(HERE, { recursive: true }).filter(
+  (path) => /spark-[\d.]+\.json$/.test(path) && existsSync(join(HERE, dirname(path), "job.py")),
+);
 
 /** The case as a user's workspace: no hidden.py, and no comments that give the answer away. */
 function workspaceFiles(folder) {
-  const names = readdirSync(folder).filter((name) => name.endsWith(".py") && name !== "hidden.py");
-  return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), "utf8").replace(/ *# *expect:.*$/gm, "")]));
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".py") && name !== "hidden.py");
+  return Object.fromEntries(
+    names.map((name) => [name, readFileSync(join(folder, name), "utf8").replace(/ *# *expect:.*$/gm, "")]),
+  );
 }
 
 describe.each(recordings.sort())("%s", (path) => {
@@ -25,22 +29,37 @@ describe.each(recordings.sort())("%s", (path) => {
 
     // With inputs out of sight, only the movement of data can be predicted.
     const level = existsSync(join(folder, "hidden.py")) ? "shuffles" : "operators";
-    const predicted = new Map(project.plans("explain").map(({ location, text }) => [location.range.start.line + 1, text.split("\n")]));
-    for (const { line, text } of truth.plans) expect(shape(predicted.get(line) ?? [], level), `line ${line}`).toBe(shape(text, level));
+    const predicted = new Map(
+      project.plans("explain").map(({ location, text }) => [location.range.start.line + 1, text.split("\n")]),
+    );
+    for (const { line, text } of truth.plans)
+      expect(shape(predicted.get(line) ?? [], level), `line ${line}`).toBe(shape(text, level));
 
     const findings = project.diagnostics().filter(({ location }) => location.file.endsWith("/job.py"));
-    const within = ([first, last]) => findings.filter(({ location: { range } }) => first <= range.start.line + 1 && range.start.line < last);
+    const within = ([first, last]) =>
+      findings.filter(({ location: { range } }) => first <= range.start.line + 1 && range.start.line < last);
     const errors = (list) => list.filter(({ severity }) => severity === "error");
-    for (const { lines, message } of truth.raises) expect(errors(within(lines)), `line ${lines[0]}: ${message}`).not.toEqual([]);
+    for (const { lines, message } of truth.raises)
+      expect(errors(within(lines)), `line ${lines[0]}: ${message}`).not.toEqual([]);
     const earned = new Set(truth.raises.flatMap(({ lines }) => within(lines)));
     expect(errors(findings).filter((finding) => !earned.has(finding))).toEqual([]);
 
     for (const { lines, rule: marker } of truth.expects) {
       const [rule, onlyOn = version] = marker.split("@");
-      const found = within(lines).filter(({ severity }) => rule !== "none" || severity === "error" || severity === "warning");
+      const found = within(lines).filter(
+        ({ severity }) => rule !== "none" || severity === "error" || severity === "warning",
+      );
       if (onlyOn !== version) continue;
-      if (rule === "none") expect(found.map(({ message }) => message), `line ${lines[0]}`).toEqual([]);
-      else expect(found.map((finding) => finding.rule), `line ${lines[0]}`).toContain(rule);
+      if (rule === "none")
+        expect(
+          found.map(({ message }) => message),
+          `line ${lines[0]}`,
+        ).toEqual([]);
+      else
+        expect(
+          found.map((finding) => finding.rule),
+          `line ${lines[0]}`,
+        ).toContain(rule);
     }
   });
 });

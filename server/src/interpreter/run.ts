@@ -1,4 +1,5 @@
 import { finish, type Work } from "../base/work.ts";
+import { sqlCells } from "../syntax/python/cells.ts";
 import type { Source } from "../syntax/source.ts";
 import { Context, type Host } from "./context.ts";
 import type { Facts } from "./facts.ts";
@@ -41,7 +42,7 @@ export function* running(source: Source, host: Host): Work<Facts> {
 
 function* runCode(source: Source, context: Context): Work {
   const modules = context.service(Modules);
-  if (source.file.endsWith(".sql")) runSqlCell([{ start: 0, end: source.text.length }], source, context);
+  if (source.file.endsWith(".sql")) for (const cell of sqlCells(source.text)) runSqlCell([cell], source, context);
   else if (modules.of(source).isTest && !source.cells && !mayMatterInTest(source.text)) return;
   else if (mayUseSpark(source)) {
     yield* modules.of(source).executing(context);

@@ -5,7 +5,7 @@ import { refine } from "./annotations.ts";
 import { type Call, implicitCall, keywords, positionalValues } from "./call.ts";
 import { equals } from "./comparisons.ts";
 import { updatedEntries } from "./container-methods.ts";
-import { dictOf, itemsOf, NO_ENTRIES, tupleOf } from "./containers.ts";
+import { dictOf, itemsOf, listOf, NO_ENTRIES, tupleOf } from "./containers.ts";
 import { enumerate } from "./enumerations.ts";
 import { evaluate } from "./expressions.ts";
 import { decorate, Partial, PyFunction } from "./functions.ts";
@@ -31,6 +31,7 @@ export class PyClass extends PyObject {
   /** This class, then its known ancestors in the order that Python searches them. */
   readonly lineage: readonly PyClass[];
   readonly annotations = new Map<string, string>();
+  private readonly subclasses: PyClass[] = [];
   /** A dataclass, a named tuple or a model: its annotations are the parameters of its constructor. */
   isRecord: boolean;
   /** The names of the library classes that it extends. */
@@ -46,6 +47,7 @@ export class PyClass extends PyObject {
   ) {
     super();
     const parents = bases.filter((base) => base instanceof PyClass);
+    for (const parent of parents) parent.subclasses.push(this);
     const ancestors = parents.flatMap(({ lineage }) => lineage);
     this.lineage = [this, ...ancestors.filter((ancestor, i) => ancestors.lastIndexOf(ancestor) === i)];
     const names = bases.flatMap((base) =>
@@ -85,6 +87,7 @@ export class PyClass extends PyObject {
 
   override attribute(name: string, span: Span, context: Context): Value {
     if (name === "__name__") return str(this.name);
+    if (name === "__subclasses__") return new Builtin(name, () => listOf([...this.subclasses], context));
     if (name === "_fields") return tupleOf(this.fieldNames.map(str), context);
     const member = this.find(name);
     if (member instanceof FieldDefault) return member.make() ?? fresh(name, span, context);

@@ -20,7 +20,7 @@ import { contains, equals, every, order, truthOf } from "./comparisons.ts";
 import { callValue } from "./members.ts";
 import { mergeValues } from "./merge.ts";
 import { truthValue } from "./operators.ts";
-import { dependent, fresh, identityOf, writtenAs } from "./unknowns.ts";
+import { dependent, fresh, identityOf, raising, writtenAs } from "./unknowns.ts";
 import { type Dict, type Entries, FALSE, int, type Items, NONE, type Sequence, str, type Value } from "./values.ts";
 
 export function sequenceMethod(self: Sequence, call: Call, context: Context): Value | undefined {
@@ -115,7 +115,8 @@ export function sortedItems(items: Items, call: Call, context: Context): Items {
 export function dictItem(self: Dict, key: Value, span: Span, context: Context): Value | undefined {
   const entries = self.entries.get();
   const found = lookUpKey(entries, key);
-  if (found !== null || !self.factory) return found ?? anyValue(entries, key, [], span, context);
+  if (found !== null) return found ?? anyValue(entries, key, [], span, context);
+  if (!self.factory) return raising(writtenAs(span, context), span, context);
   const made = callValue(self.factory, implicitCall(context.origin(span), []), context);
   self.entries.set(withEntries(entries, [[key, made]]));
   return made;

@@ -12,7 +12,7 @@ const ASSIGNMENT = /^(\w+)\s*(?::[^=\n]+)?=(?!=)(?!\s*\w+\s*=(?!=))[^;]*$/;
 const CHANGES_NOTHING = /^(?:import\b|from\b|def\b|["']|if\s+(?:__name__\s*==|(?:\w+\.)?TYPE_CHECKING$))/;
 /** Code with these may depend on when its definitions run. */
 const ORDER_MATTERS =
-  /^\s+global\s|__init_subclass__|metaclass=(?!(?:abc\.)?ABCMeta)|getOrCreate|^spark\w*\s*=|\.sql\(/m;
+  /^\s+global\s|_subclass(?:es)?__|metaclass=(?!(?:abc\.)?ABCMeta)|getOrCreate|^spark\w*\s*=|\.sql\(/m;
 
 /** Runs code as an import does: the same whoever asks, with no facts, and so that no branch in progress undoes it. */
 export function asImport(context: Context, body: () => void): void {

@@ -15,8 +15,8 @@ import { callValue } from "./members.ts";
 import { type Activation, type Env, spanOf, withExits } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { envAt, isBroken, runBlock, testOf } from "./statements.ts";
-import { fresh, named } from "./unknowns.ts";
-import { type Items, NONE, PyObject, str, type Unknown, unknown, type Value } from "./values.ts";
+import { fresh, named, raising } from "./unknowns.ts";
+import { Builtin, type Items, NONE, PyObject, str, type Unknown, unknown, type Value } from "./values.ts";
 
 export type Binding = "instance" | "static" | "class" | "property";
 
@@ -175,6 +175,7 @@ export class PyFunction extends PyObject {
       return false;
     });
     scope.closed = false;
+    if (results.length === 0 && !isGenerator) return raising(`${this.name}()`, this.span, context);
     return isGenerator ? yielded : mergeResults(results, `${this.name}()`, this.span, context);
   }
 }
@@ -213,6 +214,16 @@ export class GeneratorContext extends PyObject {
     private readonly site: Call,
   ) {
     super();
+  }
+
+  /** As a decorator, it runs each call of the function inside itself. */
+  override call(decoration: Call): Value {
+    const [target = NONE] = positionalValues(decoration);
+    return new Builtin("contextmanager", (call, context) => {
+      let result: Value | undefined;
+      this.around(() => Boolean((result = callValue(target, call, context))), context);
+      return result;
+    });
   }
 
   around(block: (value: Value) => boolean, context: Context): boolean {

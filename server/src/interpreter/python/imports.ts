@@ -3,9 +3,10 @@ import { LIMITS } from "../../base/limits.ts";
 import type { SimpleStatement } from "../../syntax/python/ast.ts";
 import { parseModule } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
+import { Context } from "../context.ts";
 import { Modules, PyModule } from "./modules.ts";
 import type { Activation } from "./runtime.ts";
-import type { Lazy } from "./scope.ts";
+import { type Lazy, Scope } from "./scope.ts";
 import { unknown, type Value } from "./values.ts";
 
 /** Imports may form a cycle, in which a name is asked for while it is being worked out. */
@@ -32,8 +33,10 @@ export function runImport(
         bound,
         lazily(name, () => modules.named(alias ? name : bound, file)),
       );
-    } else if (name === "*") module.stars.push(lazily(node.module, () => modules.named(node.module, file)));
-    else
+    } else if (name === "*") {
+      module.stars.push(lazily(node.module, () => modules.named(node.module, file)));
+      overrideNames(modules.find(node.module, file), scope, context);
+    } else
       scope.set(
         alias ?? name,
         lazily(name, () => modules.member(node.module, name, file)),
@@ -42,6 +45,14 @@ export function runImport(
   for (const name of node.kind === "from" ? [node.module] : node.names.map((imported) => imported.name)) {
     const imported = modules.find(name, file);
     if (imported && touchesSession(imported.source)) imported.load(context);
+  }
+}
+
+/** A star import replaces the names that are already bound, as local settings do their defaults. */
+function overrideNames(imported: PyModule | undefined, scope: Scope, context: Context): void {
+  for (const [, name = ""] of imported?.source.text.matchAll(/^(?:def +|class +)?([A-Za-z]\w*) *[=:(]/gm) ?? []) {
+    const value = scope.has(name) ? imported?.exported(name, context) : undefined;
+    if (value) scope.set(name, value);
   }
 }
 

@@ -23,7 +23,8 @@ class MergeDepth {
 
 /** What two branches agree on. */
 export function mergeValues(a: Value, b: Value, site: MergeSite, context: Context): Value {
-  if (isSame(a, b)) return a;
+  if (isSame(a, b) || (b.kind === "unknown" && b.raises && a.kind !== "none")) return a;
+  if (a.kind === "unknown" && a.raises && b.kind !== "none") return b;
   const depth = context.service(MergeDepth);
   try {
     const merged = ++depth.value > DEEPEST ? undefined : mergeDifferent(a, b, site, context);

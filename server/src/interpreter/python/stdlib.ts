@@ -141,6 +141,10 @@ const BODIES = (): ReadonlyMap<string, Body> =>
       if (!isSymbolic(value)) context.service(Modules).searchPath.push(posix.normalize(folder).replace(/\/$/, ""));
       return NONE;
     },
+    "importlib.import_module": (call, context) => {
+      const { value } = firstText(call, context);
+      return /^\w[\w.]*$/.test(value) ? context.service(Modules).named(value, call.span.file) : undefined;
+    },
     "string.Template": (call) => new Template(valueAt(call, 0) ?? NONE),
     "functools.reduce": (call, context) => {
       const [fn = NONE, iterable = NONE, start] = positionalValues(call);

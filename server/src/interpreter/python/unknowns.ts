@@ -16,6 +16,11 @@ export function fresh(label: string, span: Span, context: Context, nature?: Unkn
   return { kind: "unknown", label: shortLabel(label), identity, nature, anonymous: true };
 }
 
+/** The value of something that would raise, unless it is defined out of sight. */
+export function raising(label: string, span: Span, context: Context): Unknown {
+  return { ...fresh(label, span, context), raises: true };
+}
+
 /** A value that depends only on other values, such as an attribute, a key or a sum. */
 export function dependent(label: string, identity: string, nature?: Unknown["nature"]): Unknown {
   return { kind: "unknown", label: shortLabel(label), identity: shortIdentity(identity), nature };

@@ -66,6 +66,8 @@ export interface Unknown {
   readonly isText?: boolean;
   /** Known to be a float. */
   readonly isFloat?: boolean;
+  /** Computing it would raise, so code that goes on has taken another branch. */
+  readonly raises?: boolean;
   /** It has no name yet, and takes that of the first variable to hold it. */
   readonly anonymous?: boolean;
 }

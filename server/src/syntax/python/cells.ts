@@ -73,3 +73,9 @@ export function runPath(args: string): string {
   const match = /^\s*(?:-\w+\s+)*(?:"([^"]*)"|'([^']*)'|(\S*))/.exec(args);
   return match?.[1] ?? match?.[2] ?? match?.[3] ?? "";
 }
+
+/** The cells of a `.sql` file. Databricks marks them with a comment, and needs no semicolon before it. */
+export function sqlCells(text: string): Range[] {
+  const starts = [0, ...Array.from(text.matchAll(/^-- COMMAND -{5,}/gm), ({ index }) => index)];
+  return starts.map((start, i) => ({ start, end: starts[i + 1] ?? text.length }));
+}
