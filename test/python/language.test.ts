@@ -60,6 +60,51 @@ const EXACT: Record<string, [program: string, printed: string]> = {
   match: ["match 'b':\n  case 'a': r = 1\n  case 'b' | 'c' if False: r = 2\n  case other: r = other", "b"],
   "a handler that only reports": ["r = 1\ntry:\n  r = 2\nexcept Exception as e:\n  print(e)\nfinally:\n  r += 1", "3"],
   "isinstance and walrus": ["r = [k] if isinstance(k := 'id', str) else k", "['id']"],
+  "structural patterns": [
+    "from dataclasses import dataclass\n@dataclass\nclass P:\n  x: int\nr = []\nfor v in ([1, 2, 3], {'k': -1}, P(4), 's'):\n  match v:\n    case [a, *b]: r += b\n    case {'k': -1 | 0 as n}: r.append(n)\n    case P(x=5): r.append(0)\n    case P(x): r.append(x)\n    case str(t): r.append(t)",
+    "[2, 3, -1, 4, 's']",
+  ],
+  "sorting by a key": [
+    "r = sorted(['bb', 'a', 'cc'], key=lambda s: (len(s), s), reverse=True) + [max('x', 'yy', key=len)]",
+    "['cc', 'bb', 'a', 'yy']",
+  ],
+  itertools: [
+    "from itertools import *\nr = [a + b for a, b in chain(product('a', 'xy'), combinations('pqr', 2))]",
+    "['ax', 'ay', 'pq', 'pr', 'qr']",
+  ],
+  "default dictionaries": [
+    "from collections import defaultdict\nd = defaultdict(list)\nd['k'].append(1)\nr = d['k'] + list(dict.fromkeys([2, 2]))",
+    "[1, 2]",
+  ],
+  "regular expressions": [
+    "import re\nr = [re.sub(r'\\W+', '_', c) for c in ('a b', 'c') if re.compile('a.*').match(c)]",
+    "['a_b']",
+  ],
+  dates: [
+    "from datetime import date, datetime, timedelta\nd = datetime.strptime('20240228', '%Y%m%d').date() + timedelta(days=2)\nr = f'{d}/{d:%Y%m}/{(d - date(2024, 1, 1)).days}'",
+    "2024-03-01/202403/60",
+  ],
+  JSON: ["import json\nr = json.loads('{\"a\": [1, \"b\"]}')['a']", "[1, 'b']"],
+  "enums with methods": [
+    "from enum import Enum, IntEnum, auto\nclass T(str, Enum):\n  A = 'x'\n  def of(self): return {T.A: self.name}[self]\nclass N(IntEnum):\n  B = auto()\n  C = auto()\nr = [T.A.of(), N.C + 1]",
+    "['A', 3]",
+  ],
+  "setters and reflection": [
+    "class A:\n  @property\n  def n(s): return s.m\n  @n.setter\n  def n(s, v): s.m = v * 2\na = A()\na.n = 2\nr = [a.n, getattr(a, 'no', 7), *vars(a)]",
+    "[4, 7, 'm']",
+  ],
+  "a deep copy": ["import copy\na = {'k': [1]}\ncopy.deepcopy(a)['k'].append(2)\nr = a['k']", "[1]"],
+  "finally before return": ["r = []\ndef f():\n  try: return 1\n  finally: r.append(2)\nr.append(f())", "[2, 1]"],
+  "leaving a with by return": [
+    "from contextlib import contextmanager\nr = []\n@contextmanager\ndef c():\n  yield\n  r.append(2)\ndef f():\n  with c(): return 1\nr.append(f())",
+    "[2, 1]",
+  ],
+  "a lookup that raises or does not": [
+    "def f(k):\n  try: return {'a': 1}[k]\n  except KeyError: return 2\nr = [f('a'), f('b')]",
+    "[1, 2]",
+  ],
+  "while True": ["r = 0\nwhile True:\n  r += 1\n  if r == 3: break", "3"],
+  "an object is not None": ["class A: pass\ndef f(x=None): return 1 if x is None else 2\nr = [f(), f(A())]", "[1, 2]"],
   "names of Object.prototype": ["constructor = {'toString': 1}\nr = constructor.get('__proto__', 'none')", "none"],
 };
 
@@ -88,8 +133,26 @@ describe("where the source does not decide", () => {
       "import os\nenv = load()\nr = f'{env}.t_' + os.environ['X']",
       '{env}.t_{os.environ["X"]}',
     ],
+    [
+      "an unknown key finds what all values agree on",
+      "r = {'a': {'n': 8, 't': 1}, 'b': {'n': 8, 't': 2}}[env]['n']",
+      "8",
+    ],
+    ["an object from a branch may be None", "class A: pass\na = A() if x else None\nr = 1 if a is None else 2", "r"],
+    ["a pattern that may take for ever is not run", "import re\nr = re.sub('(a+)+$', '', 'a' * 60 + 'b')", "sub()"],
     ["a handler's value is one of two", "try: r = f(1) and 1\nexcept E: r = 2", "r"],
   ])("%s", (_, program, printed) => expect(valueOf(program)).toBe(printed));
+
+  test("a helper's branches give another unknown for other arguments", () => {
+    const { facts } = run(`
+      def table(name):
+          result = name
+          if dev: result = "dev_" + name
+          return result
+      for name in "aab": spark.table(table(name))
+    `);
+    expect(new Set(facts.reads.map(({ source }) => source.name)).size).toBe(2);
+  });
 
   test("one unknown is the same everywhere, and two are not", () => {
     const { facts } = run(`
@@ -122,6 +185,37 @@ describe("imports", () => {
       C = "c"
     `);
     expect(tables).toEqual(["a", "a", "a", "a", "b", "c"]);
+  });
+
+  test("a module's constants are those of the moment that it ran", () => {
+    const { tables } = run(`
+      import names
+      names.ENV = "late"
+      for name in (names.FIRST, names.SECOND, names.THIRD, names.Tables.A):
+          spark.table(name)
+      #- names.py
+      ENV = "a"
+      FIRST = ENV + "1"
+      ENV = "b"
+      PARTS = [ENV]
+      SECOND = "".join(PARTS)
+      PARTS.append("3")
+      THIRD = "".join(PARTS)
+      class Tables:
+          A = ENV + "4"
+    `);
+    expect(tables).toEqual(["a1", "b", "b3", "b4"]);
+  });
+
+  test("one entry point's change to an imported list is not another's", () => {
+    const { tables } = run(`
+      from names import PARTS
+      def one(): PARTS.append("1"); spark.table("".join(PARTS))
+      def two(): PARTS.append("2"); spark.table("".join(PARTS))
+      #- names.py
+      PARTS = ["t"]
+    `);
+    expect(tables.toSorted()).toEqual(["t1", "t2"]);
   });
 
   test("a module's session applies, and its main block and reads are not the importer's", () => {

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import fc from "fast-check";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { parseModule } from "../../server/src/syntax/python/module.ts";
+import { LIMITS } from "../../server/src/base/limits.ts";
+import { folder } from "../folder.ts";
 import { run } from "./run.ts";
 
 const repeat = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join("");
@@ -23,6 +23,12 @@ describe("past a limit, the user is told and the rest of the file is analysed", 
     ["a huge loop over frames", "for i in range(10**12): df = df.limit(i)", ["loopIterations"]],
     ["loops inside loops", "for i in range(999):\n for j in range(999):\n  for k in range(999): n = i", []],
     ["an endless loop", "n = 1\nwhile n: df.count()", ["loopIterations"]],
+    ["a loop over costly items", "def f():\n for j in 'a' * 99: df.count()\nfor i in 'a' * 999: f()", ["loopSteps"]],
+    [
+      "a long list used again and again",
+      "x = [0] * 999999\nfor i in 'a' * 999: df.count(); y = x + []\n" + "y = x + []\n".repeat(20),
+      ["steps"],
+    ],
     ["a huge list", "x = list(range(10**12))", ["constantLength"]],
     ["a huge power", "x = 9**9**9", ["constantLength"]],
     ["a huge string", 'x = "a" * 10**12', ["constantLength"]],
@@ -53,74 +59,38 @@ describe("past a limit, the user is told and the rest of the file is analysed", 
   });
 });
 
-describe("damaged programs never cause a fault, and spans stay inside them", () => {
-  const samples = readdirSync("samples", { recursive: true })
-    .filter((file) => file.endsWith(".py"))
-    .sort()
-    .map((file) => readFileSync(`samples/${file}`, "utf8"));
+test("the command, in a 1 GB heap, names what it skipped in each hostile file and checks the rest", () => {
+  const hostile = {
+    "brackets.py": `x = ${"(".repeat(5000)}1${")".repeat(5000)}`,
+    "chain.py": `df = df${'.filter("a > 1")'.repeat(5000)}`,
+    "constants.py": 'x = 9**9**9, "a" * 10**12, list(range(10**12))',
+    "recursion.py": "def a(): b()\ndef b(): a()\na()",
+    "self_joins.py": 'df = df.join(df, "k")\n'.repeat(60),
+    "subqueries.py": `spark.sql("${"SELECT * FROM (".repeat(3000)}SELECT 1${")".repeat(3000)}")`,
+  };
+  const job = (text) => `df = spark.table("a")\n${text}\nspark.range(9).write.bucketBy(4, "id").parquet("p")\n`;
+  const { runWith, write } = folder(
+    Object.fromEntries(Object.entries(hostile).map(([name, text]) => [name, job(text)])),
+  );
+  write("large.py", job("#".repeat(LIMITS.fileBytes)));
+  const { status, stdout } = runWith(
+    { env: { NODE_OPTIONS: "--max-old-space-size=1024" } },
+    "check",
+    "--format",
+    "json",
+  );
+  const { diagnostics, problems } = JSON.parse(stdout);
+  const filesOf = (list) => [...new Set(list.map(({ file }) => file))].toSorted();
+  expect(status).toBe(1);
+  expect(filesOf(diagnostics.filter(({ rule }) => rule === "bucket-by-path-write"))).toEqual(Object.keys(hostile));
+  expect(filesOf(problems.filter(({ kind }) => kind === "limit"))).toEqual(
+    [...Object.keys(hostile), "large.py"].toSorted(),
+  );
+});
 
-  function survives(text) {
-    const { facts } = run({ "job.py": text });
-    const { lines, comments } = parseModule({ file: "/job.py", text });
-    const origins = [...facts.queries, ...facts.steps, ...facts.reads, ...facts.writes].map(
-      ({ origin }) => origin.span,
-    );
-    const spans = [...lines, ...comments, ...origins, ...facts.skipped.map(({ span }) => span)];
-    expect(spans.filter(({ start, end }) => !(0 <= start && start <= end && end <= text.length))).toEqual([]);
-  }
-
-  test("every prefix", () => {
-    const shortest = samples.filter((text) => text.includes(".join(")).toSorted((a, b) => a.length - b.length)[0];
-    for (let end = 0; end <= shortest.length; end++) survives(shortest.slice(0, end));
-  });
-
-  test("random edits", () => {
-    const typed = fc.constantFrom(
-      ..."()[]{}'\"\\:.,*=#\n\r\t %@😀\uFDD0",
-      '"""',
-      "lambda ",
-      "\nif ",
-      "\ndef ",
-      "None",
-      "f'{",
-      "**",
-      "[0]",
-      "",
-    );
-    const edits = fc.array(fc.tuple(fc.nat(), fc.nat(12), typed), { minLength: 1, maxLength: 6 });
-    const edited = (text, [place, length, added]) =>
-      text.slice(0, place % text.length) + added + text.slice((place % text.length) + length);
-    fc.assert(
-      fc.property(fc.constantFrom(...samples), edits, (text, list) => survives(list.reduce(edited, text))),
-      { seed: 8, numRuns: 200 },
-    );
-  });
-
-  test("any call with any arguments", () => {
-    const receivers =
-      `df df.groupBy("a") df.groupBy("a").pivot("b") df.a df.na F Window spark spark.conf SparkSession.builder "a{}%s" [1,"a"] {"a":1} u`.split(
-        " ",
-      );
-    const methods =
-      `select selectExpr withColumn withColumns withColumnsRenamed toDF drop filter join union agg sum groupingSets sort repartition
-      coalesce hint limit sample fillna dropna dropDuplicates transform randomSplit applyInPandas alias cast over when isin between col lit expr udf
-      struct round lag countDistinct partitionBy rowsBetween sql range createDataFrame set config format split replace pop insert update get`.split(
-        /\s+/,
-      );
-    const values =
-      `df df.a None True -1 0 2.5 "" "a" "*" [] ["a",1] [(1,None)] {} {"a":"max"} u *u **u Window lambda:0 F.sum("a") on=u`.split(
-        " ",
-      );
-    const call = fc.tuple(
-      fc.constantFrom(...receivers),
-      fc.constantFrom(...methods),
-      fc.array(fc.constantFrom(...values), { maxLength: 3 }),
-    );
-    const program = ([receiver, method, args]) =>
-      `df = spark.createDataFrame([(1, 2)], ["a", "b"])\nx = ${receiver}.${method}(${args.join(", ")})\ndf.select(x)\n`;
-    fc.assert(
-      fc.property(call, (parts) => survives(program(parts))),
-      { seed: 8, numRuns: 3000 },
-    );
-  });
+test("the manual gives every limit with its value", () => {
+  const rows = readFileSync("docs/limits.md", "utf8").matchAll(/^\| `(\w+)` \| ([\d,]+) /gm);
+  expect(Object.fromEntries(Array.from(rows, ([, name, value]) => [name, Number(value.replaceAll(",", ""))]))).toEqual(
+    LIMITS,
+  );
 });

@@ -62,6 +62,22 @@ describe("a join is reached, with its keys", () => {
       'from corp import get_spark\ns = get_spark()\ns.createDataFrame(x).join(get_spark().sql("SELECT * FROM b"), "k")',
       "k",
     ],
+    ["keywords from out of sight", "def f(a: DataFrame, b, options): return a.join(b, **options)", "on"],
+    [
+      "a condition that grows in a loop",
+      "def f(a: DataFrame, b: DataFrame, keys):\n  on = F.lit(True)\n  for k in keys: on &= a[k] == b[k]\n  return a.join(b, on)",
+      "k",
+    ],
+    [
+      "conditions that both branches have",
+      "def f(a: DataFrame, b: DataFrame):\n  on = (a.k == b.k) & (a.x > 1) if x else (a.k == b.k) & (a.x < 1)\n  return a.join(b, on)",
+      "k",
+    ],
+    [
+      "a list of keys that a branch fills",
+      "def f(a: DataFrame, b):\n  keys = []\n  if x: keys.append('k')\n  return a.join(b, keys)",
+      "keys",
+    ],
     [
       "Glue",
       'from awsglue.context import GlueContext\ng = GlueContext(sc)\ng.create_dynamic_frame.from_catalog("d", "t").drop_fields(["x"]).toDF().join(g.spark_session.table("b"), "k")',
@@ -86,6 +102,10 @@ describe("what is not a frame", () => {
     ["pandas by annotation", 'import pandas as pd\ndef f(df: pd.DataFrame, b): return df.join(b, "k")'],
     ["an unknown frame beside pandas", 'import pandas\ndef f(df, b): return df.join(b, on="k", how="left")'],
     ["Polars", 'import polars as pl\ndef f(df, b): return df.filter(pl.col("a") > 1).join(b, "k")'],
+    [
+      "the other branch of an isinstance",
+      'import polars\nfrom corp import PolarsFrame\ndef f(a, b):\n  if isinstance(a, DataFrame): return a.withColumn("x", b)\n  elif isinstance(a, PolarsFrame): return a.join(b, on="k")',
+    ],
     ["RDDs", 'def f(a, b):\n  a.join(b, 8)\n  sc.parallelize([1]).join(b)\n  spark.table("a").rdd.map(g).join(b)'],
   ])("%s", (_, text) => {
     expect(spark(text).joinLines).toEqual([]);
@@ -134,6 +154,29 @@ describe("entry points", () => {
   });
 });
 
+describe("tests", () => {
+  test("a test's own code is followed, and its calls into other code are not", () => {
+    const { tables } = run(`
+      #- tests/test_job.py
+      import job
+      def test_load():
+          job.load("toy")
+          spark.table(job.NAME)
+      #- job.py
+      NAME = "own"
+      def load(name): return spark.table(name)
+    `);
+    expect(tables).toEqual(["own"]);
+  });
+
+  test("a mistake that a test expects to raise is not reported", () =>
+    check(`
+      with pytest.raises(AnalysisException):
+          spark.range(9).write.bucketBy(4, "id").parquet("p")
+      spark.range(9).write.bucketBy(4, "id").parquet("p")  # expect: bucket-by-path-write
+    `));
+});
+
 describe("settings", () => {
   const partitions = (text) =>
     spark(`${text}\nspark.table("a").explain()`).facts.queries.at(-1).settings.shufflePartitions;
@@ -162,4 +205,14 @@ test("a frame that no query holds is planned once, with all that follows the joi
     "action count",
     "unconsumed select",
   ]);
+});
+
+test("the copy that a self-join makes of one side is a use of that side", () => {
+  const { facts } = spark('t = spark.table("t")\nb = t.repartition(5, "k")\nt.select("k").join(b, "k").count()');
+  expect(facts.queries.map(({ kind }) => kind)).toEqual(["action"]);
+});
+
+test("a count from a true division is a float until it is rounded", () => {
+  const { facts } = spark('t = spark.table("t")\nn = t.count() / 1000\nt.repartition(n)\nt.repartition(int(n))');
+  expect(facts.steps.map(({ countType }) => countType?.value)).toEqual(["float", undefined]);
 });

@@ -22,7 +22,7 @@ describe("valid Python", () => {
     ],
     ["bracketed with items", 'with (a() as b, c() as d):\n    spark.table("t1")\n'],
     ["a comment inside a header", 'def f(  # why: (\n    x="t1",\n) -> dict[str, int]:\n    spark.table(x)\n'],
-    ["magics", '%pip install x\n!ls "\nfiles = !ls\nspark.table("t1")\n'],
+    ["magics", '%pip install x\npip install y\n!ls "\nfiles = !ls\nspark.table("t1")\n'],
   ])("%s", (_, text) => {
     expect(job(text).tables).toEqual(["t1"]);
     expect(syntaxErrors({ file: "/job.py", text })).toEqual([]);
@@ -127,6 +127,13 @@ describe("notebooks", () => {
     expect(facts.discarded.map(({ call, variable, displayed }) => [call.name, variable.value, displayed])).toEqual([
       ["repartition", "df", false],
       ["sort", "df", true],
+    ]);
+  });
+
+  test("a Databricks SQL file needs no semicolon between cells", () => {
+    expect(run({ "job.sql": "SELECT * FROM a\n\n-- COMMAND ----------\n\nSELECT * FROM b" }).tables).toEqual([
+      "a",
+      "b",
     ]);
   });
 

@@ -1,3 +1,4 @@
+import type { LimitName } from "../base/limits.ts";
 import { type Span, spanKey } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
 import { finish, type Work } from "../base/work.ts";
@@ -175,6 +176,10 @@ export class Analysis implements FixSources {
       here.push({ kind: lost.kind, span: { file, start: 0, end: 0 }, message });
     }
     return uniqueBy(here, ({ span, message }) => spanKey(span) + message);
+  }
+
+  reachedLimit(limit: LimitName, span: Span): void {
+    this.#faults.set(spanKey(span), limitMishap(limit, span));
   }
 
   /** Does some planning. If that fails, there is no answer, and the failure is among the file's mishaps. */

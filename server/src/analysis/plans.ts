@@ -1,3 +1,4 @@
+import { LIMITS } from "../base/limits.ts";
 import type { TextEdit } from "../base/span.ts";
 import { assumptionsOf, runTimeChanges } from "../catalyst/physical/assumptions.ts";
 import { explainText, type PlanLine, planLines } from "../catalyst/physical/explain.ts";
@@ -56,13 +57,20 @@ export function show(subject: Subject): Shown | undefined {
 
 function plansOf(analysis: Analysis, subjects: readonly Subject[]): Plan[] {
   const { inputs } = analysis;
+  let length = 0;
   return subjects.flatMap((subject): Plan[] => {
+    if (length > LIMITS.planText) return [];
     const shown = analysis.guarded(subject.origin.span, () => {
       const found = show(subject);
       return found && { ...found, text: plainText(explainText(found.planned, found.top)) };
     });
     if (!shown) return [];
     const { planned, top, verdict, text, assumptions, notes } = shown;
+    length += text.length;
+    if (length > LIMITS.planText) {
+      analysis.reachedLimit("planText", subject.origin.span);
+      return [];
+    }
     const plan: Plan = {
       kind: subject.kind === "step" ? "join" : subject.kind,
       location: inputs.locate(subject.origin.span),

@@ -18,6 +18,8 @@ export const LIMITS = {
   planNodes: 2_000,
   /** Operators between the root of a logical plan and its deepest leaf. */
   planDepth: 600,
+  /** Characters of all the plans that are printed for one file. */
+  planText: 50_000_000,
   /** Characters of a string, or items of a container, computed from constants. */
   constantLength: 1_000_000,
   /** Characters of one SQL statement. */
