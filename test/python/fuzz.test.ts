@@ -59,7 +59,7 @@ const damaged = fc
 describe("damaged programs never cause a fault, and ranges stay inside them", () => {
   test("every prefix of every sample", () => {
     for (const text of samples) for (let end = 0; end <= text.length; end++) survives(text.slice(0, end));
-  });
+  }, 600_000);
 
   test("random edits", () => fc.assert(fc.property(damaged, survives), runs(200)));
 

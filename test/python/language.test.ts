@@ -139,7 +139,11 @@ describe("where the source does not decide", () => {
       "8",
     ],
     ["an object from a branch may be None", "class A: pass\na = A() if x else None\nr = 1 if a is None else 2", "r"],
-    ["a pattern that may take for ever is not run", "import re\nr = re.sub('(a+)+$', '', 'a' * 60 + 'b')", "sub()"],
+    [
+      "a pattern that may take for ever is not run",
+      "import re\nr = 1 if re.match('(a+)+$', 'a' * 60 + 'b') else 2",
+      "r",
+    ],
     ["a handler's value is one of two", "try: r = f(1) and 1\nexcept E: r = 2", "r"],
   ])("%s", (_, program, printed) => expect(valueOf(program)).toBe(printed));
 

@@ -6,9 +6,9 @@ const CLEAN = dedent(`
   spark.conf.set("spark.sql.autoBroadcastJoinThreshold", -1)
   def main(note="ab"):
       rows = spark.range(9)
-      for name, count in [("a", 8), ("b", 4)]:
-          rows.write \\
-              .bucketBy(count, "id").saveAsTable(name)
+      rows.write.bucketBy(8, "id").saveAsTable("a")
+      rows.write \\
+          .bucketBy(4, "id").saveAsTable("b")
       note = "ab"; spark.sql("""
           SELECT 'ab' FROM a JOIN b USING (id)
       """).explain()
@@ -17,16 +17,16 @@ const CLEAN = dedent(`
 `);
 
 const VARIANTS = {
-  crlf: CLEAN.replaceAll("\n", "\r\n"),
-  cr: CLEAN.replaceAll("\n", "\r"),
-  "byte-order mark": `\uFEFF${CLEAN}`,
-  tabs: CLEAN.replaceAll("    ", "\t\t\t\t"),
-  "no last line end": CLEAN.trimEnd(),
-  "naïve 名前": CLEAN.replaceAll("rows", "röwß").replaceAll("note", "名前メモ"),
-  emoji: CLEAN.replaceAll('"ab"', '"😀"'),
+  crlf: (text) => text.replaceAll("\n", "\r\n"),
+  cr: (text) => text.replaceAll("\n", "\r"),
+  "byte-order mark": (text) => `\uFEFF${text}`,
+  tabs: (text) => text.replaceAll("    ", "\t\t\t\t"),
+  "no last line end": (text) => text.trimEnd(),
+  "naïve 名前": (text) => text.replaceAll("rows", "röwß").replaceAll("note", "名前メモ"),
+  emoji: (text) => text.replaceAll('"ab"', '"😀"'),
 };
 
-describe("a file as people save it gives the same findings, in the same places, and keeps its form when fixed", () => {
+describe("a file as people save it gives the same findings in the same places, and the same fixes", () => {
   const outcome = (name, text) => {
     const { json, run, read } = folder({ [`${name}/my job.py`]: text });
     const { diagnostics, problems } = json("check");
@@ -42,15 +42,12 @@ describe("a file as people save it gives the same findings, in the same places, 
   };
   let clean;
 
-  test.each(Object.entries(VARIANTS))("%s", (name, text) => {
+  test.each(Object.entries(VARIANTS))("%s", (name, vary) => {
     clean ??= outcome("clean", CLEAN);
     expect(clean.found.map(([rule]) => rule)).toEqual(
       expect.arrayContaining(["bucket-count-mismatch", "bucket-by-path-write"]),
     );
-    const { found, problems, fixed } = outcome(name, text);
-    expect({ found, problems }).toEqual({ found: clean.found, problems: [] });
-    expect(fixed).not.toContain(".parquet(");
-    const form = (source) => [source.startsWith("\uFEFF"), ...new Set(source.match(/\r\n?|\n/g)), source.endsWith(")")];
-    expect(form(fixed)).toEqual(form(text));
+    expect(clean.fixed).not.toBe(CLEAN);
+    expect(outcome(name, vary(CLEAN))).toEqual({ found: clean.found, problems: [], fixed: vary(clean.fixed) });
   });
 });

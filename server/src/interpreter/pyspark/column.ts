@@ -28,7 +28,7 @@ export class Column extends PyObject {
   override mayBeNone = false;
   /** The `over` of each window in it. */
   readonly windows: readonly Span[];
-  private readonly depth: number;
+  depth: number;
   private readonly size: number;
   /** An operand may yet prove to be a frame's column, so the expression is built only when it is needed. */
   private readonly pending: boolean;
@@ -37,7 +37,7 @@ export class Column extends PyObject {
   private constructor(build: () => Expression, operands: readonly Value[], window?: Span) {
     super();
     const columns = operands.filter((operand) => operand instanceof Column);
-    this.depth = 1 + columns.reduce((most, { depth }) => Math.max(most, depth), 0);
+    this.depth = depthOver(operands);
     this.size = 1 + columns.reduce((sum, { size }) => sum + size, 0);
     this.windows = [...new Set(columns.flatMap(({ windows }) => windows).concat(window ?? []))];
     this.pending = operands.some((operand) =>
@@ -109,8 +109,21 @@ export class Column extends PyObject {
   }
 
   apply(method: string, values: readonly Value[], span: Span, context: Context, window?: Span): Column {
-    return Column.from([this, ...values], span, context, () => applyMethod(method, this.expression, values), window);
+    const column = Column.from(
+      [this, ...values],
+      span,
+      context,
+      () => applyMethod(method, this.expression, values),
+      window,
+    );
+    // A further case stands beside the earlier ones.
+    if (method === "when" && !column.pending) column.depth = Math.max(this.depth, depthOver(values));
+    return column;
   }
+}
+
+function depthOver(operands: readonly Value[]): number {
+  return 1 + operands.reduce((most, operand) => (operand instanceof Column ? Math.max(most, operand.depth) : most), 0);
 }
 
 const OPERATORS = table({

@@ -86,10 +86,14 @@ export class PyFunction extends PyObject {
     const { runtime, module } = this.env.activation;
     // A test's toy inputs prove nothing about the code that it calls, which has a run of its own.
     if (!module.isTest && span.file !== module.source.file && isTestFile(span.file, context.host.root)) return false;
-    // A recursion that an unknown condition ends would never end here.
-    if (runtime.stack.some((entry) => entry.function.code === this.code && entry.uncertainty < context.uncertainty))
-      return false;
-    if (runtime.stack.length >= LIMITS.callDepth) context.limit("callDepth", span);
+    // A recursion that an unknown condition ends would never end here. One that has reached the limit may also fork.
+    const isEndless = ({ function: { code }, uncertainty }: (typeof runtime.stack)[number]) =>
+      code === this.code && (uncertainty < context.uncertainty || runtime.runaway.has(code));
+    if (runtime.stack.some(isEndless)) return false;
+    if (runtime.stack.length >= LIMITS.callDepth) {
+      context.limit("callDepth", span);
+      for (const entry of runtime.stack) runtime.runaway.add(entry.function.code);
+    }
     return runtime.stack.length < LIMITS.callDepth && runtime.hasBudget(span);
   }
 

@@ -15,7 +15,10 @@ export function matches(pattern: Pattern, subject: Value | undefined, env: Env):
   const { context, statement } = env;
   const each = (items: readonly Pattern[], parts: readonly (Value | undefined)[]) =>
     every(items.map((item, i) => matches(item, parts[i], env)));
-  const isOpaque = !subject || subject.kind === "unknown" || subject.kind === "object";
+  const isOpaque =
+    subject instanceof Instance
+      ? subject.class.foreignBases.length > 0
+      : !subject || subject.kind === "unknown" || subject.kind === "object";
   switch (pattern.kind) {
     case "value":
       return subject && equals(subject, evaluate(pattern.value, env));

@@ -28,6 +28,10 @@ export class Variables extends PyObject {
     );
   }
 
+  override iterate(): Items {
+    return { values: this.scope.values().map(([name]) => str(name)) };
+  }
+
   override item(key: Value): Value | undefined {
     return key.kind === "str" ? this.scope.own(key.value) : undefined;
   }

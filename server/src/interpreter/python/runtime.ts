@@ -23,6 +23,8 @@ export class Runtime {
   /** Above 0 in an `except` block. */
   handling = 0;
   readonly stack: { readonly function: PyFunction; readonly uncertainty: number }[] = [];
+  /** The code of the functions that were running when calls went too deep. */
+  readonly runaway = new Set<object>();
   /** The functions that the analysed file defines, by the offset of their definition, and those that have run. */
   readonly defined = new Map<number, PyFunction>();
   readonly entered = new Set<number>();
