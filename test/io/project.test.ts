@@ -111,7 +111,7 @@ describe("a project", () => {
       ["wide.py", Buffer.from("x = 1", "utf16le"), "unreadable", /not UTF-8/],
       ["cut.ipynb", '{"cells": [', "unreadable", /not a valid notebook/],
       ["old.ipynb", '{"worksheets": []}', "unreadable", /no "cells" list/],
-      ["huge.py", "#".repeat(LIMITS.fileBytes * 2), "limit", /over the limit/],
+      ["huge.py", "#".repeat(LIMITS.fileBytes * 2), "limit", /the limit is 2,000,000/],
     ].map(([name, content, kind, cause]) => ({ name, content, kind, cause })),
   )("names $name and its cause, and checks the rest", async ({ name, content, kind, cause }) => {
     const { project, path, rules } = await open({ [name]: content, "job.py": BUCKETS_BY_PATH });

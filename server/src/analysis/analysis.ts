@@ -90,10 +90,12 @@ export class Analysis implements FixSources {
   }
 
   /** Does the work behind one file's findings, but for the rules that look at the whole workspace. */
-  *checking(file: string): Work {
+  *checking(file: string, keepsPlans = true): Work {
     for (const run of yield* this.running(file)) {
+      const isNew = !isChecked(run);
       yield* checkRun(run, this.inputs.config, this);
       if (this.indexer.index && !this.inputs.isTest(run.file)) yield* summarise(run, this.inputs.config);
+      if (isNew && !keepsPlans) run.releasePlans();
     }
   }
 

@@ -89,6 +89,10 @@ export class Run {
     residentWeight -= resident.get(this) ?? 0;
     resident.delete(this);
     this.#facts = undefined;
+    this.releasePlans();
+  }
+
+  releasePlans(): void {
     this.#plans.clear();
   }
 

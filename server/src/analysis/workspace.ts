@@ -125,7 +125,7 @@ export class Workspace {
     const { index } = analysis.indexer;
     for (const [done, file] of files.entries()) {
       const works = index
-        ? [...(isOpen ? [analysis.planning(file)] : []), analysis.checking(file)]
+        ? [...(isOpen ? [analysis.planning(file)] : []), analysis.checking(file, isOpen)]
         : [this.#revising(file)];
       for (const work of works) for (const _ of work) yield { done, total: files.length };
     }

@@ -2,7 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import type { Cell, Content } from "../analysis/api.ts";
 import { causeOf } from "../analysis/problems.ts";
 import { LIMITS } from "../base/limits.ts";
-import { formatBytes } from "../storage/bounds.ts";
+import { formatNumber } from "../storage/bounds.ts";
 import { readNotebook } from "../syntax/notebook.ts";
 import { withCellSources } from "./notebook-json.ts";
 import { BOM, FileError, readRawText, readText, writeAtomically } from "./text-files.ts";
@@ -16,7 +16,11 @@ export function readSource(file: string): Content | undefined {
   const limit = isNotebook(file) ? LIMITS.notebookBytes : LIMITS.fileBytes;
   const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   if (size > limit) {
-    throw new FileError("limit", file, `Skipped: ${formatBytes(size)} is over the limit of ${formatBytes(limit)}.`);
+    throw new FileError(
+      "limit",
+      file,
+      `Skipped: it has ${formatNumber(size)} bytes, and the limit is ${formatNumber(limit)}.`,
+    );
   }
   const text = readText(file);
   if (text?.includes("\0")) throw new FileError("unreadable", file, "It is not UTF-8 text. Save it as UTF-8.");

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Problem } from "../analysis/api.ts";
 import { causeOf, lineLocation } from "../analysis/problems.ts";
@@ -48,6 +48,8 @@ export function writeAtomically(file: string, text: string): void {
   const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
   try {
     writeFileSync(temporary, text, { flag: "wx", mode: existing?.mode });
+    // Root may fix a file that is not its own, as in a container.
+    if (existing && process.getuid?.() === 0) chownSync(temporary, existing.uid, existing.gid);
     if (existing) chmodSync(temporary, existing.mode);
     renameSync(temporary, target);
   } finally {

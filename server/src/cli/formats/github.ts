@@ -1,6 +1,6 @@
 import type { Diagnostic, Location, Problem } from "../../analysis/api.ts";
 import { isFailure } from "../../analysis/problems.ts";
-import { jsonPlace, shownLine } from "../terminal.ts";
+import { jsonPlace, printable, shownLine } from "../terminal.ts";
 
 /** Workflow commands, which GitHub Actions turns into annotations on a pull request. */
 export function githubAnnotations(diagnostics: readonly Diagnostic[], problems: readonly Problem[]): string[] {
@@ -8,10 +8,10 @@ export function githubAnnotations(diagnostics: readonly Diagnostic[], problems: 
     ...diagnostics.map(({ location, rule, severity, message, related }) => {
       const notes = related.map((note) => `${shownLine(note.location)}: ${note.message}`);
       const level = severity === "error" || severity === "warning" ? severity : "notice";
-      return annotation(level, `ShuffleLens (${rule})`, location, [message, ...notes].join("\n"));
+      return annotation(level, `ShuffleLens (${rule})`, location, [message, ...notes].map(printable).join("\n"));
     }),
     ...problems.map((problem) =>
-      annotation(isFailure(problem) ? "error" : "warning", "ShuffleLens", problem.location, problem.message),
+      annotation(isFailure(problem) ? "error" : "warning", "ShuffleLens", problem.location, printable(problem.message)),
     ),
   ];
 }

@@ -42,6 +42,7 @@ export class Clause implements Range {
 
   /** Parsed on first use. Its offsets count from `start`. */
   get line(): Line {
+    if (!this.#line) recentLength += this.end - this.start;
     return (this.#line ??= this.flaw ? { kind: "broken", cause: this.flaw } : parseLine(this.keyword, this.text));
   }
 
@@ -85,8 +86,10 @@ const CONTINUES: Readonly<Record<string, readonly string[]>> = {
   finally: ["try"],
 };
 
-/** In two generations: the older is dropped when the newer holds this many characters of source. */
-const GENERATION_LENGTH = 1_000_000;
+/** In two generations: the older is dropped when the newer holds this many parsed characters. */
+const GENERATION_LENGTH = 400_000;
+/** An outline takes about this share of the memory of a parse. */
+const OUTLINE_SHARE = 0.1;
 let [recent, older, recentLength] = [new WeakMap<Source, Module>(), new WeakMap<Source, Module>(), 0];
 
 /** The block structure of a file. It costs one scan: lines are parsed when they are first used. */
@@ -94,8 +97,8 @@ export function parseModule(source: Source): Module {
   let module = recent.get(source);
   if (module) return module;
   module = older.get(source) ?? new Outline(source);
-  recentLength += source.text.length;
-  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new WeakMap(), recent, source.text.length];
+  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new WeakMap(), recent, 0];
+  recentLength += source.text.length * OUTLINE_SHARE;
   recent.set(source, module);
   return module;
 }

@@ -1,0 +1,84 @@
+// The samples, half typed and damaged, through everything that an editor asks.
+import { readdirSync, readFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { syntaxErrors } from "../../server/src/syntax/python/module.ts";
+import { fixture, JOB, settle } from "../fixture.ts";
+
+const SAMPLES = new URL("../../samples/", import.meta.url);
+const samples = readdirSync(SAMPLES)
+  .filter((name) => name.endsWith(".py"))
+  .map((name) => readFileSync(new URL(name, SAMPLES), "utf8"));
+
+/** Asserts that nothing fails and that every range is inside the text. Returns the number of findings. */
+function ask(workspace, text) {
+  const lines = text.split(/\r\n?|\n/);
+  const diagnostics = workspace.diagnostics(JOB);
+  const problems = workspace.problems(JOB);
+  const ranges = [...diagnostics, ...diagnostics.flatMap(({ related }) => related), ...problems].map(
+    ({ location }) => location.range,
+  );
+  const outside = ranges.filter(
+    ({ start, end }) =>
+      [start, end].some(({ line, character }) => !(character >= 0 && character <= lines[line]?.length)) ||
+      (end.line - start.line || end.character - start.character) < 0,
+  );
+  expect([...outside, ...problems.filter(({ kind }) => kind === "fault")], text).toEqual([]);
+  return diagnostics.length;
+}
+
+test("typing a sample letter by letter", async () => {
+  const text = samples.find((sample) => sample.includes("bucketBy(16"));
+  const { workspace } = await fixture({ "job.py": "" });
+  for (let end = 0; end <= text.length; end++) {
+    workspace.setFile(JOB, text.slice(0, end));
+    ask(workspace, text.slice(0, end));
+  }
+  expect(workspace.diagnostics(JOB)).toEqual((await fixture({ "job.py": text })).diagnostics());
+});
+
+const piece = fc.constantFrom(
+  "",
+  "(",
+  ")",
+  '"',
+  '"""',
+  "\n",
+  "\r",
+  "\\",
+  "#",
+  ".",
+  ",",
+  "    ",
+  "😀",
+  "-1",
+  "*x",
+  "lambda:",
+);
+const mutation = fc.record({ seed: fc.nat(), length: fc.nat(12), piece });
+
+test("a damaged sample is answered, and its fixes break nothing more", async () => {
+  let [findings, fixed] = [0, 0];
+  const cases = [fc.constantFrom(...samples), fc.array(mutation, { minLength: 1, maxLength: 3 })];
+  const property = fc.asyncProperty(...cases, async (sample, mutations) => {
+    const { workspace } = await fixture({ "job.py": sample });
+    let text = sample;
+    for (const { seed, length, piece: inserted } of mutations) {
+      ask(workspace, text);
+      const at = (seed * 7919) % text.length;
+      text = text.slice(0, at) + inserted + text.slice(at + length);
+      workspace.setFile(JOB, text);
+    }
+    ask(workspace, text);
+    for (const { location } of settle(workspace).plans(JOB))
+      workspace.hover({ file: JOB, position: location.range.start });
+    workspace.inlayHints(JOB);
+    const after = workspace.fixAll([JOB], { unsafe: true }).contents.get(JOB) ?? text;
+    findings += ask(workspace, text);
+    if (after !== text) fixed++;
+    const broken = (code) => syntaxErrors({ file: JOB, text: code }).length;
+    expect(broken(after)).toBeLessThanOrEqual(broken(text));
+  });
+  await fc.assert(property, { seed: 8, numRuns: 100 });
+  expect(Math.min(findings, fixed)).toBeGreaterThan(15);
+});
