@@ -12,9 +12,13 @@ riders = spark.range(0, 20, 1, 2).select(F.col("id").alias("rider_id"), (F.col("
 export const PROOF_TOOLS = `
 import glob
 import pyarrow.parquet
+import pyspark.errors
 def plan(frame): return frame._jdf.queryExecution().executedPlan().toString()
 def shuffles(frame): return plan(frame).replace("BroadcastExchange", "").count("Exchange ")
 def every_trip(frame): return sorted(row.id for row in frame.select("id").collect()) == list(range(200))
+def cannot_parse(run):
+    try: run().collect()
+    except pyspark.errors.ParseException: return True
 def files(folder): return glob.glob(folder + "/**/part-*", recursive=True)
 def ids(folder): return [pyarrow.parquet.ParquetFile(file).read()["id"].to_pylist() for file in files(folder)]
 def descending(folder): return sum(map(len, ids(folder))) == 200 and all(own == sorted(own, reverse=True) for own in ids(folder))
@@ -41,6 +45,19 @@ const stored = (name, frame = name, count = "4") =>
 const JOIN = 'out = spark.table("trips").join(spark.table("riders"), "rider_id")';
 const setting = (key, value) => `«|spark.conf.set("spark.sql.${key}", "${value}")\n»`;
 const SHUFFLE_GOES = { fault: "shuffles(out) > 0", proof: "shuffles(out) == 0 and every_trip(out)" };
+
+export const PARTITIONED = 'spark.sql("CREATE TABLE s (a INT, y INT) USING parquet PARTITIONED BY (y)")';
+
+/** Partition commands that Spark cannot parse: the words before, the wrong ones, the right ones, and those after. */
+export const GARBLED = [
+  ["SHOW", "PARTITONS", "PARTITIONS", "s"],
+  ["MSCK", "REPAIR", "REPAIR TABLE", "default.s"],
+  ["MSCK", "TABLE", "REPAIR TABLE", "s"],
+  ["SHOW", "PARTITIONS IN", "PARTITIONS", "s"],
+  ["SHOW", "PARTITIONS TABLE", "PARTITIONS", "s PARTITION (y = 1)"],
+  ["ALTER TABLE s ADD", "PARTITION IF NOT EXISTS", "IF NOT EXISTS PARTITION", "(y = 1)"],
+  ["ALTER TABLE s DROP", "PARTITION IF EXISTS", "IF EXISTS PARTITION", "(y = 1)"],
+];
 
 export const FIX_CASES: FixCase[] = [
   {
@@ -227,12 +244,22 @@ out = trips.withColumn("salt", F.«round|floor»(F.rand(1) * 4)).join(copies, ["
     format: "iceberg",
     code: `spark.conf.set("spark.sql.catalog.ice", "org.apache.iceberg.spark.SparkCatalog")
 spark.conf.set("spark.sql.catalog.ice.type", "hadoop")
+spark.conf.set("spark.sql.catalog.ice.hadoop.fs.file.impl", "org.apache.hadoop.fs.LocalFileSystem")
+spark.conf.set("spark.sql.catalog.ice.hadoop.fs.file.impl.disable.cache", "true")
 spark.conf.set("spark.sql.catalog.ice.warehouse", "/lake/ice")
 trips.writeTo("ice.db.trips").partitionedBy(F.bucket(4, "rider_id")).create()
 riders.writeTo("ice.db.riders").partitionedBy(F.bucket(4, "rider_id")).create()
 ${setting("iceberg.planning.preserve-data-grouping", true)}out = spark.table("ice.db.trips").join(spark.table("ice.db.riders"), "rider_id")`,
     ...SHUFFLE_GOES,
   },
+  ...GARBLED.map(([before, wrong, right, after]) => ({
+    rule: "invalid-partition-command",
+    title: `Change to ${right}`,
+    kind: "unsafe",
+    code: `${PARTITIONED}\ndef run():\n    return spark.sql("${before} «${wrong}|${right}» ${after}")`,
+    fault: "cannot_parse(run)",
+    proof: "not cannot_parse(run)",
+  })),
   {
     rule: "unknown-config",
     title: "Change to `spark.sql.shuffle.partitions`",

@@ -11,8 +11,55 @@ const COMMANDS = [
   "ALTER TABLE name RECOVER PARTITIONS",
 ].map((command) => command.split(" "));
 
-/** Finds a statement that is a partition command but for a slip in one keyword. */
+/** Commands with a keyword too few, too many or out of place: what comes before, the wrong words, and the right ones. */
+const GARBLED = [
+  ["MSCK", "REPAIR", "REPAIR TABLE"],
+  ["MSCK", "TABLE", "REPAIR TABLE"],
+  ...["IN", "FROM", "ON", "OF", "FOR", "TABLE"].map((extra) => ["SHOW", `PARTITIONS ${extra}`, "PARTITIONS"] as const),
+  ["ALTER TABLE name ADD", "PARTITION IF NOT EXISTS", "IF NOT EXISTS PARTITION"],
+  ["ALTER TABLE name DROP", "PARTITION IF EXISTS", "IF EXISTS PARTITION"],
+] as const;
+
+/** The place after these words, if the tokens have them from `from` on. */
+function after(words: string, tokens: readonly Token[], from: number): number | undefined {
+  let at = from;
+  for (const word of words.split(" ")) {
+    if (tokens[at++]?.key !== word && word !== "name") return undefined;
+    while (word === "name" && tokens[at]?.key === ".") at += 2;
+  }
+  return at;
+}
+
+function findGarbled(tokens: readonly Token[]): Command | undefined {
+  for (const [before, wrong, intended] of GARBLED) {
+    const start = after(before, tokens, 0);
+    const end = start && after(wrong, tokens, start);
+    if (!start || !end) continue;
+    // One name, or one partition, must follow. Otherwise the last word may itself be the table's name.
+    const [next, afterName] = [tokens[end], after("name", tokens, end) ?? 0];
+    const isName =
+      (next?.kind === "word" || next?.kind === "quoted") &&
+      next.key !== "PARTITION" &&
+      !isSlip(next.key, "TABLE") &&
+      next.key !== "TABLE";
+    const fits = before.startsWith("ALTER")
+      ? next?.key === "("
+      : isName && ["", ";", "PARTITION"].includes(tokens[afterName]?.key ?? "");
+    const words = tokens.slice(start, end);
+    const word = {
+      text: words.map(({ text }) => text).join(" "),
+      start: words[0]?.start ?? 0,
+      end: words.at(-1)?.end ?? 0,
+    };
+    if (fits) return { kind: "misspelt", word, intended };
+  }
+  return undefined;
+}
+
+/** Finds a statement that is a partition command but for a slip in one keyword, or in the words around one. */
 export function findMisspelling(tokens: readonly Token[]): Command | undefined {
+  const garbled = findGarbled(tokens);
+  if (garbled) return garbled;
   for (const words of COMMANDS) {
     const slips = slipsFrom(words, tokens);
     if (slips?.length === 1) return slips[0];
