@@ -26,6 +26,8 @@ export interface Host {
   readonly lookup: TableLookup;
 }
 
+const PLACES_REPORTED = 5;
+
 /** The state of one run that Python, SQL and storage share. It is the one Spark session of all the run's frames. */
 export class Context implements Session {
   readonly journal = new Journal();
@@ -42,7 +44,7 @@ export class Context implements Session {
   readonly #caches = this.cell<readonly Cache[]>([], (a, b) => a.filter(({ plan }) => b.some((c) => c.plan === plan)));
   readonly #services = new Map<unknown, unknown>();
   readonly #result: Facts;
-  readonly #limitsHit = new Set<string>();
+  readonly #limitsHit = new Map<LimitName, Set<string>>();
   readonly #made = new Map<LogicalPlan, Query & { readonly facts: Facts }>();
 
   constructor(
@@ -146,11 +148,11 @@ export class Context implements Session {
     return frame;
   }
 
-  /** Reports a limit, once for each place. */
+  /** Reports a limit, once for each of the first few places. */
   limit(limit: LimitName, span: Span): void {
-    const key = `${limit}:${spanKey(span)}`;
-    if (this.#limitsHit.has(key)) return;
-    this.#limitsHit.add(key);
+    const places = this.#limitsHit.get(limit) ?? new Set();
+    if (places.has(spanKey(span)) || places.size >= PLACES_REPORTED) return;
+    this.#limitsHit.set(limit, places.add(spanKey(span)));
     this.facts.skipped.push({ cause: "limit", limit, span });
   }
 

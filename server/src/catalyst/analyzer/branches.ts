@@ -6,12 +6,14 @@ import { expressionText } from "../expressions/print.ts";
 import { isScalarUdf } from "../expressions/properties.ts";
 import { contains } from "../expressions/traversal.ts";
 import { fingerprint, sameResult } from "../logical/fingerprint.ts";
-import { make } from "../logical/make.ts";
+
 import type { LogicalPlan } from "../logical/plan.ts";
 import { expressionsOf } from "../logical/traversal.ts";
 import { sameType, UNKNOWN } from "../types.ts";
 import { Frame } from "./frame.ts";
 import { findColumn, findName, sameName } from "./names.ts";
+
+const OPTIONAL_STEP = "a step that depends on a branch";
 
 /** The plan, then each input below it for as long as no row can have changed partition. */
 function narrowAncestry(plan: LogicalPlan): LogicalPlan[] {
@@ -118,12 +120,12 @@ export function mergeBranches(a: Frame, b: Frame, origin: Origin): Frame {
     a.plan.output,
     shared && !common ? rebased(b.plan, rightBase, leftBase) : b.plan.output,
   );
-  const child = shared ?? (b.plan.size > a.plan.size ? b.plan : a.plan);
-  const label = shared ? "a step that depends on a branch" : "one of several branches";
-  return new Frame(
-    make({ kind: "opaque", children: [child], label, columns, narrow: shared !== undefined, origin }),
-    a.session,
-  );
+  // Many optional steps in a row are one such step.
+  const below = shared?.kind === "opaque" && shared.label === OPTIONAL_STEP ? shared.children[0] : shared;
+  const input = new Frame(below ?? (b.plan.size > a.plan.size ? b.plan : a.plan), a.session);
+  return input.opaque(shared ? OPTIONAL_STEP : "one of several branches", { columns }, origin, {
+    narrow: shared !== undefined,
+  });
 }
 
 function sharedLength(a: readonly LogicalPlan[], b: readonly LogicalPlan[]): number {

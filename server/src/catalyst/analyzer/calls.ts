@@ -156,10 +156,10 @@ function replacement(name: string, children: readonly Expression[], ansi: boolea
 function coerceArguments(name: string, children: readonly Expression[], ansi: boolean): readonly Expression[] {
   const types = children.map(({ type }) => type);
   const [first = UNKNOWN] = types;
-  if (SAME_TYPED.has(name) || name === "in")
-    return children.map((child) =>
-      castTo(child, name === "sequence" && isTemporal(first) ? undefined : widestType(types, ansi)),
-    );
+  if (SAME_TYPED.has(name) || name === "in") {
+    const type = name === "sequence" && isTemporal(first) ? undefined : widestType(types, ansi);
+    return children.map((child) => castTo(child, type));
+  }
   if (name === "concat" || name === "concat_ws")
     return children.map((child) =>
       isNested(child.type) || child.type.name === "binary" ? child : castTo(child, STRING),

@@ -79,8 +79,11 @@ export function duplicateKeys(
   const listed = [...new Set(given ?? output.map(({ name }) => name))];
   const inOrder = settings.flag("dropDuplicates.deterministicKeyOrder.enabled");
   const names = inOrder ? listed : inScalaSetOrder(listed, settings.has("scala213"));
+  const byName = new Map<string, Attribute[]>();
+  for (const column of output)
+    if (!column.rest) byName.set(foldName(column.name), [...(byName.get(foldName(column.name)) ?? []), column]);
   const keys = names.map((name) => {
-    const found = output.filter((column) => !column.rest && sameName(column.name, name));
+    const found = byName.get(foldName(name)) ?? [];
     return found.length > 0 ? found : [findName(output, [name])].filter((column) => column?.kind === "attribute");
   });
   return keys.some(({ length }) => length === 0) ? output : keys.flat();

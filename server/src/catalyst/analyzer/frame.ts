@@ -274,11 +274,11 @@ export class Frame {
 
   /**
    * An operation that is not modelled, on this frame and any others. `columns` says what it gives: the `same` ones,
-   * those and `more` that we do not know, or a schema of its own.
+   * those and `more` that we do not know, a schema of its own, or these very columns.
    */
   opaque(
     label: string,
-    columns: "same" | "more" | Schema,
+    columns: "same" | "more" | Schema | { readonly columns: readonly Attribute[] },
     origin: Origin,
     options: { narrow?: boolean; others?: readonly Frame[] } = {},
   ): Frame {
@@ -294,7 +294,8 @@ export class Frame {
             ),
           ]
         : [];
-    const own = typeof columns === "string" ? [...output, ...more] : columnsOf(columns);
+    const own =
+      typeof columns === "string" ? [...output, ...more] : "columns" in columns ? columns.columns : columnsOf(columns);
     return this.#then(
       make({ kind: "opaque", children, label, columns: own, narrow: options.narrow ?? false, origin }),
       origin,

@@ -17,8 +17,12 @@ export interface MergeSite {
 /** Containers and objects may hold themselves, so those nested deeper than this merge to an unknown value. */
 const DEEPEST = 4;
 
+/** Inside one container, this many values are merged one by one. */
+const WIDEST = 10_000;
+
 class MergeDepth {
   value = 0;
+  merged = 0;
 }
 
 /** What two branches agree on. */
@@ -27,7 +31,8 @@ export function mergeValues(a: Value, b: Value, site: MergeSite, context: Contex
   if (a.kind === "unknown" && a.raises && b.kind !== "none") return b;
   const depth = context.service(MergeDepth);
   try {
-    const merged = ++depth.value > DEEPEST ? undefined : mergeDifferent(a, b, site, context);
+    depth.merged = depth.value === 0 ? 0 : depth.merged + 1;
+    const merged = ++depth.value > DEEPEST || depth.merged > WIDEST ? undefined : mergeDifferent(a, b, site, context);
     if (merged) return merged;
     // Another run of the same statement may merge other values.
     const identity = `${site.identity}(${identityOf(a)}|${identityOf(b)})`;

@@ -1,5 +1,5 @@
 import type { Pattern } from "../../syntax/python/ast.ts";
-import { PyClass } from "./classes.ts";
+import { Instance, PyClass } from "./classes.ts";
 import { equals, every, some } from "./comparisons.ts";
 import { lookUpKey } from "./container-methods.ts";
 import { listOf } from "./containers.ts";

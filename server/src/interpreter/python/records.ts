@@ -1,5 +1,6 @@
 // Dataclasses, named tuples and models.
 
+import { LIMITS } from "../../base/limits.ts";
 import type { Context } from "../context.ts";
 import type { Body } from "./builtins.ts";
 import { type Call, callWith, keywords, positionalValues, valueAt } from "./call.ts";
@@ -16,11 +17,11 @@ const dataclass: Body = (call) => {
   return type;
 };
 
-/** Containers and objects may hold themselves, so a deep copy shares what lies deeper than this. */
-const DEEPEST_COPY = 3;
+/** A deep copy of something that holds itself, or is vast, shares what lies past this many containers. */
+const MOST_COPIED = LIMITS.nesting;
 
-function copyOf(value: Value, depth: number, context: Context): Value {
-  const inner = (item: Value) => (depth > 0 ? copyOf(item, depth - 1, context) : item);
+function copyOf(value: Value, budget: { left: number }, context: Context): Value {
+  const inner = (item: Value) => ("value" in item || --budget.left < 0 ? item : copyOf(item, budget, context));
   if (value.kind === "dict") {
     const { pairs, open } = value.entries.get();
     return dictOf(
@@ -44,7 +45,7 @@ function copyOf(value: Value, depth: number, context: Context): Value {
 
 /** A copy with the fields that the call's keywords give. */
 function replaced(value: Value, call: Call, context: Context): Value | undefined {
-  const copy = copyOf(value, 0, context);
+  const copy = copyOf(value, { left: 0 }, context);
   if (!(copy instanceof Instance) || call.moreKeywords) return undefined;
   for (const { keyword, value: field } of keywords(call)) copy.fields.set(keyword, field);
   return copy;
@@ -100,8 +101,8 @@ export const recordLibrary = (): Record<string, Body> => ({
       context,
     );
   },
-  "copy.copy": (call, context) => copyOf(valueAt(call, 0) ?? NONE, 0, context),
-  "copy.deepcopy": (call, context) => copyOf(valueAt(call, 0) ?? NONE, DEEPEST_COPY, context),
+  "copy.copy": (call, context) => copyOf(valueAt(call, 0) ?? NONE, { left: 0 }, context),
+  "copy.deepcopy": (call, context) => copyOf(valueAt(call, 0) ?? NONE, { left: MOST_COPIED }, context),
   "collections.namedtuple": (call, context) => {
     const fields = valueAt(call, 1, "field_names") ?? NONE;
     const texts = fields.kind === "str" ? [fields] : itemsOf(fields, call.span, context).values;

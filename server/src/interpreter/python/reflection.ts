@@ -13,7 +13,7 @@ import { dictOf, NO_ENTRIES, withEntries } from "./containers.ts";
 import { attributeOf } from "./members.ts";
 import { truthValue } from "./operators.ts";
 import type { Scope } from "./scope.ts";
-import { Builtin, type Entries, isSequence, NONE, PyObject, str, type Value } from "./values.ts";
+import { Builtin, type Entries, isSequence, type Items, NONE, PyObject, str, type Value } from "./values.ts";
 
 /** `globals()`, `locals()` and `vars(object)`. Reading one never rules a name out. */
 export class Variables extends PyObject {
