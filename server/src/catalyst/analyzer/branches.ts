@@ -14,6 +14,12 @@ import { Frame } from "./frame.ts";
 import { findColumn, findName, sameName } from "./names.ts";
 
 const OPTIONAL_STEP = "a step that depends on a branch";
+const ALTERNATIVE = "one of several branches";
+
+/** Many merges of one kind in a row show as one. */
+function below(plan: LogicalPlan, label: string): LogicalPlan {
+  return plan.kind === "opaque" && plan.label === label ? (plan.children[0] ?? plan) : plan;
+}
 
 /** The plan, then each input below it for as long as no row can have changed partition. */
 function narrowAncestry(plan: LogicalPlan): LogicalPlan[] {
@@ -120,10 +126,9 @@ export function mergeBranches(a: Frame, b: Frame, origin: Origin): Frame {
     a.plan.output,
     shared && !common ? rebased(b.plan, rightBase, leftBase) : b.plan.output,
   );
-  // Many optional steps in a row are one such step.
-  const below = shared?.kind === "opaque" && shared.label === OPTIONAL_STEP ? shared.children[0] : shared;
-  const input = new Frame(below ?? (b.plan.size > a.plan.size ? b.plan : a.plan), a.session);
-  return input.opaque(shared ? OPTIONAL_STEP : "one of several branches", { columns }, origin, {
+  const [one, other] = [below(a.plan, ALTERNATIVE), below(b.plan, ALTERNATIVE)];
+  const input = new Frame(shared ? below(shared, OPTIONAL_STEP) : other.size > one.size ? other : one, a.session);
+  return input.opaque(shared ? OPTIONAL_STEP : ALTERNATIVE, { columns }, origin, {
     narrow: shared !== undefined,
   });
 }
