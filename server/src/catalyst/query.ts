@@ -12,15 +12,21 @@ import type { Settings } from "./settings.ts";
 
 export type { PlannedQuery };
 
+const cachePlans = new WeakMap<LogicalPlan, { caches: readonly Cache[]; columns: string; query: PlannedQuery }>();
+
 /** A cached plan keeps its bucketed scans, since later queries may gain from them. */
 function cachedScans(caches: readonly Cache[]): UseCache {
   return (analysed, closed) => {
     const cache = analysed.kind === "hint" ? undefined : caches.find(({ plan }) => sameResult(plan, analysed));
     if (cache === undefined) return closed;
-    const query = planQuery(
-      closed,
-      cache.settings.with("spark.sql.sources.bucketing.autoBucketedScan.enabled", "false"),
-    );
+    // Many queries read one cache. Its plan depends on them only through the columns that they name.
+    const columns = closed.output.map(({ id }) => id).join();
+    const known = cachePlans.get(analysed);
+    const query =
+      known?.caches === caches && known.columns === columns
+        ? known.query
+        : planQuery(closed, cache.settings.with("spark.sql.sources.bucketing.autoBucketedScan.enabled", "false"));
+    cachePlans.set(analysed, { caches, columns, query });
     return make({
       kind: "cached",
       children: [],

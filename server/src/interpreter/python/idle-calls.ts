@@ -15,12 +15,16 @@ const COSTLY_STEPS = 25;
 /** Arguments with more items than this, or nested deeper, are not compared. */
 const MOST_ITEMS = 16;
 const DEEPEST = 2;
+const CIRCLES = 3;
 
 type Likeness = readonly unknown[];
 
 export class IdleCalls {
   /** By the function's code, what the arguments of its idle calls were like, and their results. */
   readonly #known = new Map<object, { likeness: Likeness; result: Value; span: Span }[]>();
+
+  /** The calls in progress, outermost first. */
+  readonly #open: { code: object; values: readonly Value[] }[] = [];
 
   constructor(private readonly context: Context) {}
 
@@ -31,9 +35,11 @@ export class IdleCalls {
     const same = likeness && earlier.find((call) => isSame(call.likeness, likeness));
     if (same) return this.#standIn(same.result, same.span, span);
 
+    if (this.#goesInCircles(code, values)) return fresh("…", span, context);
+
     const runtime = context.service(Runtime);
     const { steps, frameUses } = runtime;
-    const { result, changedOlder } = context.journal.watch(run);
+    const { result, changedOlder } = this.#watch(code, values, run);
     if (runtime.steps - steps < COSTLY_STEPS || changedOlder || runtime.frameUses > frameUses) return result;
     const given: Unknown[] = [];
     const seen = this.#likeness(values, given);
@@ -42,6 +48,25 @@ export class IdleCalls {
     const call = { likeness: seen, result: this.#standIn(result, span, span), span };
     this.#known.set(code, [...(earlier ?? []).slice(-MOST_ITEMS), call]);
     return result;
+  }
+
+  #watch(code: object, values: readonly Value[], run: () => Value) {
+    this.#open.push({ code, values });
+    try {
+      return this.context.journal.watch(run);
+    } finally {
+      this.#open.pop();
+    }
+  }
+
+  /** Whether a recursion has come to like arguments again and again. */
+  #goesInCircles(code: object, values: readonly Value[]): boolean {
+    const outer = this.#open.filter((call) => call.code === code);
+    const likeness = outer.length >= CIRCLES ? this.#likeness(values) : undefined;
+    return (
+      likeness !== undefined &&
+      outer.slice(-CIRCLES).every((call) => isSame(this.#likeness(call.values) ?? [], likeness))
+    );
   }
 
   /** The earlier result, with new unknown values in place of those that the earlier call made. */

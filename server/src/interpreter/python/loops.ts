@@ -90,6 +90,7 @@ export class Unrolling {
     const { steps, frameUses, loopStart = { steps, frameUses } } = this.runtime;
     const own = (this.start ??= { steps, frameUses });
     if (!this.isListed && frameUses === own.frameUses && steps - own.steps > NUMERIC_STEPS) return false;
+    if (!this.isListed && steps - own.steps > BRIEF_STEPS) return false;
     const allowed = this.isListed && frameUses > loopStart.frameUses ? LIMITS.loopSteps : BRIEF_STEPS;
     const isShort =
       this.passes < SHORT_LOOP || (this.passes < LIMITS.loopIterations && steps - loopStart.steps < allowed);
