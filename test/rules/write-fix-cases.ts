@@ -302,6 +302,48 @@ export const FIX_CASES: FixCase[] = [
     after: 'trips.repartition(1).write.parquet("/lake/t")',
     proof: 'assert len(files("/lake/t")) == 1 and rows(spark.read.parquet("/lake/t")) == rows(trips)',
   },
+  {
+    name: "one file a bucket, however many tasks",
+    rule: "small-files",
+    kind: "unsafe",
+    given: 'trips.repartition(3).write.parquet("/lake/in")\nraw = spark.read.parquet("/lake/i*")\n',
+    before: 'raw.write.bucketBy(16, "id").saveAsTable("t")',
+    after: 'raw.repartition(16, "id").write.bucketBy(16, "id").saveAsTable("t")',
+    proof: 'assert len(files("/lake/warehouse/t")) == 16 and rows(spark.table("t")) == rows(trips)',
+  },
+  {
+    name: "a Column for a name",
+    rule: "invalid-layout-column",
+    kind: "safe",
+    before: 'trips.write.partitionBy(F.col("day")).parquet("/lake/t")',
+    after: 'trips.write.partitionBy("day").parquet("/lake/t")',
+    proof: 'assert files("/lake/t/day=3") and rows(spark.read.parquet("/lake/t")) == rows(trips)',
+  },
+  {
+    name: "a name given twice",
+    rule: "invalid-layout-column",
+    kind: "safe",
+    before: 'trips.write.partitionBy("day", "DAY").parquet("/lake/t")',
+    after: 'trips.write.partitionBy("day").parquet("/lake/t")',
+    proof: 'assert files("/lake/t/day=3") and rows(spark.read.parquet("/lake/t")) == rows(trips)',
+  },
+  {
+    name: "a quotient of unknown numbers",
+    rule: "invalid-count",
+    kind: "safe",
+    before: 'trips.write.bucketBy(trips.count() / 100, "rider_id").saveAsTable("t")',
+    after: 'trips.write.bucketBy(int(trips.count() / 100), "rider_id").saveAsTable("t")',
+    proof: 'assert len(files("/lake/warehouse/t")) == 4 and rows(spark.table("t")) == rows(trips)',
+  },
+  {
+    name: "a list of folders",
+    rule: "lossy-partition-read",
+    kind: "unsafe",
+    given: 'trips.write.partitionBy("day").parquet("/lake/t")\n',
+    before: 'some = spark.read.parquet("/lake/t/day=1", "/lake/t/day=2")',
+    after: 'some = spark.read.option("basePath", "/lake/t").parquet("/lake/t/day=1", "/lake/t/day=2")',
+    proof: 'assert rows(some) == rows(trips.where("day IN (1, 2)"))',
+  },
 ];
 
 export function programOf({ given = "" }: FixCase, statement: string) {

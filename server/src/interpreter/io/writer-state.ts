@@ -81,7 +81,8 @@ const PYTHON_TYPES: Partial<Record<Value["kind"], string>> = {
 
 function typeOtherThanInt(value: Value): string | undefined {
   if (value instanceof Column) return "Column";
-  return value.kind === "unknown" && value.isText ? "str" : PYTHON_TYPES[value.kind];
+  if (value.kind !== "unknown") return PYTHON_TYPES[value.kind];
+  return value.isText ? "str" : value.isFloat ? "float" : undefined;
 }
 
 export function withBucketing(state: WriterState, call: Call): WriterState {
