@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { dedent, fixture } from "../fixture.ts";
+import { dedent, fixture, notebook } from "../fixture.ts";
 
 const IMPORT = "from pyspark.sql import functions as F\n";
 const write = (name, chain = "") =>
@@ -118,6 +118,16 @@ describe("buckets", () => {
     const off = 'spark.conf.set("spark.sql.sources.bucketing.enabled", "false")\n';
     const { of, said } = await advise({ a: "9 GB", b: "9 GB" }, write("a") + write("b"), off + join("a", "b"));
     expect([of("a").action, said("a")]).toEqual(["leave", expect.stringContaining("no better off")]);
+  });
+
+  test("serve frames that jobs import from a module", async () => {
+    const load = `${write("a")}orders = spark.table("a")\n`;
+    const { of } = await advise(
+      { a: "9 GB" },
+      load,
+      'from load import orders\norders.join(spark.table("b"), "k").show()\n',
+    );
+    expect(of("a").shufflesSaved).toBe(2);
   });
 
   test("a helper's join counts once for each call", async () => {
@@ -249,6 +259,21 @@ describe("broadcasts", () => {
     const tables = { ...sizes, a: ["40 GB", 'columns = "k bigint, d int"'] };
     expect((await advise(tables, "", query)).said("a")).toContain("counts on the broadcasts");
   });
+});
+
+test("edits keep a file's line ends and quotes, and reach into a notebook's cell", async () => {
+  const project = await fixture({
+    "shufflelens.toml": declare({ a: "9 GB", b: "9 GB" }),
+    "load.py": "spark.read.json('/in') \\\r\n  .write \\\r\n  .saveAsTable('a')\r\n",
+    "book.ipynb": notebook("x = 1", write("b"), join("a", "b") + join("b", "a")),
+  });
+  const [first, second] = project.workspace.advice();
+  const files = project.apply(first);
+  expect(files["load.py"]).toBe(
+    "spark.read.json('/in') \\\r\n  .repartition(64, 'k') \\\r\n  .write \\\r\n  .bucketBy(64, 'k') \\\r\n  .saveAsTable('a')\r\n",
+  );
+  expect(files["book.ipynb"][1].text).toContain('.bucketBy(64, "k").saveAsTable("b")');
+  expect(second.code).toMatch(/^# book.ipynb:cell 2:1\n/);
 });
 
 describe("asks", () => {

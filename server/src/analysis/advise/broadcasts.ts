@@ -10,7 +10,7 @@ import type { Analysis } from "../analysis.ts";
 import { groupBy } from "../collections.ts";
 import { BROADCAST_BYTES } from "./sizing.ts";
 import type { Subject } from "./subjects.ts";
-import type { Survey, Use } from "./survey.ts";
+import { inputName, type Survey, type Use } from "./survey.ts";
 
 export interface Broadcast {
   readonly subject: Subject;
@@ -39,7 +39,7 @@ export function broadcastsFor(analysis: Analysis, subjects: readonly Subject[], 
       (side === 0 || side === 1) &&
       canBroadcast(operator.logical, side) &&
       onlyShrinks(operator.logical.children[side]) &&
-      [0, 1].some((input) => survey.shuffles.has(`${site.name} join ${input}`)),
+      [0, 1].some((input) => survey.shuffles.has(inputName(site, operator, input))),
   );
   const rank = ({ scan }: Use): number => small.findIndex(({ id }) => id === scan.table);
   const smallest = [...groupBy(suitable, ({ site }) => site.name).values()].map((sides) =>

@@ -2,9 +2,10 @@
 
 import type { LogicalPlan, Project } from "../../catalyst/logical/plan.ts";
 import { isInsert } from "../../storage/replacement.ts";
+import { tableOf } from "../../storage/scan.ts";
+import type { Table } from "../../storage/table.ts";
 import { remember } from "../collections.ts";
 import type { Subject } from "./subjects.ts";
-import { tableId } from "./survey.ts";
 
 /** `inherited`: the plan's columns are in the table's order. `matched`: something below has relied on that order. */
 type Order = "inherited" | "matched" | undefined;
@@ -23,13 +24,14 @@ function afterProjection({ list, output, children: [child] }: Project): Order {
 }
 
 /** Whether a union, a `toDF` or an insert takes the table's columns in the order that the table has them. */
-export function isUsedByPosition({ id, jobs }: Subject): boolean {
-  return jobs.some(({ facts: { reads, queries, writes } }) => {
-    const own = new Set(reads.flatMap(({ found, table, origin }) => (tableId(found ?? table) === id ? origin : [])));
+export function isUsedByPosition({ table, jobs }: Subject): boolean {
+  const isOwn = (read: Table | undefined): boolean =>
+    read !== undefined && (read.name === table.name || read.name === table.location);
+  return jobs.some(({ facts: { queries, writes } }) => {
     const known = new Map<LogicalPlan, Order>();
     const orderOf = (node: LogicalPlan): Order =>
       remember(known, node, () => {
-        if (node.kind === "relation") return node.origin && own.has(node.origin) ? "inherited" : undefined;
+        if (node.kind === "relation") return isOwn(tableOf(node.source)) ? "inherited" : undefined;
         const below = node.children.map(orderOf);
         if (below.includes("matched")) return "matched";
         if (!below.includes("inherited") || node.kind === "aggregate") return undefined;

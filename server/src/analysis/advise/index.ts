@@ -9,8 +9,7 @@ import { broadcastsFor, isSmall } from "./broadcasts.ts";
 import { layoutAdvice } from "./layout-advice.ts";
 import { proposalsFor } from "./proposals.ts";
 import { subjectsOf } from "./subjects.ts";
-import { surveyOf } from "./survey.ts";
-import { newFinding, shufflesOnlyIn, together, type Trial, tryChange } from "./trial.ts";
+import { newFinding, shufflesOnlyIn, together, tryChange, unchanged } from "./trial.ts";
 
 const ORDER: readonly Advice["action"][] = ["layout", "broadcast", "needs-size", "leave"];
 
@@ -21,13 +20,13 @@ export function adviseLayouts(analysis: Analysis): Advice[] {
 }
 
 function adviseAll(analysis: Analysis): Advice[] {
-  const start: Trial = { analysis, survey: surveyOf(analysis), change: together([]) };
+  const start = unchanged(analysis);
   const subjects = subjectsOf(analysis, start.survey);
 
   let current = start;
   const broadcasts = new Map<string, Advice>();
   for (const broadcast of broadcastsFor(analysis, subjects, start.survey)) {
-    const after = tryChange(analysis, together([current.change, { edits: broadcast.edits, tables: [] }]));
+    const after = tryChange(start, together([current.change, { edits: broadcast.edits, tables: [] }]));
     const saved = after ? shufflesOnlyIn(current, after).length - shufflesOnlyIn(after, current).length : 0;
     if (!after || saved <= 0 || newFinding(current, after)) continue;
     broadcasts.set(broadcast.subject.id, broadcastAdvice(analysis, broadcast, saved));

@@ -25,7 +25,7 @@ export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): A
   const attempt = (byHand?: string) => {
     const changing = members.filter(changesLayout).map((member) => ({ member, change: layoutChange(member, byHand) }));
     const all = together([before.change, ...changing.map(({ change }) => change)]);
-    return { changing, after: changing.length > 0 ? tryChange(start.analysis, all) : before };
+    return { changing, after: changing.length > 0 ? tryChange(start, all) : before };
   };
   let { changing, after } = attempt();
   const finding = after && changing.every(({ change }) => !change.byHand) && newFinding(before, after);

@@ -40,7 +40,7 @@ export interface Subject {
   readonly isDeclared: boolean;
   readonly writers: readonly Writer[];
   readonly readers: readonly Reader[];
-  /** The jobs that read it. */
+  /** The jobs that may read it, by themselves or through a module that they import. */
   readonly jobs: readonly RuleContext[];
 }
 
@@ -63,7 +63,9 @@ function byTable<T extends Read | Write>(all: readonly Access<T>[]): Map<string,
 /** Every table that is joined, grouped or filtered, largest first. */
 export function subjectsOf(analysis: Analysis, survey: Survey): Subject[] {
   const { catalog } = analysis.indexer.finish();
-  const contexts = analysis.productionRuns().map((run) => contextOf(run, analysis.inputs.config));
+  const { config } = analysis.inputs;
+  const runs = analysis.productionRuns();
+  const contexts = runs.map((run) => contextOf(run, config));
   const writes = byTable(
     contexts.flatMap((context) =>
       context.facts.writes.flatMap((access) =>
@@ -85,8 +87,11 @@ export function subjectsOf(analysis: Analysis, survey: Survey): Subject[] {
       const table = { ...stored, layout: stored.layout && withBucketSpec(stored.layout) };
       const writers = (writes.get(id) ?? []).map(({ context, access, shared }) => ({ context, write: access, shared }));
       const readers = (reads.get(id) ?? []).map(({ context, access, shared }) => ({ context, read: access, shared }));
-      const jobs = [...new Set(allReads.flatMap(({ context, table }) => (tableId(table) === id ? context : [])))];
-      const isDeclared = analysis.inputs.config.tables.some((other) => other.layout && tableId(other) === id);
+      const files = new Set(
+        allReads.flatMap(({ access, table }) => (tableId(table) === id ? access.origin.span.file : [])),
+      );
+      const jobs = runs.filter((run) => run.files.some((file) => files.has(file))).map((run) => contextOf(run, config));
+      const isDeclared = config.tables.some((other) => other.layout && tableId(other) === id);
       return [{ id, table, isDeclared, bytes: table.size?.bytes ?? bytesWritten(writers), writers, readers, jobs }];
     })
     .sort((a, b) => (b.bytes ?? -1) - (a.bytes ?? -1) || a.id.localeCompare(b.id));

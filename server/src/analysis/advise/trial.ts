@@ -5,7 +5,8 @@ import type { Table } from "../../storage/table.ts";
 import { type Analysis, severityOf } from "../analysis.ts";
 import { groupBy, uniqueBy } from "../collections.ts";
 import { tryEdits } from "../fixes.ts";
-import { type Survey, surveyOf } from "./survey.ts";
+import type { Survey } from "./survey.ts";
+import { Surveyor } from "./surveyor.ts";
 
 /** A change to the workspace. Tables whose writers cannot be edited are declared with their new layout. */
 export interface Change {
@@ -18,6 +19,12 @@ export interface Trial {
   readonly analysis: Analysis;
   readonly survey: Survey;
   readonly change: Change;
+  readonly surveyor: Surveyor;
+}
+
+export function unchanged(analysis: Analysis): Trial {
+  const surveyor = new Surveyor(analysis);
+  return { analysis, survey: surveyor.start, change: together([]), surveyor };
 }
 
 export function together(changes: readonly Change[]): Change {
@@ -43,10 +50,12 @@ export function settingsFor({ tables }: Change): readonly string[] {
 }
 
 /** Nothing if the edits cannot be made. */
-export function tryChange(start: Analysis, change: Change): Trial | undefined {
+export function tryChange({ analysis: start, surveyor }: Trial, change: Change): Trial | undefined {
   const edited = change.edits.length > 0 ? tryEdits(start, change.edits) : start;
   const analysis = change.tables.length > 0 ? edited?.withTables(change.tables) : edited;
-  return analysis && { analysis, survey: surveyOf(analysis, change.edits, settingsFor(change)), change };
+  return (
+    analysis && { analysis, survey: surveyor.after(analysis, change.edits, settingsFor(change)), change, surveyor }
+  );
 }
 
 /** The inputs that are shuffled in one version and not in the other. */
