@@ -9,7 +9,12 @@ import { EXPORT } from "../lsp/jobs.ts";
 
 const scratch = scratchFolder();
 const clone = join(scratch, "clone");
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle)/.test(name)));
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle)/.test(name))),
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+};
 
 function run(cwd, [program, ...args], status = 0) {
   const result = spawnSync(program, args, { cwd, env, encoding: "utf8" });
