@@ -56,16 +56,33 @@ export function script(reports, prefix = "") {
 
 export const withTables = (job) => ({ "job.py": job, "load.py": loader(TABLES) });
 
-/** About `lines` lines, in teams of one loader and ten jobs. One line in 20 is a write, and one in five a join. */
+/** Ten lines of the plain Python that makes up most of a project. */
+function helper(name) {
+  return `
+
+def describe_${name}(rows, limit=10):
+    """Says how many rows the report has, for the log.
+
+    Counts over the limit are left out.
+    """
+    kept = [row for row in rows if row["count_${name}"] < limit]
+    label = "report ${name}" if kept else "nothing"
+    return f"{label}: {len(kept)}"
+`;
+}
+
+/** About `lines` lines, in teams of one loader and ten jobs. There is a join for every 25 lines. */
 export function teams(lines) {
+  const job = (t, j) =>
+    functions(2, `d${t}_`).replace(/(?<=[a-z]_d\d+_|reports\/d\d+_)(?=\d)/g, `${j}_`) +
+    range(16)
+      .map((h) => helper(`${t}_${j}_${h}`))
+      .join("");
   const team = (t) => [
     [`team_${t}/load.py`, loader(TABLES, `d${t}_`)],
-    ...range(10).map((j) => [
-      `team_${t}/job_${j}.py`,
-      functions(10, `d${t}_`).replace(/(?<=[a-z]_d\d+_|reports\/d\d+_)(?=\d)/g, `${j}_`),
-    ]),
+    ...range(10).map((j) => [`team_${t}/job_${j}.py`, job(t, j)]),
   ];
-  return Object.fromEntries(range(Math.round(lines / 2000)).flatMap(team));
+  return Object.fromEntries(range(Math.round(lines / 2068)).flatMap(team));
 }
 
 /** One statement of `calls` calls, a join every tenth. */

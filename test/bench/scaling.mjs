@@ -2,7 +2,7 @@ import { checkCost, median, megabytes, ms, workspace } from "./measure.mjs";
 import { chain, functions, teams, withTables } from "./programs.mjs";
 
 const SHAPES = [
-  ["workspace, from 10,000 lines", (times) => teams(10_000 * times)],
+  ["workspace, from 6,200 lines", (times) => teams(6_200 * times)],
   ["file, from 2,000 lines", (times) => withTables(functions(100 * times))],
   ["chain, from 50 calls", (times) => withTables(chain(50 * times))],
 ];

@@ -99,6 +99,13 @@ export class Analysis implements FixSources {
     }
   }
 
+  /** Checks a run while its facts are at hand. In a large workspace they would be gone by the end of indexing. */
+  *checkingEarly(run: Run, asked: ReadonlySet<string>): Work {
+    if (run.files.some((file) => asked.has(file))) yield* checkRun(run, this.inputs.config, this);
+    if (!this.inputs.isTest(run.file)) yield* summarise(run, this.inputs.config);
+    run.releasePlans();
+  }
+
   /** Does the work behind the rules that look at the whole workspace. */
   *summarising(): Work {
     const { index } = this.indexer;

@@ -1,6 +1,6 @@
 import { LIMITS } from "../base/limits.ts";
 import type { Work } from "../base/work.ts";
-import { type TableKey, type TableLookup } from "../storage/catalog.ts";
+import { keysOf, type TableKey, type TableLookup } from "../storage/catalog.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Progress } from "./api.ts";
 import { differsOnlyInTables } from "./config.ts";
@@ -29,6 +29,7 @@ const NO_KEYS: ReadonlySet<TableKey> = new Set();
 export class Indexer {
   #index: Index | undefined;
   #done = 0;
+  #promising: Run | undefined;
   readonly #steps = this.#rounds();
   /** By file, the most recently used first. The lists are never changed, so indexers can share them. */
   readonly #cache: Map<string, readonly Run[]>;
@@ -54,6 +55,11 @@ export class Indexer {
 
   get latest(): Index | undefined {
     return this.#latest;
+  }
+
+  /** The run that the last step made, if it is likely to be final. */
+  get promising(): Run | undefined {
+    return this.#promising;
   }
 
   get progress(): Progress {
@@ -105,6 +111,7 @@ export class Indexer {
     const sources = files.sort().flatMap((file) => inputs.documents.get(file)?.source ?? []);
     const runs = new Map<string, Run>();
     const ownKeys = new Map<string, ReadonlySet<TableKey>>();
+    const defined = new Set<TableKey>();
     const history = new History();
     let catalog = new WorkspaceCatalog(inputs);
     const view = (file: string): TableLookup => viewOf(catalog, file, ownKeys.get(file) ?? NO_KEYS);
@@ -117,7 +124,10 @@ export class Indexer {
         if (run.needsOwn.size > 0)
           ownKeys.set(source.file, new Set([...(ownKeys.get(source.file) ?? []), ...run.needsOwn]));
         this.#done++;
+        this.#promising = round > 0 || ![...run.lookups.keys()].some((key) => defined.has(key)) ? run : undefined;
+        for (const { table } of run.definitions) for (const key of keysOf(table)) defined.add(key);
         yield;
+        this.#promising = undefined;
       }
       const definitions = new Map(Array.from(runs, ([file, run]) => [file, history.standing(file, run.definitions)]));
       catalog = new WorkspaceCatalog(inputs, definitions, history.unsettledAfter(definitions));

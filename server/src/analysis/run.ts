@@ -14,7 +14,7 @@ import type { Inputs } from "./inputs.ts";
 import { sameTable } from "./workspace-catalog.ts";
 
 /** The facts of this many queries and steps are kept, with their plans. The runs used longest ago give up theirs. */
-const FACTS_KEPT = 8_000;
+const FACTS_KEPT = 4_000;
 /** With the weight of each, the most recently used last. */
 const resident = new Map<Run, number>();
 let residentWeight = 0;

@@ -37,6 +37,8 @@ export class Workspace {
   readonly #unusableData = new Map<string, api.Problem>();
   #latest: Analysis | undefined;
   #isStale = true;
+  /** The files whose findings are known to be wanted. */
+  #checked: ReadonlySet<string> | undefined;
   #released: Analysis | undefined;
   readonly #published = new Map<string, readonly api.Diagnostic[]>();
   /** The last findings of each file that was asked about. */
@@ -63,7 +65,8 @@ export class Workspace {
   }
 
   /** Promises that only these files will be asked about, so that less may be run. */
-  focusOn(files: readonly string[]): void {
+  focusOn(files: readonly string[], purpose: api.Purpose = "plans"): void {
+    this.#checked = purpose === "findings" ? new Set(files) : undefined;
     const { inputs } = this.#analysis;
     this.configure({ ...this.#config, skipsTests: !files.some((file) => inputs.isTest(file)) });
   }
@@ -113,7 +116,11 @@ export class Workspace {
   /** Does a little of the indexing. False when there is none left. */
   step(): boolean {
     const analysis = this.#analysis;
-    if (analysis.indexer.step()) return true;
+    if (analysis.indexer.step()) {
+      const { promising } = analysis.indexer;
+      if (promising && this.#checked) finish(analysis.checkingEarly(promising, this.#checked));
+      return true;
+    }
     if (this.#released !== analysis) analysis.indexer.releaseUnused();
     this.#released = analysis;
     return false;

@@ -21,7 +21,7 @@ interface Checked extends Target {
 }
 
 export async function check(paths: readonly string[], options: CheckOptions): Promise<number> {
-  const targets = await openTargets(paths.length > 0 ? paths : ["."], options);
+  const targets = await openTargets(paths.length > 0 ? paths : ["."], options, "findings");
   if (options.diff) return preview(targets, options);
   const results: Checked[] = [];
   for (const target of targets) results.push(await checkTarget(target, options));

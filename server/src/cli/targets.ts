@@ -40,7 +40,11 @@ export function workspaceRoot(folder: string): string {
 }
 
 /** One target for each workspace that the paths lie in. */
-export async function openTargets(paths: readonly string[], options: ReportOptions): Promise<Target[]> {
+export async function openTargets(
+  paths: readonly string[],
+  options: ReportOptions,
+  purpose: Purpose = "plans",
+): Promise<Target[]> {
   const overrides = overridesOf(options);
   const byRoot = new Map<string, NamedPath[]>();
   for (const named of paths.map(inspect)) {
@@ -53,7 +57,7 @@ export async function openTargets(paths: readonly string[], options: ReportOptio
     const { note } = project.workspace.sparkVersion();
     if (note !== undefined) tell("note", note);
     const files = [...new Set(named.flatMap(({ path, isFolder }) => project.include(path, isFolder)))];
-    project.workspace.focusOn(files);
+    project.workspace.focusOn(files, purpose);
     await index(project);
     targets.push({ project, files });
   }

@@ -35,7 +35,10 @@ export class IdleCalls {
     const same = likeness && earlier.find((call) => isSame(call.likeness, likeness));
     if (same) return this.#standIn(same.result, same.span, span);
 
-    if (this.#goesInCircles(code, values)) return fresh("…", span, context);
+    if (this.#goesInCircles(code, values)) {
+      context.limit("callDepth", span);
+      return fresh("…", span, context);
+    }
 
     const runtime = context.service(Runtime);
     const { steps, frameUses } = runtime;
@@ -59,7 +62,7 @@ export class IdleCalls {
     }
   }
 
-  /** Whether a recursion has come to like arguments again and again. */
+  /** Whether a recursion has come to like arguments again and again, so that only the limit would end it. */
   #goesInCircles(code: object, values: readonly Value[]): boolean {
     const outer = this.#open.filter((call) => call.code === code);
     const likeness = outer.length >= CIRCLES ? this.#likeness(values) : undefined;

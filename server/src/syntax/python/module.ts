@@ -87,7 +87,7 @@ const CONTINUES: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** In two generations: the older is dropped when the newer holds this many parsed characters. */
-const GENERATION_LENGTH = 400_000;
+const GENERATION_LENGTH = 300_000;
 /** An outline takes about this share of the memory of a parse. */
 const OUTLINE_SHARE = 0.1;
 let [recent, older, recentLength] = [new WeakMap<Source, Module>(), new WeakMap<Source, Module>(), 0];
