@@ -47,13 +47,12 @@ async function take({ page }, name: string) {
   await page.screenshot({ path: join(OUTPUT, `${name}.png`), clip, animations: "disabled" });
 }
 
-/** Hides the side bar, and puts a line at the top of the editor. */
-async function showFrom(window, line: number, hint: string) {
+/** Hides the side bar, and scrolls until the two writes are at the top. */
+async function showWritesAndJoin(window) {
   await window.command("View: Toggle Primary Side Bar Visibility");
-  await window.page.keyboard.press("Control+Home");
-  const above = window.editor.locator(".line-numbers", { hasText: new RegExp(`^${line - 1}$`) });
-  while ((await above.count()) > 0) await window.page.keyboard.press("Control+ArrowDown");
-  await eventually(async () => expect(await window.text()).toContain(hint));
+  await window.click("from pyspark");
+  while ((await window.text()).includes('alias("segment")')) await window.page.keyboard.press("Control+ArrowDown");
+  await eventually(async () => expect(await window.text()).toContain("shuffles right"));
 }
 
 /** Drags the hover's lower edge down, until all of it is in view. */
@@ -78,14 +77,14 @@ async function colouredHover(window, needle: string) {
 }
 
 test("hover, panel and write", async () => {
-  const window = await open("samples", "dark", { width: 1100, height: 700 });
+  const window = await open("samples", "dark", { width: 1100, height: 720 });
   await window.openFile("bucket_count_mismatch.py");
-  await showFrom(window, 22, "shuffles right");
+  await showWritesAndJoin(window);
   await colouredHover(window, "join(");
   await unfoldHover(window);
   await take(window, "hover");
 
-  await window.page.setViewportSize({ width: 1100, height: 440 });
+  await window.page.setViewportSize({ width: 1100, height: 470 });
   await colouredHover(window, 'saveAsTable("orders');
   await take(window, "write");
 
