@@ -213,11 +213,31 @@ describe("partitions", () => {
     expect([of("a").action, said("a")]).toEqual(["leave", expect.stringContaining(reason)]);
   });
 
+  test.each([
+    ['columns = "day date, user_id bigint, shop int"', true],
+    ["", false],
+  ])("are added to a folder only if their type survives: %s", async (columns, edited) => {
+    const load = 'spark.read.json("/in").write.parquet("/a", "overwrite")\n';
+    const tables = { "/a": [...days("60 GB").a, columns] };
+    const { of } = await advise(tables, load, byDay.replace('table("a")', 'read.parquet("/a")'));
+    expect([of("/a").action, of("/a").edits.length > 0]).toEqual(["layout", edited]);
+  });
+
+  test("stay where a job reads one of their folders", async () => {
+    const load = 'spark.read.json("/in").write.partitionBy("user_id").parquet("/a", "overwrite")\n';
+    const queries = 'spark.read.parquet("/a/user_id=7").groupBy("shop").count().show()\n';
+    expect((await advise({ "/a": days("9 GB").a }, load, queries)).of("/a").edits).toEqual([]);
+  });
+
   test("are not added to a write that would then overwrite only some of them", async () => {
     const load =
       'spark.read.json("/in").write.option("partitionOverwriteMode", "dynamic").parquet("/a", "overwrite")\n';
-    const { of } = await advise({ "/a": days("60 GB").a }, load, byDay.replace('table("a")', 'read.parquet("/a")'));
-    expect([of("/a").action, of("/a").edits]).toEqual(["layout", []]);
+    const { of, said } = await advise(
+      { "/a": days("60 GB").a },
+      load,
+      byDay.replace('table("a")', 'read.parquet("/a")'),
+    );
+    expect([of("/a").edits, said("/a")]).toEqual([[], expect.stringContaining("A job adds to it")]);
   });
 });
 

@@ -191,6 +191,7 @@ test("small-files is a warning only from hundreds of needless files", async () =
     raw.repartition(10).write.bucketBy(8, "k").saveAsTable("b")
     raw.repartition(64, "k").write.bucketBy(512, "k").saveAsTable("c")
     raw.repartition(500).withColumn("day", F.lit(1)).write.partitionBy("day").parquet("/d")
+    raw.withColumn("study", F.input_file_name()).repartition(500).write.partitionBy("study").parquet("/i")
     raw.repartition(500).write.partitionBy("day").parquet("/e")  # expect: small-files
     raw.repartitionByRange(500, "day", "k").write.partitionBy("day").parquet("/g")
     raw.repartition(500, "day", F.pmod(F.hash("k"), F.lit(2))).write.partitionBy("day").parquet("/h")

@@ -198,7 +198,7 @@ export function outputs(plan: LogicalPlan, column: Attribute): boolean {
 
 function columnValues(plan: LogicalPlan, column: Attribute): ColumnValues {
   let memo = valueMemo.get(plan);
-  if (!memo) valueMemo.set(plan, (memo = new Map()));
+  if (!memo) valueMemo.set(plan, (memo = new Map<number, ColumnValues>()));
   let values = memo.get(column.id);
   if (!values) memo.set(column.id, (values = withinRows(traceValues(plan, column), estimateRows(plan))));
   return values;

@@ -14,7 +14,7 @@ export function editedStatements({ inputs }: Analysis, edits: readonly TextEdit[
     const source = inputs.documents.get(span.file)?.source;
     const statement = source && statementAt(source, span.start);
     // An import that is added stands alone.
-    return statement && !/^from pyspark/.test(text) ? { ...span, ...statement } : span;
+    return statement && !text.startsWith("from pyspark") ? { ...span, ...statement } : span;
   };
   const sorted = edits.toSorted((a, b) => a.span.start - b.span.start);
   const statements = groupBy(sorted, (edit) => spanKey(statementOf(edit)));

@@ -1,6 +1,7 @@
 // Checks a proposed layout by planning the workspace again, and says what it does.
 
 import { formatBytes } from "../../storage/bounds.ts";
+import { findNamed } from "../../storage/table.ts";
 import { bucketsText, plural, quoted, tableName } from "../../storage/wording.ts";
 import type { Advice } from "../api.ts";
 import { locateEdit } from "../edits.ts";
@@ -61,6 +62,7 @@ export function layoutAdvice(proposal: Proposal, start: Trial, before: Trial): A
       needsBroadcast && "It counts on the broadcasts proposed here.",
       isEstimated(member) &&
         `Its size, ${formatBytes(subject.bytes ?? 0)}, is worked out from its writer. Declare it if that is off.`,
+      !subject.table.layout && "Its present layout is not known, and is taken to be plain.",
       proposal.countReason,
       pruned.length > 0 && `Folders are skipped in ${readsText(pruned, member)}.`,
       ...member.reasons,
@@ -122,11 +124,13 @@ function layoutPhrase(member: Member): string {
 function costs(member: Member, { newName }: LayoutChange): string[] {
   const { subject, buckets, partitions } = member;
   const appended = subject.writers.some(({ write }) => !isRebuild(write));
+  const texts = member.choice.added.filter((name) => findNamed(subject.table.columns, name)?.type.name === "string");
   // Iceberg distributes the rows and sizes the files by itself.
   const shuffles = (buckets !== undefined || partitions.length > 0) && subject.table.format !== "iceberg";
   return [
     ...(shuffles ? [`The write takes one shuffle, and makes ${filesText(member)}.`] : []),
     ...(appended && buckets ? ["Each append adds a file to every bucket, so compact it from time to time."] : []),
+    ...texts.map((name) => `An empty string in ${quoted(name)} cannot name a folder, and would be read back as null.`),
     ...(subject.isDeclared ? ["Its layout is declared: afterwards, change that or pull the catalog again."] : []),
     ...(newName === undefined
       ? []

@@ -7,9 +7,10 @@ import { readByName } from "../../rules/writes/read-by-name.ts";
 import { callsNamed, finalCall, holds, removePartitioning, repartitionEdit } from "../../rules/writes/sites.ts";
 import { freeTableName, keepsLocation, obstacleTo, tableRewrites } from "../../rules/writes/table-rewrite.ts";
 import { qualifiedName } from "../../storage/names.ts";
-import { FLAT, isFileFormat, sameBucketing, sameNames } from "../../storage/table.ts";
+import { FLAT, findNamed, isFileFormat, sameBucketing, sameNames } from "../../storage/table.ts";
+import { quoted } from "../../storage/wording.ts";
 import { declared, gatherArguments, layoutOf, type Proposed } from "./layout.ts";
-import { isRebuild, type Subject, type Writer } from "./subjects.ts";
+import { isRebuild, type Writer } from "./subjects.ts";
 import type { Change } from "./trial.ts";
 
 export interface LayoutChange extends Change {
@@ -20,11 +21,18 @@ export interface LayoutChange extends Change {
 }
 
 /** Why the writers cannot be edited, as a sentence. */
-function obstacleIn({ table, writers }: Subject, needsTable: boolean): string | undefined {
+function obstacleIn({ subject: { table, writers }, partitions }: Proposed, needsTable: boolean): string | undefined {
   if (writers.length === 0) return "Nothing in the workspace writes it.";
   if (!writers.every(({ write }) => isRebuild(write)))
     return "A job adds to it, so what it holds must be rewritten once, and every writer changed with it.";
   if (!isFileFormat(table.format)) return "Its format takes a new layout only when the table is replaced.";
+  const untyped = partitions.find(
+    (name) =>
+      !findNamed(table.layout?.partitionColumns ?? [], name) &&
+      (findNamed(table.columns, name)?.type.name ?? "unknown") === "unknown",
+  );
+  if (untyped !== undefined && table.kind === "path")
+    return `A read by path guesses a partition column's type from the folders, and that of ${quoted(untyped)} is not known.`;
   for (const { context, write, shared } of writers) {
     const statement = finalCall(write)?.statement;
     if (shared) return "The line that writes it also writes other tables.";
@@ -49,7 +57,7 @@ export function layoutChange(proposed: Proposed, byHand?: string): LayoutChange 
   const stated = declared(proposed, newName && qualifiedName(newName));
   // What is declared of a folder must be declared again of the table that it becomes.
   const resized = newName === undefined ? [] : [{ ...stated, layout: undefined }];
-  const obstacle = obstacleIn(subject, needsTable) ?? byHand;
+  const obstacle = obstacleIn(proposed, needsTable) ?? byHand;
   const edits = obstacle === undefined ? writers.flatMap((writer) => writerEdits(writer, proposed, needsTable)) : [];
   if (obstacle === undefined && edits.every((edit) => edit !== undefined))
     return { edits: [...edits, ...rereads], tables: subject.isDeclared ? [stated] : resized, newName };

@@ -37,13 +37,15 @@ function canPartition({ table }: Subject, column: string): boolean {
 
 /** `scans` are those of this table. */
 export function choosePartitions(subject: Subject, scans: readonly Scan[], thresholds: Thresholds): PartitionChoice {
-  const { table, bytes = 0, writers } = subject;
+  const { table, bytes = 0, writers, readers } = subject;
+  const foldersMatter =
+    writers.some(({ write }) => !isRebuild(write)) || readers.some(({ read }) => read.below.length > 0);
   const reasons: string[] = [];
   const present = table.layout?.partitionColumns.map(({ name }) => name) ?? [];
   const kept = present.filter((column) => {
     const count = distinctValues(subject, column) ?? 0;
     const tooMany = count > thresholds.maxPartitionValues && bytes / count < thresholds.targetFileBytes;
-    if (!tooMany || isDate(subject, column) || !writers.every(({ write }) => isRebuild(write))) return true;
+    if (!tooMany || isDate(subject, column) || foldersMatter) return true;
     reasons.push(`${quoted(column)} makes ${formatNumber(count)} folders of about ${formatBytes(bytes / count)}.`);
     return false;
   });

@@ -1,8 +1,10 @@
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import { estimateRows } from "../../storage/estimate.ts";
 import { type Count, isSymbolic } from "../../base/symbolic.ts";
+import { contains, isCall } from "../../catalyst/expressions/traversal.ts";
 import { exactValue, formatBounds, formatBytes, formatNumber, upper } from "../../storage/bounds.ts";
 import { type FilePrediction, predictFiles } from "../../storage/files.ts";
+import { columnNamed, definitionOf } from "../../storage/lineage.ts";
 import { isRefused } from "../../storage/refusals.ts";
 import type { LayoutColumn } from "../../storage/table.ts";
 import { nameList, plural, targetName } from "../../storage/wording.ts";
@@ -66,11 +68,19 @@ function severityOf({ thresholds }: RuleContext, needless: number): Verdict["sev
   return needless >= thresholds.needlessFiles ? "warning" : "info";
 }
 
+/** Folders named after the input file: a job like that often reads one file at a time, and so writes one folder. */
+function isNamedAfterInput({ plan, table }: Write): boolean {
+  return (table?.layout?.partitionColumns ?? []).every(({ name }) => {
+    const column = plan && columnNamed(plan, name);
+    return column && contains(definitionOf(plan, column), (part) => isCall(part, "input_file_name"));
+  });
+}
+
 /** Several tasks each write a file for the same folder or bucket. */
 function multiplied(context: RuleContext, write: Write, files: FilePrediction): Verdict | undefined {
   const { buckets, copies, folders, bytes, count } = files;
   const tasks = exactValue(files.tasks);
-  const spreads = (upper(folders) > 1 && !files.ranged) || buckets !== undefined;
+  const spreads = (upper(folders) > 1 && !files.ranged && !isNamedAfterInput(write)) || buckets !== undefined;
   if (!spreads || tasks === undefined || upper(copies) < 3 || (buckets !== undefined && isSymbolic(buckets)))
     return undefined;
   const places = Number(buckets ?? 1) * (files.likelyFolders ?? (upper(folders) > 1 ? 2 : 1));
