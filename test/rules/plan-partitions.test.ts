@@ -28,6 +28,12 @@ describe("one task", () => {
       "day is the same in every row",
     ],
     ['a.where("day > 3").repartition("day").write.partitionBy("day").parquet("/o")'],
+    ['def tidy(path):\n    spark.read.parquet(path).repartition(1).write.parquet("/o")', "info"],
+    [
+      'def make():\n    a.limit(9).createTempView("totals")\ndef save():\n    spark.table("totals").coalesce(1).write.csv("/o")',
+      "info",
+    ],
+    [numbered('spark.read.csv("/in/list.csv")', 'Window.orderBy("x")'), "info"],
     ['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
     ['big.filter("id < 100").coalesce(1).write.csv("/o")'],
     ['a.limit(1000).repartition(1).write.csv("/o")'],
@@ -72,6 +78,9 @@ describe("needless repartitions", () => {
     ['a.repartition(8, "k").withColumn("part", F.spark_partition_id()).groupBy("part").count().show()'],
     ['a.repartition(400).cache().groupBy("k").count().show()'],
     ["a.repartition(100).coalesce(10).show()"],
+    [
+      'def run(keep):\n    spread = a.repartition(400).persist()\n    if not keep:\n        spread.unpersist()\n    spread.groupBy("k").count().show()',
+    ],
     ['spread = a.repartition(300)\nspread.write.parquet("/o")\nspread.groupBy("k").count().show()'],
     ["few = a.repartition(8)\nprint(few.rdd.getNumPartitions())\nprint(few.repartition(16).rdd.getNumPartitions())"],
     ["def spread(df):\n    return df.repartition(10)\nspread(a).repartition(20).show()"],

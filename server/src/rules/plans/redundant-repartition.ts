@@ -33,8 +33,12 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
     const suspects = new Map([...foundIn(facts, suspectsIn).keys()].flat().map((node) => [node.origin, node]));
     if (suspects.size === 0) return;
     const users = foundIn(facts, repartitionOriginsIn);
+    // It shapes the cache, for whichever queries find that in place.
+    const cached = new Set(
+      facts.steps.filter(({ kind }) => kind === "cache").map(({ plan }) => belowRowWork(plan).origin),
+    );
     for (const [origin, node] of suspects) {
-      const waste = origin && wasteIn(context, users.get(origin) ?? [], node, origin);
+      const waste = origin && !cached.has(origin) && wasteIn(context, users.get(origin) ?? [], node, origin);
       if (!waste) continue;
       const costsBuckets = lossesBy(context, "step").some(({ cause }) => cause.by.origin === origin);
       yield {

@@ -12,7 +12,7 @@ import type { Finding, Rule } from "../rule.ts";
 import { holds } from "../writes/sites.ts";
 import { inputOf } from "./evidence/joins.ts";
 import { at, placedOperators, queriesFor, searchFor, stepAt } from "./evidence/search.ts";
-import { FEW_ROWS, readsLake, type Volume, volumeOf } from "./evidence/volume.ts";
+import { FEW_ROWS, namesLake, readsLake, type Volume, volumeOf } from "./evidence/volume.ts";
 import { keysText } from "./evidence/wording.ts";
 
 export const singlePartition: Rule = {
@@ -22,8 +22,8 @@ export const singlePartition: Rule = {
     what: "Data that is not known to be small passes through one task.",
     why: `A window with no \`partitionBy\`, or with a constant one, and \`repartition(1)\` send every row to one core while the rest of
 the cluster waits. \`coalesce(1)\` does more: it adds no shuffle, so all the work since the last shuffle runs in that task too.
-The rule is quiet after \`limit\` and on data known to be small. It is only advice after an aggregate of unknown size, and
-where the code asks for one partition of a CSV file or of a frame that comes from code out of sight.`,
+The rule is quiet after \`limit\` and on data known to be small. It is only advice after an aggregate or a CSV file of
+unknown size, and where the code asks for one partition of an input that its caller chooses.`,
     wrong: `trips = spark.read.parquet("/data/trips")
 trips.withColumn("n", F.row_number().over(Window.orderBy("started"))).write.parquet("/data/numbered")`,
     right: `trips = spark.read.parquet("/data/trips")
@@ -55,7 +55,11 @@ trips.withColumn("n", F.row_number().over(by_rider)).write.parquet("/data/number
         )
           continue;
         reported.add(funnel);
-        yield { ...at(origin), span: spanOf(facts, origin), ...problemOf(funnel, input, volumeInto(funnel)) };
+        yield {
+          ...at(origin),
+          span: spanOf(facts, origin),
+          ...problemOf(funnel, input, volumeInto(funnel), context.source(origin.span.file)),
+        };
       }
     }
   },
@@ -112,17 +116,22 @@ function amountOf(plan: LogicalPlan, volume: Volume): string {
       : "every row";
 }
 
-function problemOf(funnel: LogicalPlan, input: LogicalPlan, volume: Volume): Pick<Finding, "message" | "severity"> {
+function problemOf(
+  funnel: LogicalPlan,
+  input: LogicalPlan,
+  volume: Volume,
+  code = "",
+): Pick<Finding, "message" | "severity"> {
   const amount = amountOf(input, volume);
-  const unlessReduced = volume === "reduced" ? "info" : undefined;
+  const ifPerhapsSmall = volume === "reduced" || (volume === "unknown" && !readsLake(input)) ? "info" : undefined;
   if (funnel.kind === "window") {
     const keyless = funnel.partitionBy.length === 0 ? "has no partitionBy" : "is partitioned by a constant";
     const advice = funnel.orderBy.length === 0 ? "Aggregate, and join the one row back" : "Partition it by a column";
-    return { message: `This window ${keyless}, so one task gets ${amount}. ${advice}.`, severity: unlessReduced };
+    return { message: `This window ${keyless}, so one task gets ${amount}. ${advice}.`, severity: ifPerhapsSmall };
   }
   if (funnel.kind !== "repartition") {
     const message = `There is one group, so one Python process gets ${amount} in memory at once. Group by a column.`;
-    return { message, severity: unlessReduced };
+    return { message, severity: ifPerhapsSmall };
   }
   const cause =
     funnel.form === "coalesce"
@@ -132,6 +141,6 @@ function problemOf(funnel: LogicalPlan, input: LogicalPlan, volume: Volume): Pic
   // The author asked for one partition, or for one file in one day's folder, and may know what we do not.
   const isSlice = funnel.count !== 1 && !areConstant(funnel.keys, input);
   const severity =
-    isSlice || volume === "unseen" || (volume === "unknown" && !readsLake(input)) ? "info" : unlessReduced;
+    isSlice || volume === "unseen" || (volume === "unknown" && !namesLake(input, code)) ? "info" : ifPerhapsSmall;
   return { message: `${cause}. ${advice}${volume === "large" ? "" : ", unless the data is small"}.`, severity };
 }

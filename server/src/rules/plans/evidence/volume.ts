@@ -1,5 +1,6 @@
 // How much data a plan gives, as far as the source tells.
 
+import { placeholderLength } from "../../../base/symbolic.ts";
 import type { LogicalPlan } from "../../../catalyst/logical/plan.ts";
 import { estimateRows } from "../../../storage/estimate.ts";
 import type { Thresholds } from "../../rule.ts";
@@ -61,7 +62,15 @@ function judge(plan: LogicalPlan, thresholds: Thresholds): Volume {
 
 const lakeInputsIn = searchFor((node) => node.kind === "relation" && !HAND_OFFS.has(node.source.format) && node);
 
-/** Whether a plan reads a table or files of a kind that large data is kept in. */
+/** Whether a plan reads a table, or files of a kind that large data is kept in. */
 export function readsLake(plan: LogicalPlan): boolean {
   return lakeInputsIn(plan).length > 0;
+}
+
+/** Whether the code names such an input. One that a caller names, or a view that `code` makes elsewhere, may be anything. */
+export function namesLake(plan: LogicalPlan, code: string): boolean {
+  const views = new Set(Array.from(code.matchAll(/Temp(?:View|Table)\(\s*["'](\w+)/g), ([, name]) => name));
+  return lakeInputsIn(plan).some(
+    ({ source: { label } }) => placeholderLength(label, 0) !== label.length && !views.has(label),
+  );
 }
