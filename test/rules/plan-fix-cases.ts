@@ -184,7 +184,7 @@ out = (
     rule: "discarded-result",
     title: "Assign the result to `riders`",
     kind: "safe",
-    code: '«|riders = »riders.hint("broadcast")\nout = trips.join(riders, "rider_id")',
+    code: '«|riders = »F.broadcast(riders)\nout = trips.join(riders, "rider_id")',
     ...SHUFFLE_GOES,
   },
   {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { check } from "../fixture.ts";
+import { check, fixture, notebook } from "../fixture.ts";
 import { IMPORTS, LAKE, NO_BROADCAST, rows, TUTORIAL } from "./plan-cases.ts";
 
 describe("one task", () => {
@@ -34,7 +34,8 @@ describe("one task", () => {
       "info",
     ],
     [numbered('spark.read.csv("/in/list.csv")', 'Window.orderBy("x")'), "info"],
-    ['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
+    ['def whole(df: DataFrame):\n    return df.groupBy(F.lit(1)).applyInPandas(lambda rows: rows, "x int")', "info"],
+['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
     ['big.filter("id < 100").coalesce(1).write.csv("/o")'],
     ['a.limit(1000).repartition(1).write.csv("/o")'],
     ['a.agg(F.sum("x")).coalesce(1).write.csv("/o")'],
@@ -86,8 +87,14 @@ describe("needless repartitions", () => {
     ["def spread(df):\n    return df.repartition(10)\nspread(a).repartition(20).show()"],
     ['def count(keys):\n    a.repartition(*keys).groupBy("k").count().show()'],
   ]);
-  rows(RULE, LAKE, [
-    ['a.repartition(400).join(b, "k").show()', "info", "unless one side is small enough to broadcast"],
+  test.each([
+    ["explain()", "info"],
+    ['write.parquet("/o")', "warning"],
+  ])("in a notebook that ends in %s, it is %s", async (end, level) => {
+    const project = await fixture({ "study.ipynb": notebook(LAKE, `a.repartition(9).orderBy("x").${end}`) });
+    expect(project.diagnostics().map(({ rule, severity }) => [rule, severity])).toEqual([[RULE, level]]);
+  });
+  rows(RULE, LAKE, [['a.repartition(400).join(b, "k").show()', "info", "unless one side is small enough to broadcast"],
   ]);
   rows(RULE, NO_BROADCAST + TUTORIAL, [
     ['t.repartition(8, "rider_id").join(r, "rider_id").show()', "info", "already in just these partitions"],
@@ -116,7 +123,7 @@ describe("results that are thrown away", () => {
   rows("discarded-result", LAKE, [
     ["a.repartition(8)\na.show()", "warning", "so `a` keeps its partitions"],
     ['a.sort(F.desc("x"))\na.show()', "warning", "so `a` stays unsorted"],
-    ["F.broadcast(a)\na.show()", "warning", "broadcast returns a new frame"],
+    ["F.broadcast(a)\na.show()", "warning", "broadcast returns a new frame, which is thrown away, so `a` gets no hint"],
     ['a.hint("broadcast")\na.show()', "warning", "gets no hint"],
     ['a.repartition(3).filter("x > 1")\na.show()', "warning"],
     ["a.coalesce(3).cache()\na.show()", "warning"],

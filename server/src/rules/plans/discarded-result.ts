@@ -1,7 +1,7 @@
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import type { Discarded, Facts, Step, StepKind } from "../../interpreter/facts.ts";
 import { canRebind } from "../python-blocks.ts";
-import { insertAt } from "../python-edits.ts";
+import { insertAt, textOf } from "../python-edits.ts";
 import type { Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf, holds } from "../writes/sites.ts";
 import { at, stepAt } from "./evidence/search.ts";
@@ -29,10 +29,11 @@ trips.write.parquet("/data/out")`,
   },
   *check(context) {
     for (const discarded of context.facts.discarded) {
-      const { call, plan, variable, displayed } = discarded;
+      const { call, plan, displayed } = discarded;
+      const variable = discarded.variable ?? hintedVariable(context, discarded);
       const step = lostStep(context.facts, discarded, plan);
       if (!step?.call) continue;
-      const isDirect = variable !== undefined && step.call.receiver?.end === variable.span.end;
+      const isDirect = variable !== undefined && (step.call.name === "broadcast" || step.call.receiver?.end === variable.span.end);
       // The end of a cell shows its frame. Only a plain `df.repartition(8)` there looks like an attempt to change `df`.
       if (displayed && (!isDirect || step.kind === "sort" || step.origin !== call.origin)) continue;
       const effect = variable ? `\`${variable.value}\` ${UNCHANGED[step.kind]}` : "the statement does nothing";
@@ -40,11 +41,18 @@ trips.write.parquet("/data/out")`,
         ...at(step.origin),
         severity: displayed ? "info" : undefined,
         message: `${step.call.name} returns a new frame, which is thrown away, so ${effect}. Assign the result.`,
-        fixes: () => assign(context, discarded, isDirect && step.kind === "hint" && step.origin === call.origin),
+        fixes: () => assign(context, { ...discarded, variable }, isDirect && step.kind === "hint" && step.origin === call.origin),
       };
     }
   },
 };
+
+/** The `df` of `broadcast(df)`. */
+function hintedVariable(context: RuleContext, { call: { name, args } }: Discarded): Discarded["variable"] {
+  const span = name === "broadcast" ? args[0]?.span : undefined;
+  const value = span ? textOf(context, span) : "";
+  return span && /^(?:self\.)?\w+$/.test(value) ? { value, span } : undefined;
+}
 
 /** The last step of the statement's chain that arranges rows. */
 function lostStep(facts: Facts, discarded: Discarded, plan: LogicalPlan): Step | undefined {

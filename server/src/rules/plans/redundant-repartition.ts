@@ -41,11 +41,14 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
       const waste = origin && !cached.has(origin) && wasteIn(context, users.get(origin) ?? [], node, origin);
       if (!waste) continue;
       const costsBuckets = lossesBy(context, "step").some(({ cause }) => cause.by.origin === origin);
+      // A repartition in a shared module may be there for its other callers, and one in a notebook to be studied.
+      const isShared = waste.by !== undefined && waste.by.span.file !== origin.span.file;
+      const isOnlyLookedAt =
+        facts.file.endsWith(".ipynb") && users.get(origin)?.every(({ kind, action }) => kind === "explain" || action === "show");
       yield {
         ...at(origin),
         message: waste.message,
-        // A repartition in a shared module may be there for its other callers.
-        severity: costsBuckets || (waste.by && waste.by.span.file !== origin.span.file) ? "info" : waste.severity,
+        severity: costsBuckets || isShared || isOnlyLookedAt ? "info" : waste.severity,
         related: noteAt(waste.by, "The rows are spread anew here"),
         fixes: () => fixOf(`Remove ${stepName(node)}`, fixKind(waste, origin), [removeStep(context, origin)]),
       };

@@ -8,6 +8,7 @@ import type { Finding, Rule, RuleContext } from "../rule.ts";
 import { mayBeBroadcast } from "./evidence/joins.ts";
 import { keyUses } from "./evidence/key-uses.ts";
 import { belowRowWork, searchFor } from "./evidence/search.ts";
+import { readsLake } from "./evidence/volume.ts";
 import { namesText } from "./evidence/wording.ts";
 
 export const repeatedShuffle: Rule = {
@@ -109,7 +110,7 @@ function shufflesOf(context: RuleContext, table: string): Shuffle[] {
     for (const sides of fresh) seen.add(sides);
     return (fresh.length > 0 ? keyUses(context.plan(query)) : []).flatMap(
       ({ operator, origin, relation, columns, shuffled, planned }) =>
-        operator.kind === "join" && shuffled && bucketable(relation) === table
+        operator.kind === "join" && shuffled && bucketable(relation) === table && (readsLake(relation) || !mayBeBroadcast(operator, planned.settings))
           ? [{ origin, columns, label: relation.source.label, certain: !mayBeBroadcast(operator, planned.settings) }]
           : [],
     );

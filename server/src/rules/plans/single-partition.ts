@@ -131,7 +131,7 @@ function problemOf(
   }
   if (funnel.kind !== "repartition") {
     const message = `There is one group, so one Python process gets ${amount} in memory at once. Group by a column.`;
-    return { message, severity: ifPerhapsSmall };
+    return { message, severity: volume === "unseen" ? "info" : ifPerhapsSmall };
   }
   const cause =
     funnel.form === "coalesce"
