@@ -35,7 +35,7 @@ describe("one task", () => {
     ],
     [numbered('spark.read.csv("/in/list.csv")', 'Window.orderBy("x")'), "info"],
     ['def whole(df: DataFrame):\n    return df.groupBy(F.lit(1)).applyInPandas(lambda rows: rows, "x int")', "info"],
-['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
+    ['big.groupBy("z").count().coalesce(1).write.csv("/o")'],
     ['big.filter("id < 100").coalesce(1).write.csv("/o")'],
     ['a.limit(1000).repartition(1).write.csv("/o")'],
     ['a.agg(F.sum("x")).coalesce(1).write.csv("/o")'],
@@ -94,7 +94,8 @@ describe("needless repartitions", () => {
     const project = await fixture({ "study.ipynb": notebook(LAKE, `a.repartition(9).orderBy("x").${end}`) });
     expect(project.diagnostics().map(({ rule, severity }) => [rule, severity])).toEqual([[RULE, level]]);
   });
-  rows(RULE, LAKE, [['a.repartition(400).join(b, "k").show()', "info", "unless one side is small enough to broadcast"],
+  rows(RULE, LAKE, [
+    ['a.repartition(400).join(b, "k").show()', "info", "unless one side is small enough to broadcast"],
   ]);
   rows(RULE, NO_BROADCAST + TUTORIAL, [
     ['t.repartition(8, "rider_id").join(r, "rider_id").show()', "info", "already in just these partitions"],

@@ -33,7 +33,8 @@ trips.write.parquet("/data/out")`,
       const variable = discarded.variable ?? hintedVariable(context, discarded);
       const step = lostStep(context.facts, discarded, plan);
       if (!step?.call) continue;
-      const isDirect = variable !== undefined && (step.call.name === "broadcast" || step.call.receiver?.end === variable.span.end);
+      const isDirect =
+        variable !== undefined && (step.call.name === "broadcast" || step.call.receiver?.end === variable.span.end);
       // The end of a cell shows its frame. Only a plain `df.repartition(8)` there looks like an attempt to change `df`.
       if (displayed && (!isDirect || step.kind === "sort" || step.origin !== call.origin)) continue;
       const effect = variable ? `\`${variable.value}\` ${UNCHANGED[step.kind]}` : "the statement does nothing";
@@ -41,7 +42,8 @@ trips.write.parquet("/data/out")`,
         ...at(step.origin),
         severity: displayed ? "info" : undefined,
         message: `${step.call.name} returns a new frame, which is thrown away, so ${effect}. Assign the result.`,
-        fixes: () => assign(context, { ...discarded, variable }, isDirect && step.kind === "hint" && step.origin === call.origin),
+        fixes: () =>
+          assign(context, { ...discarded, variable }, isDirect && step.kind === "hint" && step.origin === call.origin),
       };
     }
   },

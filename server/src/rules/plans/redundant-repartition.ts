@@ -44,7 +44,8 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
       // A repartition in a shared module may be there for its other callers, and one in a notebook to be studied.
       const isShared = waste.by !== undefined && waste.by.span.file !== origin.span.file;
       const isOnlyLookedAt =
-        facts.file.endsWith(".ipynb") && users.get(origin)?.every(({ kind, action }) => kind === "explain" || action === "show");
+        facts.file.endsWith(".ipynb") &&
+        users.get(origin)?.every(({ kind, action }) => kind === "explain" || action === "show");
       yield {
         ...at(origin),
         message: waste.message,

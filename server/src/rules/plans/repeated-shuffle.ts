@@ -110,7 +110,10 @@ function shufflesOf(context: RuleContext, table: string): Shuffle[] {
     for (const sides of fresh) seen.add(sides);
     return (fresh.length > 0 ? keyUses(context.plan(query)) : []).flatMap(
       ({ operator, origin, relation, columns, shuffled, planned }) =>
-        operator.kind === "join" && shuffled && bucketable(relation) === table && (readsLake(relation) || !mayBeBroadcast(operator, planned.settings))
+        operator.kind === "join" &&
+        shuffled &&
+        bucketable(relation) === table &&
+        (readsLake(relation) || !mayBeBroadcast(operator, planned.settings))
           ? [{ origin, columns, label: relation.source.label, certain: !mayBeBroadcast(operator, planned.settings) }]
           : [],
     );
