@@ -116,8 +116,8 @@ export function describeHint(planned: PlannedStep): Description {
   return only(`A ${node.strategy} hint, which takes effect only if a join uses this frame`);
 }
 
-export function describeCache({ step, plan }: PlannedStep): Description {
-  const { root, adaptive } = plan({ ...step, caches: [] });
+export function describeCache(planned: PlannedStep): Description {
+  const { root, adaptive } = planned.plan({ ...planned.step, caches: [] });
   const [partitioning] = root.partitioning;
   const notes = [
     "A later filter is applied to the cached rows, so it skips no partition of the source.",

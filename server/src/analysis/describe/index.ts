@@ -25,7 +25,7 @@ function describeJoin(step: PlannedStep): Description {
     hint: { label, assumed: isAssumed(join, settings) },
     // Inlay hints do not ask for the notes, which may plan again.
     get notes() {
-      return joinNotes(join, step.query, step.planned, step.plan);
+      return joinNotes(join, step.query, step.planned, (query) => step.plan(query));
     },
   };
 }

@@ -6,10 +6,11 @@ import type { JoinExec } from "../../catalyst/physical/plan.ts";
 import type { Facts, Query, Step } from "../../interpreter/facts.ts";
 
 import { quoted } from "../../storage/wording.ts";
-import { nearestName } from "../nearest.ts";
+
 import { removeLink, textOf } from "../python-edits.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../rule.ts";
 import { fixOf, holds, noteAt } from "../writes/sites.ts";
+import { meantHint } from "./evidence/hint-names.ts";
 import { hintRefusal } from "./evidence/hints.ts";
 import { otherSide, type Side, SIDES } from "./evidence/joins.ts";
 import { isVague } from "./evidence/lineage.ts";
@@ -138,41 +139,6 @@ function isFinal(facts: Facts, { kind, plan, origin }: Query, hint: Hint): boole
 
 function holdsDirectly(plan: LogicalPlan, hint: Hint): boolean {
   return plan === hint || plan.children.some((child) => hintsIn(child).includes(hint) && holdsDirectly(child, hint));
-}
-
-const HINT_NAMES = [
-  "broadcast",
-  "broadcastjoin",
-  "mapjoin",
-  "merge",
-  "shuffle_merge",
-  "mergejoin",
-  "shuffle_hash",
-  "shuffle_replicate_nl",
-  "coalesce",
-  "repartition",
-  "repartition_by_range",
-  "rebalance",
-];
-
-/** What people call the hints, going by the operators' names. Without separators, and without `join` at the end. */
-const NICKNAMES: Readonly<Record<string, string>> = {
-  broadcast: "broadcast",
-  broadcasthash: "broadcast",
-  sortmerge: "merge",
-  shufflesortmerge: "merge",
-  merge: "merge",
-  hash: "shuffle_hash",
-  shufflehash: "shuffle_hash",
-  shuffledhash: "shuffle_hash",
-};
-
-/** Other names are left alone: vendors have hints of their own. */
-function meantHint(typed: string): string | undefined {
-  const name = typed.toLowerCase();
-  if (HINT_NAMES.includes(name)) return undefined;
-  const gist = name.replace(/[^a-z]|join$/g, "");
-  return Object.hasOwn(NICKNAMES, gist) ? NICKNAMES[gist] : nearestName(name, HINT_NAMES);
 }
 
 function* misspelt(context: RuleContext, { call, origin }: Step): Iterable<Finding> {

@@ -52,7 +52,7 @@ function nearMiss(key: string, version: SparkVersion): string | undefined {
   const keys = keysOf(version);
   const slip = nearestName(key, keys, key.length > SHORT_KEY ? 2 : 1);
   // One other letter in a short key is as likely another word: `spark.app.mode`, `spark.api.mode`.
-  const letters = (text: string): string => [...text.toLowerCase()].sort().join("");
+  const letters = (text: string): string => text.toLowerCase().split("").sort().join("");
   if (slip && (key.length > SHORT_KEY || slip.length !== key.length || letters(slip) === letters(key))) return slip;
   // A key with no namespace at all is not the user's own either, if it spells out one of Spark's.
   const isSpelledOut = /^[a-z]+(?:[A-Z][a-z]+){2,}$/.test(lastPart(key));
@@ -77,7 +77,7 @@ function isOfConnector(key: string, version: SparkVersion): boolean {
 
 /** Nothing where the real key would raise: a running session refuses the cluster's settings. */
 function renameKind(context: RuleContext, { key, call }: SettingMade, meant: string): Fix["kind"] | undefined {
-  const isAtRunTime = !call?.receiver || call.name === "setConf" || /\.conf$/.test(textOf(context, call.receiver));
+  const isAtRunTime = !call?.receiver || call.name === "setConf" || textOf(context, call.receiver).endsWith(".conf");
   if (!meant.startsWith("spark.sql.")) return isAtRunTime ? undefined : "unsafe";
   const isFlag = (name: string): boolean => /enabled?$/i.test(name);
   if (isFlag(key.value) && !isFlag(meant)) return "manual";
