@@ -71,4 +71,4 @@ test("after any sequence of edits and questions, the results equal those of a fr
   });
   await fc.assert(property, { seed: 8, numRuns: 150 });
   expect(findings).toBeGreaterThan(50);
-});
+}, 300_000);

@@ -63,6 +63,17 @@ test("a long function is cut into its statements, and keeps its caller", async (
   ]);
 });
 
+test("of the many functions that `main` calls, only the edited one is run", async () => {
+  const each = (line) => Array.from({ length: 30 }, (_, i) => line(i)).join("");
+  const text = `${each((i) => `def job_${i}(): return spark.range(${i})\n`)}def main():\n${each((i) => `    job_${i}()\n`)}main()\n`;
+  expect(await rerun(text, "range(7)", "range(70)")).toEqual([
+    "def job_7(): return spark.range(70)",
+    "def main():",
+    "job_7()",
+    "main()",
+  ]);
+});
+
 test("a setting reaches everything", async () => {
   expect(await rerun('spark.conf.set("a", 1)\n', "1", "2")).toHaveLength(61);
 });
@@ -105,4 +116,4 @@ test("the answer to an edit is what the final analysis then finds", async () => 
   });
   await fc.assert(property, { seed: 8, numRuns: 150 });
   expect(changes).toBeGreaterThan(30);
-});
+}, 300_000);

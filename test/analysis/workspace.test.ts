@@ -134,6 +134,21 @@ describe("work", () => {
     expect(filesRun(spy)).toEqual(["riders.py", "job.py"]);
   });
 
+  test("a file whose facts had to go is run again, and gives the same fixes and hovers", async () => {
+    const { workspace, fixes } = await fixture({ "job.py": BUCKETS_BY_PATH + JOIN });
+    const answers = () => [
+      fixes("bucket-by-path-write"),
+      workspace.hover({ file: JOB, position: { line: 1, character: 22 } }),
+    ];
+    const before = answers();
+    expect(before).toMatchObject([[{ kind: "safe" }], { hasPlan: true }]);
+    const crowd = `import pyspark\n${"spark.range(1).count()\n".repeat(4_100)}`;
+    await fixture({ "a.py": crowd, "b.py": JOIN });
+    const spy = vi.spyOn(interpreter, "running");
+    expect(answers()).toEqual(before);
+    expect(spy.mock.calls.filter(([{ text }]) => text === BUCKETS_BY_PATH + JOIN)).toHaveLength(1);
+  });
+
   test("diagnostics that did not change are the same array", async () => {
     const { workspace } = await fixture(MISMATCH);
     const before = workspace.diagnostics(JOB);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseTime } from "./bare-parse.mjs";
 import { median, ms, percentile } from "./measure.mjs";
-import { functions, script, withTables } from "./programs.mjs";
+import { program, script, withTables } from "./programs.mjs";
 import { openSession } from "./session.mjs";
 import { keystrokes } from "./typing.mjs";
 
@@ -11,7 +11,7 @@ const KEYSTROKE_MS = 120;
 
 export async function* editing() {
   for (const [shape, text] of [
-    ["100 functions", functions(100)],
+    ["100 functions", program(100)],
     ["one script", script(100)],
   ]) {
     const session = await openSession(withTables(text), "job.py");

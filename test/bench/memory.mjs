@@ -17,12 +17,14 @@ export async function* memory() {
   const indexed = await large.memory();
   await large.close();
   yield peak("The server on 500,000 lines: peak memory", indexed.peak, `${megabytes(indexed.live)} live`);
+}
 
+export async function* endurance() {
   const session = await openSession(withTables(functions(100)), "job.py");
   const live = [];
   let done = 0;
   for (const keystroke of keystrokes(session.text)) {
-    const settled = ++done % 100 === 0 && session.settled();
+    const settled = ++done % 250 === 0 && session.settled();
     await Promise.all([session.edit(...keystroke), settled]);
     if (done === WARM_AFTER || done === WARM_AFTER + EDITS) live.push((await session.memory()).live);
     if (live.length === 2) break;

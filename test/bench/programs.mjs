@@ -48,6 +48,12 @@ export function functions(reports, prefix = "") {
   return IMPORTS + range(reports).map(define).join("");
 }
 
+/** The same, with a `main` that calls them all. */
+export function program(reports) {
+  const calls = range(reports).map((i) => `    report_${i}(spark)\n`);
+  return `${functions(reports)}\ndef main():\n${calls.join("")}\nmain()\n`;
+}
+
 /** The same reports, all at the top level. */
 export function script(reports, prefix = "") {
   const section = (i) => `\n# Report ${i}\n${report(i, prefix)}`;

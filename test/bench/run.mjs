@@ -4,13 +4,13 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { cold } from "./cold.mjs";
 import { editing } from "./editing.mjs";
-import { memory } from "./memory.mjs";
+import { endurance, memory } from "./memory.mjs";
 import { repositories } from "./repositories.mjs";
 import { scaling } from "./scaling.mjs";
 
 const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
 const folders = positionals.map((folder) => resolve(process.env.INIT_CWD ?? ".", folder));
-const GROUPS = { check: () => repositories(folders), editing, cold, scaling, memory };
+const GROUPS = { check: () => repositories(folders), editing, cold, scaling, memory, endurance };
 const chosen = values.only?.split(",") ?? Object.keys(GROUPS);
 if (!chosen.every((name) => name in GROUPS)) {
   console.error(`--only takes some of ${Object.keys(GROUPS).join(",")}`);

@@ -23,6 +23,13 @@ describe("listing", () => {
   const listed = ({ root }, exclude?) => listSources(root, exclude).files.map((file) => file.slice(root.length + 1));
   const empty = (...names) => Object.fromEntries(names.map((name) => [name, ""]));
 
+  test("follows what the repository above the workspace ignores, unless that is the workspace", () => {
+    const sources = empty("app/a.py", "app/build/a.py", "app/mine.py", "scratch/b.py");
+    const { path } = folder({ ".gitignore": "build/\nscratch/\n", ".git/info/exclude": "mine.py\n", ...sources });
+    expect(listed({ root: path("app") })).toEqual(["a.py"]);
+    expect(listed({ root: path("scratch") })).toEqual(["b.py"]);
+  });
+
   test("follows nested .gitignore files and excludes", () => {
     const disk = folder({
       ".gitignore": "build/\r\n*_gen.py\r\n/top.py\r\n",

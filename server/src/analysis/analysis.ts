@@ -128,7 +128,6 @@ export class Analysis implements FixSources {
   *checkAlone(source: Source): Work<Checked> {
     const run = yield* this.indexer.draft(source);
     const isWhole = source === this.inputs.documents.get(source.file)?.source;
-    if (isWhole) yield* this.planning(source.file);
     const sources = {
       source: (file: string) => (file === source.file ? source.text : this.source(file)),
       isTableNameTaken: () => true,

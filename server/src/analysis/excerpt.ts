@@ -22,11 +22,15 @@ export function excerpts(before: Source, after: Source): [before: Source, after:
   const all = [...next.slice(0, head), ...edited, ...next.slice(next.length - tail)];
   let kept = new Set(edited);
   spread(all, kept, edited, affectedBy);
-  const enclosing = new Set([...kept].flatMap(({ within }) => within));
+  // Code runs with the arguments of the calls that lead to it, and with the settings that a helper makes.
+  const configuring = all.flatMap(({ isShared, isDeferred, gives }) =>
+    isShared && isDeferred ? gives.slice(0, 1) : [],
+  );
+  const wanted = [...new Set([...[...kept].flatMap(({ within }) => within), ...configuring])];
   const called = new Set([...kept].flatMap(({ takes }) => [...takes]));
   for (const part of all) {
-    const callsEnclosing = enclosing.size > 0 && !part.isShared && [...enclosing].some((name) => part.takes.has(name));
-    if (part.isShared || callsEnclosing || part.within.some((name) => called.has(name))) kept.add(part);
+    const isCaller = wanted.some((name) => part.takes.has(name));
+    if (part.isShared || isCaller || part.within.some((name) => called.has(name))) kept.add(part);
   }
   spread(all.toReversed(), kept, edited, neededBy);
 

@@ -26,12 +26,14 @@ interface Flow {
   readonly isShared: boolean;
 }
 
+/** A block is cut if it has this many characters, or this many statements, as a `main` that calls everything does. */
 const LONG_BLOCK = 4_000;
+const MANY_STATEMENTS = 20;
 
 const WORD = /[\p{ID_Start}_]\p{ID_Continue}*/gu;
 const PATH = /(?<=["'])[^"'\s]*\/[^"'\s]*(?=["'])/g;
 const SHARED =
-  /^\s*(?:import|from|global|nonlocal|raise|break|continue|def __init__)\b|getOrCreate|\bconf\.(?:un)?set|\.config\(|setConf|setCurrent|sys\.path|["'\s;](?:SET|RESET|USE)\s+[\w.]+\s*[=;"']/;
+  /^\s*(?:import|from|global|nonlocal|raise|break|continue|def __init__)\b|\bconf\.(?:un)?set|\.config\(|setConf|setCurrent|sys\.path|["'\s;](?:SET|RESET|USE)\s+[\w.]+\s*[=;"']/;
 /** Up to the last `=` before any call. */
 const ASSIGNED = /^([^(]*|\([^=()]*\)\s*)(?<![=!<>])=(?!=)/;
 const BOUND = /\b(?:for\s+([^\n]*?)\s+in|(?:as|del|def|class)\s+(\S+?))\b|(\w+)\s*:=/g;
@@ -66,12 +68,12 @@ function cut(source: Source, known: ReadonlyMap<string, Part>): Part[] {
     const { clauses, decorators } = statement;
     const [first] = clauses;
     const [start, end] = [(decorators[0] ?? first).start, (clauses.at(-1) ?? first).blockEnd];
-    if (first.body.length === 0 || end - start < LONG_BLOCK) {
+    if (first.body.length === 0 || (end - start < LONG_BLOCK && first.body.length < MANY_STATEMENTS)) {
       return add(start, end, within, (text) => statementFlow(text, clauses, within.at(-1), isCertain));
     }
     const inner = isDefinition(first) ? [...within, first.name] : within;
     for (const clause of clauses) {
-      add(clause === first ? start : clause.start, clause.end, within, sharedFlow);
+      add(clause === first ? start : clause.start, clause.end, within, (text) => sharedFlow(text, inner.at(-1)));
       for (const child of clause.body) visit(child, inner, isCertain && ["def", "with"].includes(first.keyword));
     }
   };
@@ -94,8 +96,13 @@ function captured(text: string, pattern: RegExp): string[] {
   });
 }
 
-function sharedFlow(text: string): Flow {
-  return { takes: new Set(wordsOf(text)), gives: [], isDeferred: false, isShared: true };
+function sharedFlow(text: string, defined?: string): Flow {
+  return {
+    takes: new Set(wordsOf(text).filter((word) => word !== defined)),
+    gives: [],
+    isDeferred: false,
+    isShared: true,
+  };
 }
 
 function statementFlow(
@@ -121,7 +128,7 @@ function statementFlow(
     gives: [...own, ...written, ...(leaves ? [owner] : [])].filter((name) => name !== "self"),
     replaces,
     isDeferred: /\b(?:def|lambda)\b/.test(text),
-    isShared: SHARED.test(text),
+    isShared: SHARED.test(text) || (!isDefinition(first) && text.includes("getOrCreate")),
   };
 }
 

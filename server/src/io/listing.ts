@@ -1,4 +1,5 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import type { Problem } from "../analysis/api.ts";
 import { causeOf, lineLocation } from "../analysis/problems.ts";
@@ -54,8 +55,26 @@ export function listSources(root: string, exclude: readonly string[] = []): List
       if (!isMissing(error)) listing.problems.push({ kind: "unreadable", location: lineLocation(folder), message });
     }
   };
-  enter(root, []);
+  enter(root, scopesAbove(root));
   return listing;
+}
+
+/** What the repository around a workspace ignores, innermost first. Nothing if that is the workspace itself. */
+function scopesAbove(root: string): Scope[] {
+  const scopes: Scope[] = [];
+  const add = (folder: string, name: string): void => {
+    const file = childOf(folder, name);
+    if (existsSync(file)) scopes.push(scopeOf(folder, readFileSync(file, "utf8")));
+  };
+  for (let folder = root; ; folder = normalizePath(dirname(folder))) {
+    if (folder !== root) add(folder, ".gitignore");
+    if (existsSync(childOf(folder, ".git"))) {
+      add(folder, ".git/info/exclude");
+      const above = scopes.filter((scope) => scope.folder !== root);
+      return isIgnored(above, `${root}/`) ? [] : scopes;
+    }
+    if (normalizePath(dirname(folder)) === folder) return [];
+  }
 }
 
 /** A link to a file inside the workspace is left out, since that file is listed under its real name. */
