@@ -105,6 +105,14 @@ const EXACT: Record<string, [program: string, printed: string]> = {
   ],
   "while True": ["r = 0\nwhile True:\n  r += 1\n  if r == 3: break", "3"],
   "an object is not None": ["class A: pass\ndef f(x=None): return 1 if x is None else 2\nr = [f(), f(A())]", "[1, 2]"],
+  "a frozen dataclass": [
+    "from dataclasses import dataclass\nimport math\n@dataclass(frozen=True)\nclass A:\n  n: int\n  def __post_init__(s): object.__setattr__(s, 'n', 2 ** math.ceil(math.log2(s.n)))\nr = A(20).n",
+    "32",
+  ],
+  "a cached property": [
+    "from functools import cached_property\nclass A:\n  @cached_property\n  def p(s): return []\na = A()\na.p.append(1)\nr = a.p",
+    "[1]",
+  ],
   "names of Object.prototype": ["constructor = {'toString': 1}\nr = constructor.get('__proto__', 'none')", "none"],
 };
 
@@ -144,6 +152,7 @@ describe("where the source does not decide", () => {
       "import re\nr = 1 if re.match('(a+)+$', 'a' * 60 + 'b') else 2",
       "r",
     ],
+    ["a column that the code has added is there", "r = 'x' in spark.table('t').withColumn('x', u).columns", "True"],
     ["a handler's value is one of two", "try: r = f(1) and 1\nexcept E: r = 2", "r"],
   ])("%s", (_, program, printed) => expect(valueOf(program)).toBe(printed));
 

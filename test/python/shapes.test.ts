@@ -186,6 +186,11 @@ describe("settings", () => {
     ["a map", `SparkSession.builder.config(map={${KEY}: 8}).getOrCreate()`, 8],
     ["a SparkConf", `SparkSession.builder.config(conf=SparkConf().setAll([(${KEY}, "8")])).getOrCreate()`, 8],
     ["a SparkContext", `SQLContext(SparkContext(conf=SparkConf().set(${KEY}, "8")))`, 8],
+    [
+      "a builder for a session that is given",
+      `def f(s=None):\n  if s is None: SparkSession.builder.config(${KEY}, 8).getOrCreate()\nf(spark)`,
+      200,
+    ],
     ["a builder that is never used", `SparkSession.builder.config(${KEY}, 8)`, 200],
     ["a value put back", `old = spark.conf.get(${KEY})\nspark.conf.set(${KEY}, 8)\nspark.conf.set(${KEY}, old)`, 200],
     ["a new session after stop", `spark.conf.set(${KEY}, 8)\nspark.stop()\nSparkSession.builder.getOrCreate()`, 200],

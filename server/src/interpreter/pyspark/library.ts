@@ -67,7 +67,12 @@ class SessionClass extends PyObject {
   }
 
   override method(call: Call, context: Context): Value {
-    return call.name === "Builder" ? new Builder(context) : context.service(SparkSession);
+    const session = context.service(SparkSession);
+    return call.name === "Builder"
+      ? new Builder(context)
+      : call.name === "getActiveSession"
+        ? orNone(session)
+        : session;
   }
 
   override call(_: Call, context: Context): Value {
@@ -167,7 +172,7 @@ export function injectedGlobal(name: string, source: Source, context: Context): 
 
 /** An unknown value that is annotated with one of Spark's classes. */
 export function sparkInstance(type: Value, value: Unknown, span: Span, context: Context): Value | undefined {
-  if (type instanceof SessionClass) return context.service(SparkSession);
+  if (type instanceof SessionClass) return orNone(context.service(SparkSession));
   if (type instanceof GlueContext || type instanceof SparkContext || type instanceof Rdd) return type;
   if (!(type instanceof SparkClass)) return undefined;
   if (type.name === "Column")

@@ -6,6 +6,7 @@ import type { Context } from "../context.ts";
 import { Catalog, Reader, readTable } from "../io/index.ts";
 import type { Cell } from "../journal.ts";
 import { argument, type Call, keywords, valueAt } from "../python/call.ts";
+import { orNone } from "../python/merge.ts";
 import { textOf } from "../python/strings.ts";
 import { fresh } from "../python/unknowns.ts";
 import { Builtin, countOf, frameValue, isSequence, NONE, PyObject, stringOf, type Value } from "../python/values.ts";
@@ -21,6 +22,7 @@ import { RegisteredUdfs, Udf } from "./udf.ts";
 
 /** The run's one session, by whichever name the code reaches it. It also serves as `SQLContext`. */
 export class SparkSession extends PyObject {
+  override mayBeNone = false;
   private readonly stopped: Cell<boolean>;
 
   constructor(context: Context) {
@@ -99,8 +101,9 @@ export class SparkSession extends PyObject {
       case "stop":
         this.stopped.set(true);
         return NONE;
-      case "newSession":
       case "getActiveSession":
+        return orNone(this);
+      case "newSession":
       case "active":
         return this;
       default:

@@ -118,7 +118,8 @@ export class StructType extends PyObject {
 }
 
 function schemaItems({ fields, open }: Schema, convert: (field: Field) => Value, span: Span, context: Context): Items {
-  return open ? { values: [], rest: fresh("columns", span, context, "plain") } : { values: fields.map(convert) };
+  const values = fields.map(convert);
+  return open ? { values, rest: fresh("columns", span, context, "plain"), unordered: true } : { values };
 }
 
 /** `df.columns` */

@@ -42,10 +42,9 @@ export function numeric(kind: "int" | "float" | "same", compute: (value: number)
     const isNumeral = value.kind === "str" && /^\s*-?\d+(?:\.\d+)?\s*$/.test(value.value);
     if (call.args.length > 1 || !(isNumeral || value.kind === "int" || value.kind === "float"))
       return plainResult(call, context);
-    return {
-      kind: kind !== "same" ? kind : value.kind === "float" ? "float" : "int",
-      value: compute(Number(value.value)),
-    };
+    const result = compute(Number(value.value));
+    if (!Number.isFinite(result)) return plainResult(call, context);
+    return { kind: kind !== "same" ? kind : value.kind === "float" ? "float" : "int", value: result };
   };
 }
 
@@ -231,15 +230,17 @@ const BODIES = (): ReadonlyMap<string, Body> =>
       ),
     open: (call, context) => fresh("open()", call.span, context, "foreign"),
     repr: (call, context) => formatted(valueAt(call, 0) ?? NONE, "!r", call.span, context),
+    object: () => undefined,
     "hash id input ord chr format": plainResult,
   });
 
-/** `str` and `dict`, which also have their methods as attributes: `map(str.lower, names)`. */
+/** `str`, `dict` and `object`, which also have their methods as attributes: `map(str.lower, names)`. */
 class BuiltinType extends Builtin {
   override attribute(name: string): Value {
     if (name === "__name__") return str(this.name);
     return new Builtin(name, (call, context) => {
       const [first = NONE, second = NONE] = positionalValues(call);
+      if (name === "__setattr__") return builtinNamed("setattr")?.call(call, context);
       if (name !== "fromkeys") return callMethod(first, { ...call, name, args: call.args.slice(1) }, context);
       const { values, rest } = itemsOf(first, call.span, context);
       return dictOf(
@@ -258,7 +259,10 @@ let builtins: Map<string, Builtin> | undefined;
 
 export function builtinNamed(name: string): Builtin | undefined {
   builtins ??= new Map(
-    [...BODIES()].map(([key, body]) => [key, new (key === "str" || key === "dict" ? BuiltinType : Builtin)(key, body)]),
+    [...BODIES()].map(([key, body]) => [
+      key,
+      new (["str", "dict", "object"].includes(key) ? BuiltinType : Builtin)(key, body),
+    ]),
   );
   return builtins.get(name);
 }

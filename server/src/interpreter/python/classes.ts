@@ -261,7 +261,11 @@ export class Instance extends PyObject implements Printable {
 export function bindMember(member: Value, self: Value, span: Span, context: Context): Value {
   if (member instanceof Builtin && member.name === "contextmanager") return new Partial(member, self);
   if (!(member instanceof PyFunction) || member.binding === "static") return member;
-  if (member.binding === "property") return callValue(member, implicitCall(context.origin(span), [self]), context);
+  if (member.binding === "property" || member.binding === "cachedProperty") {
+    const value = callValue(member, implicitCall(context.origin(span), [self]), context);
+    if (member.binding === "cachedProperty" && self instanceof Instance) self.fields.set(member.name, value);
+    return value;
+  }
   return new Partial(member, member.binding === "class" && self instanceof Instance ? self.class : self);
 }
 

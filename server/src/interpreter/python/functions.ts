@@ -18,7 +18,7 @@ import { envAt, isBroken, runBlock, testOf } from "./statements.ts";
 import { fresh, named, raising } from "./unknowns.ts";
 import { Builtin, type Items, NONE, PyObject, str, type Unknown, unknown, type Value } from "./values.ts";
 
-export type Binding = "instance" | "static" | "class" | "property";
+export type Binding = "instance" | "static" | "class" | "property" | "cachedProperty";
 
 /** A `def` or a `lambda`, with the variables that it closes over. */
 export class PyFunction extends PyObject {
@@ -270,6 +270,7 @@ export function defineFunction({ clauses: [header], decorators }: PythonStatemen
 const BINDINGS: readonly (readonly [RegExp, Binding])[] = [
   [/^@staticmethod$/, "static"],
   [/^@classmethod$/, "class"],
+  [/^@[\w.]*cached_property$/, "cachedProperty"],
   [/^@[\w.]*property$/, "property"],
 ];
 

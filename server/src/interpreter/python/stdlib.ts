@@ -185,6 +185,9 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     ...recordLibrary(),
     ...regexLibrary(),
     "math.ceil": numeric("int", Math.ceil),
+    "math.log2": numeric("float", Math.log2),
+    "math.log10": numeric("float", Math.log10),
+    "math.sqrt": numeric("float", Math.sqrt),
     "math.floor": numeric("int", Math.floor),
     "collections.OrderedDict": (call, context) => dictOf(updatedEntries(NO_ENTRIES, call, context), context),
     "collections.defaultdict": (call, context) => ({
