@@ -58,6 +58,12 @@ describe("past a limit, the user is told and the rest of the file is analysed", 
     expect(tables).toEqual(["x", "Y", "Z"]);
   });
 
+  test("a limit met in an imported module", () => {
+    expect(run({ "job.py": "from a import X\nspark.table(X)", "a.py": 'X = "a" * 10**12' }).limits).toEqual([
+      "constantLength",
+    ]);
+  });
+
   test("20,000 brackets that never close", () => {
     expect(run({ "job.py": `${"f(\n".repeat(20_000)}spark.table("after")` }).tables).toEqual(["after"]);
   });
@@ -90,6 +96,15 @@ test("the command, in a 1 GB heap, names what it skipped in each hostile file an
   expect(filesOf(problems.filter(({ kind }) => kind === "limit"))).toEqual(
     [...Object.keys(hostile), "large.py"].toSorted(),
   );
+});
+
+test("a fault in an imported module is the importer's too", () => {
+  const failing = () => {
+    throw new Error("broken catalog");
+  };
+  expect(() =>
+    run({ "job.py": "from a import t\nt.count()  # spark", "a.py": 't = spark.table("t")' }, failing),
+  ).toThrow("broken catalog");
 });
 
 test("the manual gives every limit with its value", () => {

@@ -11,7 +11,7 @@ import { filesOf, ROOT } from "../fixture.ts";
 await loadPythonParser();
 
 /** Runs the first file. A fault of the interpreter's own fails the test. */
-export function run(input: string | Record<string, string>) {
+export function run(input: string | Record<string, string>, lookup = () => undefined) {
   const sources = new Map(
     Object.entries(typeof input === "string" ? filesOf(input) : input).map(([name, text]) => {
       const file = `${ROOT}/${name}`;
@@ -22,7 +22,7 @@ export function run(input: string | Record<string, string>) {
     settings: new Settings("4.1"),
     root: ROOT,
     source: (file) => sources.get(file),
-    lookup: () => undefined,
+    lookup,
   };
   const facts = runFile([...sources.values()][0], host);
   for (const skipped of facts.skipped) if (skipped.cause === "fault") throw skipped.error;

@@ -153,7 +153,12 @@ export class Context implements Session {
     const places = this.#limitsHit.get(limit) ?? new Set();
     if (places.has(spanKey(span)) || places.size >= PLACES_REPORTED) return;
     this.#limitsHit.set(limit, places.add(spanKey(span)));
-    this.facts.skipped.push({ cause: "limit", limit, span });
+    this.#result.skipped.push({ cause: "limit", limit, span });
+  }
+
+  /** Reports a fault of ours. Like a limit, it counts even in code that runs quietly. */
+  fault(error: unknown, span: Span): void {
+    this.#result.skipped.push({ cause: "fault", error, span });
   }
 
   tooLarge(limit: "planNodes" | "planDepth", origin: Origin): void {

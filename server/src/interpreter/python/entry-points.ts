@@ -119,7 +119,7 @@ function runWith(fn: PyFunction, self: Value | undefined, context: Context, with
       context,
     );
   } catch (error) {
-    context.facts.skipped.push({ cause: "fault", error, span: fn.span });
+    context.fault(error, fn.span);
   }
 }
 

@@ -42,7 +42,7 @@ export function runStatement(statement: Statement, activation: Activation): bool
       statement.kind === "python" ? statement.clauses[0] : statement.kind === "sql" ? statement.lines[0] : statement;
     const span = { file: activation.module.source.file, start: first?.start ?? 0, end: first?.end ?? 0 };
     if (error instanceof RangeError && error.message.includes("call stack")) activation.context.limit("nesting", span);
-    else activation.context.facts.skipped.push({ cause: "fault", error, span });
+    else activation.context.fault(error, span);
     if (statement.kind === "python") forgetTargets(statement.clauses[0], activation);
   }
   return true;
