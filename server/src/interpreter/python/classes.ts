@@ -49,7 +49,7 @@ export class PyClass extends PyObject {
     const parents = bases.filter((base) => base instanceof PyClass);
     for (const parent of parents) parent.subclasses.push(this);
     const ancestors = parents.flatMap(({ lineage }) => lineage);
-    this.lineage = [this, ...ancestors.filter((ancestor, i) => ancestors.lastIndexOf(ancestor) === i)];
+    this.lineage = [this, ...[...new Set(ancestors.toReversed())].toReversed()];
     const names = bases.flatMap((base) =>
       base.kind === "unknown" ? base.label : base instanceof Builtin ? base.name : [],
     );
