@@ -1,0 +1,3 @@
+PARTS = 8
+KEYS = ["a"]
+KEYS += ["b"]
