@@ -9,6 +9,7 @@ describe("a join is reached, with its keys", () => {
   test.each([
     ["annotated parameters", 'def f(a: "DataFrame", b: DataFrame | None): return a.join(b, on="k")', "k"],
     ["bare parameters", 'def f(a, b): return a.join(b, on=["k", "j"], how="left")', "k, j"],
+    ["the other side by keyword", 'def f(a, b: DataFrame): return a.tidy().join(other=b, on="k")', "k"],
     ["a symbolic key", "def f(a: DataFrame, b, cfg): return a.join(b, cfg.key)", "cfg.key"],
     ["columns of frames that are proved later", "def f(a, b):\n  on = a.k == b['k']\n  return a.join(b, on)", "k"],
     ["a column of the other side", "def f(a: DataFrame, b): return a.join(b, (a.k == b.k) & (a.x > 1))", "k"],

@@ -204,7 +204,7 @@ function otherReceiver(receiver: Unknown, call: Call, context: Context): Value |
 
 /** An RDD's methods take functions, and a model's `transform` takes a frame. */
 function rulesOutFrame(call: Call): boolean {
-  const first = valueAt(call, 0);
+  const first = valueAt(call, 0, "other");
   if (call.name === "transform") return first?.kind !== "object";
   return (
     first instanceof PyFunction ||
@@ -222,7 +222,7 @@ function provesFrame(receiver: Unknown, call: Call, context: Context): boolean {
   if (ONLY_FRAMES.has(name)) return spark || !others;
   const values = flatten(call.args).map(({ value }) => value);
   if (values.some((value) => revisited(value) instanceof Column)) return true;
-  const [first, second] = positionalValues(call);
+  const [first, second] = [valueAt(call, 0, "other"), valueAt(call, 1)];
   if (TWO_FRAMES.has(name) && first && holdsFrame(first, context)) return true;
   if (
     name === "join" &&

@@ -213,7 +213,7 @@ const BODIES = (): ReadonlyMap<string, Body> =>
         context,
       );
     },
-    next: (call, context) => {
+    next: (call) => {
       // An iterator is held as a list, so taking an item shortens it.
       const [iterator] = positionalValues(call);
       if (iterator?.kind !== "list") return undefined;

@@ -42,7 +42,7 @@ function runNarrowed(clause: Clause, failed: readonly Clause[], activation: Acti
   });
   const holdsHere = TYPE_TEST.test(clause.text);
   const refined = holdsHere ? refine(value, type, at, activation) : value;
-  const isOtherFrame = followsFrameTest && holdsHere && refined.kind === "unknown" && /Frame$/.test(type ?? "");
+  const isOtherFrame = followsFrameTest && holdsHere && refined.kind === "unknown" && type?.endsWith("Frame");
   const narrowed: Value = isOtherFrame ? { ...value, nature: "foreign" } : refined;
   scope.set(name, narrowed);
   const continues = runBlock(clause.body, activation);

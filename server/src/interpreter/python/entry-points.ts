@@ -45,7 +45,8 @@ const WORTH_REACHING = /\.(?:join|crossJoin|bucketBy|partitionBy|saveAsTable|ins
  */
 function runUnreached(context: Context): void {
   const { defined, reached } = context.service(Runtime);
-  for (const fn of [...defined.values()]) {
+  // Running one may define more.
+  for (const fn of Array.from(defined.values())) {
     const missed = "kind" in fn.code ? [] : simpleLines(fn.code).filter((line) => !reached.has(line));
     if (!missed.some(({ text }) => WORTH_REACHING.test(text))) continue;
     context.entryPoint = fn.span;
@@ -84,7 +85,10 @@ function bodyText({ code, env }: PyFunction): string {
 
 function callersFirst(functions: readonly PyFunction[]): PyFunction[] {
   const byName = new Map<string, PyFunction[]>();
-  for (const fn of functions) byName.get(fn.name)?.push(fn) ?? byName.set(fn.name, [fn]);
+  for (const fn of functions) {
+    if (!byName.has(fn.name)) byName.set(fn.name, []);
+    byName.get(fn.name)?.push(fn);
+  }
   const calleesFirst: PyFunction[] = [];
   const seen = new Set<PyFunction>();
   const expanded = new Set<string>();
@@ -128,7 +132,7 @@ function argumentFor(fn: PyFunction, parameter: Parameter, withDefaults: boolean
   const open = fn.unknownParameter(parameter);
   if (parameter.form === "*") return sequenceOf("tuple", { values: [], rest: open }, context);
   if (parameter.form === "**") return dictOf({ ...NO_ENTRIES, open: true }, context);
-  const value = withDefaults ? fn.defaults.get(parameter) : undefined;
+  const value = withDefaults ? fn.defaults().get(parameter) : undefined;
   const isTelling =
     value && (value.kind === "object" || value.kind === "float" || truthOf(value) === true) && value.kind !== "bool";
   return isTelling ? value : open;

@@ -50,7 +50,8 @@ export class PyFunction extends PyObject {
     return !("kind" in this.code) && this.code.line.kind === "def" ? this.code.line.returns : undefined;
   }
 
-  get defaults(): ReadonlyMap<Parameter, Value> {
+  /** Evaluated when they are first asked for. */
+  defaults(): ReadonlyMap<Parameter, Value> {
     if (this.#defaults) return this.#defaults;
     const defaults = (this.#defaults = new Map<Parameter, Value>());
     for (const parameter of this.parameters)
@@ -126,7 +127,7 @@ export class PyFunction extends PyObject {
       const mayBeGiven = call.moreKeywords || (more !== undefined && form === "plain");
       return (
         value ??
-        (mayBeGiven ? undefined : this.defaults.get(parameter)) ??
+        (mayBeGiven ? undefined : this.defaults().get(parameter)) ??
         fresh(name, spanOf(this.env, parameter), context)
       );
     });
@@ -247,14 +248,14 @@ function register(fn: PyFunction): PyFunction {
   const { context, activation } = fn.env;
   if (fn.span.file !== context.facts.file) return fn;
   // The defaults of an imported module's functions wait until they are needed, which saves parsing their headers.
-  void fn.defaults;
+  fn.defaults();
   if (!activation.runtime.defined.has(fn.span.start)) activation.runtime.defined.set(fn.span.start, fn);
   return fn;
 }
 
 export function makeLambda(node: Expr & { kind: "lambda" }, env: Env): PyFunction {
   const fn = new PyFunction("<lambda>", env, spanOf(env, node), node);
-  void fn.defaults;
+  fn.defaults();
   return register(fn);
 }
 

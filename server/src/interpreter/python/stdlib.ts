@@ -104,13 +104,13 @@ function parseJson(text: string, context: Context): Value | undefined {
     if (typeof node === "string") return str(node);
     if (typeof node === "boolean") return bool(node);
     if (typeof node === "number") return { kind: Number.isInteger(node) ? "int" : "float", value: node };
-    if (Array.isArray(node)) return listOf(node, context);
+    if (Array.isArray(node)) return listOf(node as Value[], context);
     if (!node) return NONE;
     const pairs = Object.entries(node).map(([key, value]) => [str(key), value] as const);
     return dictOf(withEntries(NO_ENTRIES, pairs), context);
   };
   try {
-    return JSON.parse(text, convert);
+    return JSON.parse(text, convert) as Value;
   } catch {
     // Text that is not JSON, or only partly known, gives an unknown value.
     return undefined;

@@ -35,7 +35,7 @@ export function parseLine(keyword: string, text: string): Line {
   // Slicing the key, not the file, keeps the cache from holding on to every version of the file's text.
   line = older.get(key) ?? parseUncached(keyword, key.slice(keyword.length + 1));
   recentLength += key.length;
-  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new Map(), recent, key.length];
+  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new Map<string, Line>(), recent, key.length];
   recent.set(key, line);
   return line;
 }
