@@ -5,6 +5,8 @@ import { describe, expect, test } from "vitest";
 import { fixture } from "../fixture.ts";
 import { shape } from "../spark/plan-shape.mjs";
 
+/** Marks a plan whose operators are Spark's, but not all of whose expressions print alike. */
+const PRINTS_OTHERWISE = "# prints otherwise";
 const HERE = import.meta.dirname;
 const recordings = readdirSync(HERE, { recursive: true }).filter(
   (path) => /spark-[\d.]+\.json$/.test(path) && existsSync(join(HERE, dirname(path), "job.py")),
@@ -28,12 +30,15 @@ describe.each(recordings.sort())("%s", (path) => {
     expect(project.problems()).toEqual([]);
 
     // With inputs out of sight, only the movement of data can be predicted.
-    const level = existsSync(join(folder, "hidden.py")) ? "shuffles" : "operators";
+    const hidden = existsSync(join(folder, "hidden.py"));
+    const source = readFileSync(join(folder, "job.py"), "utf8").split("\n");
+    const levelAt = (line) =>
+      hidden ? "shuffles" : source[line - 1].includes(PRINTS_OTHERWISE) ? "operators" : "text";
     const predicted = new Map(
       project.plans("explain").map(({ location, text }) => [location.range.start.line + 1, text.split("\n")]),
     );
     for (const { line, text } of truth.plans)
-      expect(shape(predicted.get(line) ?? [], level), `line ${line}`).toBe(shape(text, level));
+      expect(shape(predicted.get(line) ?? [], levelAt(line)), `line ${line}`).toBe(shape(text, levelAt(line)));
 
     const findings = project.diagnostics().filter(({ location }) => location.file.endsWith("/job.py"));
     const within = ([first, last]) =>
