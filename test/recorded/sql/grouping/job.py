@@ -14,5 +14,5 @@ spark.sql("SELECT rider_id, day, sum(fare) AS total FROM trips GROUP BY ALL").ex
 spark.sql("SELECT zone FROM riders GROUP BY 1 HAVING max(age) > 30 ORDER BY zone DESC").explain()
 spark.sql("SELECT zone FROM riders GROUP BY 1 ORDER BY min(age)").explain()
 spark.sql("SELECT count(*) FILTER (WHERE age > 3) AS n FROM riders").explain()
-spark.sql("SELECT count(DISTINCT zone) AS a, sum(DISTINCT zone) AS b FROM riders").explain()
+spark.sql("SELECT count(DISTINCT age) AS a, sum(DISTINCT age) AS b FROM riders").explain()
 spark.sql("SELECT DISTINCT rider_id FROM trips").explain()
