@@ -99,6 +99,8 @@ export const BEHAVIOURS = {
 
   /** A global sort under a local one becomes a range repartition. */
   demotesGlobalSort: "4.0",
+  /** `PythonMapInArrow` is called `MapInArrow`. */
+  shortArrowMapName: "4.0",
   /** The name of the operator for grouped pandas aggregates changed. */
   arrowAggregateNames: "4.1",
   /** A table's partition groups survive the renaming of their columns. */

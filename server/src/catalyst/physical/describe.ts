@@ -105,7 +105,7 @@ function describeAggregate({ strategy, keys, functions, list }: AggregateExec, t
   return `${strategy}(${strategy === "SortAggregate" ? "key" : "keys"}=[${truncated(keys.map(text), ", ")}], functions=[${truncated(calls, ", ")}])`;
 }
 
-function describeDirect({ logical, children }: Direct, text: Printer): string {
+function describeDirect({ logical, children }: Direct, text: Printer, settings?: Settings): string {
   switch (logical.kind) {
     case "sample": {
       const [from, to] = [logical.from, logical.to].map((bound) => valueText(bound, DOUBLE));
@@ -130,7 +130,8 @@ function describeDirect({ logical, children }: Direct, text: Printer): string {
         children.flatMap(({ output }, i) => output.slice(keys?.[i]?.length ?? 0)),
         UNKNOWN,
       );
-      if (keys === undefined) return line(`MapIn${library}`, text, fn, columns, false);
+      const prefix = library === "Arrow" && settings?.has("shortArrowMapName") === false ? "Python" : "";
+      if (keys === undefined) return line(`${prefix}MapIn${library}`, text, fn, columns, false);
       return line(`FlatMap${keys.length > 1 ? "Co" : ""}GroupsIn${library}`, text, ...keys, fn, columns);
     }
     case "write":
@@ -206,6 +207,6 @@ export function describe(plan: PhysicalPlan, text: Printer, settings?: Settings)
         plan.output,
       );
     case "direct":
-      return describeDirect(plan, text);
+      return describeDirect(plan, text, settings);
   }
 }
