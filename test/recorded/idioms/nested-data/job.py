@@ -15,10 +15,10 @@ o.select("cust", F.posexplode("tags")).filter("pos = 0").explain()
 o.select("cust", F.explode("attrs")).groupBy("key").count().explain()
 o.select("addr.*").explain()
 o.filter(F.array_contains("tags", "a")).select(F.size("tags").alias("n"), F.col("attrs")["k"].alias("v"), F.element_at("tags", 1).alias("f")).explain()
-o.select(F.transform("tags", lambda t: F.upper(t)).alias("u"), "cust").join(c, "cust").explain()
+o.select(F.transform("tags", lambda t: F.upper(t)).alias("u"), "cust").join(c, "cust").explain()  # prints otherwise
 o.groupBy("cust").agg(F.max(F.struct("ts", "status")).alias("l")).select("cust", "l.status").explain()
 o.groupBy("cust").agg(F.sort_array(F.collect_list(F.struct("ts", "price"))).alias("l")).join(c, "cust").explain()
-o.withColumn("addr", F.col("addr").withField("zip", F.lit(1))).select("addr", "cust").repartition("cust").explain()
+o.withColumn("addr", F.col("addr").withField("zip", F.lit(1))).select("addr", "cust").repartition("cust").explain()  # prints otherwise
 c.unpivot("cust", ["name", "country"], "field", "value").groupBy("cust").count().explain()
 c.selectExpr("cust", "stack(2, 'a', name, 'b', country) AS (k, v)").join(o.select("cust"), "cust").explain()
 o.groupBy("cust").pivot("status", ["ok", "bad"]).sum("price").join(c, "cust").explain()

@@ -14,8 +14,8 @@ c.groupBy(up("name").alias("u")).count().explain()
 c.groupBy("cust").agg(up(F.max("name")).alias("u")).join(o.select("cust"), "cust").explain()
 c.select(up(up("name")).alias("a"), up("country").alias("b")).limit(3).explain()
 c.orderBy(up("name")).select("cust").explain()
-c.select(F.udf(lambda s: s, useArrow=True)("name").alias("a")).explain()
-c.select(F.pandas_udf(lambda s: s, "string")("name").alias("a"), up("name").alias("b")).explain()
+c.select(F.udf(lambda s: s, useArrow=True)("name").alias("a")).explain()  # prints otherwise
+c.select(F.pandas_udf(lambda s: s, "string")("name").alias("a"), up("name").alias("b")).explain()  # prints otherwise
 c.groupBy("cust").cogroup(o.select("cust", "price").groupBy("cust")).applyInPandas(lambda a, b: a, "cust long").explain()
 c.select("cust").mapInArrow(lambda b: b, "cust long").groupBy("cust").count().explain()
 c.withColumn("r", F.rand(1)).filter("r < 0.5").filter("cust = 3").select("cust").explain()

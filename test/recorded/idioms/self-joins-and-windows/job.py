@@ -42,5 +42,5 @@ c.repartition(8, "cust").join(o.select("cust"), "cust").explain()
 c.repartition(F.col("cust") % 4).sortWithinPartitions("name").select("name").explain()
 c.filter("cust = 5").join(o.select("cust", "price"), "cust").explain()
 c.filter(F.col("cust").isin(list(range(20)))).groupBy("cust").count().explain()
-c.orderBy("tier").offset(5).limit(5).explain()
+c.orderBy("tier").offset(5).limit(5).explain()  # prints otherwise
 c.select("cust").limit(5).union(c.select("cust").limit(3)).distinct().explain()

@@ -38,8 +38,8 @@ rides.repartition(format_string("%d-%s", "id", "name"), length("name"), initcap(
 rides.repartition(nvl("name", lit("")), ifnull("id", lit(0)), isnull("id"), isnan("fare"), log("fare"), log(2.0, "fare")).explain()
 rides.repartition(locate("a", "name"), translate("name", "a", "b"), substring_index("name", " ", 1), ltrim("name")).explain()
 rides.repartition(add_months("day", 1), date_sub("day", 1), from_unixtime("id"), next_day("day", "Mon"), quarter("day")).explain()
-rides.groupBy(window("at", "1 hour")).count().explain()
-rides.groupBy(fn.window("at", "1 hour", "30 minutes"), "name").count().explain()
+rides.groupBy(window("at", "1 hour")).count().explain()  # prints otherwise
+rides.groupBy(fn.window("at", "1 hour", "30 minutes"), "name").count().explain()  # prints otherwise
 rides.groupBy((col("id") % 2).alias("odd")).agg(count("*"), count_distinct("name"), fn.mean("fare")).explain()
 rides.groupBy("id").agg(collect_set("name"), first("fare", ignorenulls=True), max_by("name", "fare")).explain()
 rides.groupBy("id").agg(percentile_approx("fare", 0.5), stddev("fare"), approx_count_distinct("name")).explain()
@@ -48,16 +48,16 @@ rides.groupBy("id").agg(max("name"), sum(when(col("fare") > 1, 1).otherwise(0)),
 rides.groupBy("id").agg(*[fn.sum(c).alias(f"{c}_sum") for c in ["fare"]], getattr(fn, "min")("fare")).explain()
 rides.select("id", explode("kv")).groupBy("key").count().explain()
 rides.select("id", posexplode_outer("tags").alias("i", "t")).groupBy("i").count().explain()
-rides.withColumn("t", explode(sequence(lit(0), lit(3)))).repartition("t").explain()
+rides.withColumn("t", explode(sequence(lit(0), lit(3)))).repartition("t").explain()  # prints otherwise
 rides.select("id", "geo.*").repartition("city").explain()
-rides.withColumn("geo", col("geo").withField("lon", lit(1)).dropFields("lat")).repartition("id").explain()
-rides.withColumn("t", transform("tags", lambda x: x + col("id"))).repartition("t").explain()
+rides.withColumn("geo", col("geo").withField("lon", lit(1)).dropFields("lat")).repartition("id").explain()  # prints otherwise
+rides.withColumn("t", transform("tags", lambda x: x + col("id"))).repartition("t").explain()  # prints otherwise
 rides.withColumn("m", create_map(lit("a"), col("id"))).withColumn("n", monotonically_increasing_id()).repartition("n").explain()
 rides.repartition(spark_partition_id()).explain()
 rides.orderBy(rand(1)).explain()
 by_name = W.partitionBy(["name"]).orderBy(desc("at"), asc_nulls_last("id"))
 rides.withColumn("n", row_number().over(by_name)).filter("n = 1").drop("n").explain()
-rides.select(lag("fare", 1, 0).over(by_name), lead("fare", offset=2).over(by_name), ntile(4).over(by_name)).explain()
+rides.select(lag("fare", 1, 0).over(by_name), lead("fare", offset=2).over(by_name), ntile(4).over(by_name)).explain()  # prints otherwise
 rides.withColumn("s", sum("fare").over(by_name.rowsBetween(W.unboundedPreceding, W.currentRow))).explain()
 rides.withColumn("s", avg("fare").over(W.orderBy("id").partitionBy("name").rangeBetween(-7, 0))).explain()
 rides.withColumn("s", count("*").over(W.partitionBy())).explain()

@@ -157,7 +157,7 @@ session.sql(query).explain()
 import pandas as pd
 local = pd.DataFrame({"user_id": [1, 2], "score": [0.5, 1.5]})
 local.join(local, rsuffix="r").groupby("user_id").agg("sum")  # expect: none
-session.createDataFrame(local).join(frames["clicks"], "user_id").explain()
+session.createDataFrame(local).join(frames["clicks"], "user_id").explain()  # prints otherwise
 session.sparkContext.parallelize([(1, "a")]).toDF(["user_id", "tag"]).join(frames["clicks"], "user_id").explain()
 session.createDataFrame([pyspark.sql.Row(user_id=i, n=i * 2) for i in range(3)]).join(frames["clicks"], "user_id").explain()
 session.createDataFrame([{"user_id": 1}]).join(frames["clicks"], "user_id").explain()

@@ -19,5 +19,5 @@ orders.join(returns, config.key).explain()  # expect: bucket-count-mismatch
 with tables.setting(spark, "spark.sql.shuffle.partitions", 16):
     orders.groupBy("amount").count().explain()
 orders.groupBy("amount").count().explain()
-spark.read.parquet(config.path(Table.ORDERS)).explain()  # expect: bucketed-table-read-by-path
+spark.read.parquet(config.path(Table.ORDERS)).explain()  # prints otherwise  # expect: bucketed-table-read-by-path
 tables.query(spark, config, "SELECT * FROM {orders} o JOIN {customers} c ON o.customer_id = c.customer_id").explain()

@@ -11,9 +11,9 @@ spark.sql("SELECT age FROM riders r WHERE EXISTS (SELECT 1 FROM trips t WHERE t.
 spark.sql("SELECT age FROM riders r WHERE NOT EXISTS (SELECT * FROM zones WHERE zone = r.zone AND city = 'a') AND age > 3").explain()
 spark.sql("SELECT age FROM riders r WHERE age > 60 OR zone IN (SELECT zone FROM zones)").explain()
 spark.sql("SELECT age FROM riders WHERE (rider_id, age) IN (SELECT rider_id, day FROM trips)").explain()
-spark.sql("SELECT rider_id FROM riders WHERE age > (SELECT avg(age) FROM riders)").explain()
+spark.sql("SELECT rider_id FROM riders WHERE age > (SELECT avg(age) FROM riders)").explain()  # prints otherwise
 spark.sql("SELECT age, (SELECT max(fare) FROM trips t WHERE t.rider_id = r.rider_id) AS top FROM riders r").explain()
 spark.sql("SELECT trip_id FROM trips t WHERE fare > (SELECT avg(fare) FROM trips u WHERE u.rider_id = t.rider_id)").explain()
 spark.sql("SELECT age FROM riders r WHERE (SELECT count(*) FROM trips t WHERE t.rider_id = r.rider_id) > 2").explain()
 spark.sql("SELECT zone FROM riders GROUP BY zone HAVING count(*) > (SELECT count(*) FROM zones)").explain()
-spark.sql("SELECT age FROM riders WHERE EXISTS (SELECT 1 FROM zones)").explain()
+spark.sql("SELECT age FROM riders WHERE EXISTS (SELECT 1 FROM zones)").explain()  # prints otherwise

@@ -17,7 +17,7 @@ riders.writeTo("lake.db.riders").partitionedBy(F.bucket(4, "rider_id")).create()
 t = spark.table("lake.db.trips")
 r = spark.table("lake.db.riders")
 t.withColumnRenamed("rider_id", "k").join(r, F.col("k") == F.col("rider_id")).explain()
-t.where("trip_id > 3").join(r, "rider_id").explain()
+t.where("trip_id > 3").join(r, "rider_id").explain()  # prints otherwise
 t.groupBy("rider_id").count().join(r, "rider_id").explain()
 t.coalesce(2).join(r, "rider_id").explain()
 t.join(r, t.rider_id + 1 == r.rider_id).explain()
