@@ -11,6 +11,7 @@ type Flaw = "syntax" | "nesting" | undefined;
 
 const INERT =
   /^(?:[rRuU]?(?:"""[^"]*(?:"(?!"")[^"]*)*"""|'''[^']*(?:'(?!'')[^']*)*''')|(?:print|(?:\w+\.)?_*(?:log|logger|logging|LOG|LOGGER)\.(?:debug|info|warn|warning|error|exception))\([^(;]*\))$/;
+const GETS_LOGGER = /^[\w.]*logger\s*(?::[^=\n]+)?=\s*(?:[\w.]+\(\w*\)\.|[\w.]*)get_?logger\([^(;]*\)$/i;
 const LONGEST_INERT = 20_000;
 
 /** One logical line with the block under it. */
@@ -35,9 +36,10 @@ export class Clause implements Range {
     return (this.#text ??= this.source.slice(this.start, this.end));
   }
 
-  /** A docstring, or a message that calls nothing. It need not be parsed or run. */
+  /** A docstring, a logger, or a message that calls nothing. It need not be parsed or run. */
   get isInert(): boolean {
-    return (this.#isInert ??= !this.flaw && this.text.length < LONGEST_INERT && INERT.test(this.text));
+    return (this.#isInert ??=
+      !this.flaw && this.text.length < LONGEST_INERT && (INERT.test(this.text) || GETS_LOGGER.test(this.text)));
   }
 
   /** Parsed on first use. Its offsets count from `start`. */
