@@ -19,7 +19,7 @@ export const LIMITS = {
   /** Operators between the root of a logical plan and its deepest leaf. */
   planDepth: 600,
   /** Characters of all the plans that are printed for one file. */
-  planText: 50_000_000,
+  planText: 20_000_000,
   /** Characters of a string, or items of a container, computed from constants. */
   constantLength: 1_000_000,
   /** Characters of one SQL statement. */

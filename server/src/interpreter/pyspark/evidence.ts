@@ -6,7 +6,7 @@ import type { Origin, Span } from "../../base/span.ts";
 import { Frame } from "../../catalyst/analyzer/frame.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Context } from "../context.ts";
-import { type Call, flatten, positionalValues, valueAt } from "../python/call.ts";
+import { type Call, flatten, valueAt } from "../python/call.ts";
 import { PyFunction } from "../python/functions.ts";
 import { attributeOf, callMethod, itemOf } from "../python/members.ts";
 import { unknownAttribute, unknownItem, unknownResult } from "../python/unknowns.ts";
