@@ -1,6 +1,7 @@
 import { type Origin, type Span, spanKey } from "../../base/span.ts";
 import type { Expression } from "../../catalyst/expressions/expression.ts";
 import { isFoldable } from "../../catalyst/expressions/properties.ts";
+import { isCall } from "../../catalyst/expressions/traversal.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
 import type { LogicalPlan } from "../../catalyst/logical/plan.ts";
 import type { PhysicalPlan } from "../../catalyst/physical/plan.ts";
@@ -23,7 +24,7 @@ export const singlePartition: Rule = {
     why: `A window with no \`partitionBy\`, or with a constant one, and \`repartition(1)\` send every row to one core while the rest of
 the cluster waits. \`coalesce(1)\` does more: it adds no shuffle, so all the work since the last shuffle runs in that task too.
 The rule is quiet after \`limit\` and on data known to be small. It is only advice after an aggregate or a CSV file of
-unknown size, and where the code asks for one partition of an input that its caller chooses.`,
+unknown size, and where the code asks for one partition of filtered rows, or of an input that its caller chooses.`,
     wrong: `trips = spark.read.parquet("/data/trips")
 trips.withColumn("n", F.row_number().over(Window.orderBy("started"))).write.parquet("/data/numbered")`,
     right: `trips = spark.read.parquet("/data/trips")
@@ -126,8 +127,17 @@ function problemOf(
   const ifPerhapsSmall = volume === "reduced" || (volume === "unknown" && !readsLake(input)) ? "info" : undefined;
   if (funnel.kind === "window") {
     const keyless = funnel.partitionBy.length === 0 ? "has no partitionBy" : "is partitioned by a constant";
-    const advice = funnel.orderBy.length === 0 ? "Aggregate, and join the one row back" : "Partition it by a column";
-    return { message: `This window ${keyless}, so one task gets ${amount}. ${advice}.`, severity: ifPerhapsSmall };
+    // Numbering rows as they lie is the usual way to consecutive ids, whose author knows of the one task.
+    const numbers = funnel.orderBy.some(({ children: [key] }) =>
+      isCall(key.kind === "attribute" ? definitionOf(input, key) : key, "monotonically_increasing_id"),
+    );
+    const advice = numbers
+      ? "rdd.zipWithIndex numbers rows in parallel"
+      : funnel.orderBy.length === 0
+        ? "Aggregate, and join the one row back"
+        : "Partition it by a column";
+    const severity = numbers && volume === "unseen" ? "info" : ifPerhapsSmall;
+    return { message: `This window ${keyless}, so one task gets ${amount}. ${advice}.`, severity };
   }
   if (funnel.kind !== "repartition") {
     const message = `There is one group, so one Python process gets ${amount} in memory at once. Group by a column.`;
@@ -141,6 +151,8 @@ function problemOf(
   // The author asked for one partition, or for one file in one day's folder, and may know what we do not.
   const isSlice = funnel.count !== 1 && !areConstant(funnel.keys, input);
   const severity =
-    isSlice || volume === "unseen" || (volume === "unknown" && !namesLake(input, code)) ? "info" : ifPerhapsSmall;
+    isSlice || volume === "unseen" || (volume === "unknown" && (hasKind(input, "filter") || !namesLake(input, code)))
+      ? "info"
+      : ifPerhapsSmall;
   return { message: `${cause}. ${advice}${volume === "large" ? "" : ", unless the data is small"}.`, severity };
 }
