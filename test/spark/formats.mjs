@@ -63,4 +63,3 @@ export function install(python, { maven, pip }) {
   renameSync(partial, folder);
   return folder;
 }
-

@@ -13,7 +13,8 @@ const isAffected = ({ versions }) => versions?.includes(VERSION) ?? true;
 const errors = new Map();
 
 beforeAll(async () => {
-  if (ICEBERG) vi.stubEnv("PYSPARK_SUBMIT_ARGS", `--driver-class-path "${install(pythonFor(VERSION), ICEBERG)}/*" pyspark-shell`);
+  if (ICEBERG)
+    vi.stubEnv("PYSPARK_SUBMIT_ARGS", `--driver-class-path "${install(pythonFor(VERSION), ICEBERG)}/*" pyspark-shell`);
   const programs = new Map();
   for (const example of CASES) {
     const { before } = programsOf(example);
