@@ -10,9 +10,9 @@ import { filesOf } from "./fixture.ts";
 
 export const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
-/** A folder, with a space in its name, that holds a fixture or some files until the test ends. */
-export function folder(input: string | Record<string, string | Uint8Array> = {}) {
-  const root = normalizePath(realpathSync(mkdtempSync(join(tmpdir(), "shuffle lens "))));
+/** A folder, by default with a space in its name, that holds a fixture or some files until the test ends. */
+export function folder(input: string | Record<string, string | Uint8Array> = {}, prefix = "shuffle lens ") {
+  const root = normalizePath(realpathSync(mkdtempSync(join(tmpdir(), prefix))));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   const path = (name) => `${root}/${name}`;
   const write = (name, content) => {

@@ -38,7 +38,8 @@ test.each(["3.5", "4.1"])("catalog pull on Spark %s", async (version) => {
     PYSPARK_PYTHON: python,
     PYSPARK_SUBMIT_ARGS: "--master local[1] pyspark-shell",
   };
-  const project = folder({ "job.py": JOB, "shufflelens.toml": `spark-version = "${version}"` });
+  // With a space in the path, Spark puts its warehouse in another folder, whose name has %20.
+  const project = folder({ "job.py": JOB, "shufflelens.toml": `spark-version = "${version}"` }, "shufflelens-");
   const real = spawnSync(python, ["-c", SET_UP, JOB], {
     cwd: project.root,
     env: { ...process.env, ...env },
