@@ -48,6 +48,20 @@ test("from a git URL", () => {
   expect(checkAfterInstalling("from git", `git+${pathToFileURL(clone).href}`)).toContain("bucket-by-path-write");
 });
 
+test("globally from a git URL, as pre-commit does it", () => {
+  const prefix = join(scratch, "global");
+  run(scratch, [
+    "npm",
+    "install",
+    "--global",
+    "--install-links",
+    "--prefix",
+    prefix,
+    `git+${pathToFileURL(clone).href}`,
+  ]);
+  expect(run(clone, [join(prefix, "bin", "shufflelens"), "check", "samples"], 1)).toContain("bucket-count-mismatch");
+});
+
 test("the .vsix holds a server that runs with no node_modules", () => {
   run(clone, ["npm", "run", "package", "--", "--out", join(scratch, "shufflelens.vsix")]);
   expect(existsSync(join(scratch, "shufflelens.vsix"))).toBe(true);
