@@ -106,7 +106,7 @@ function applyCall({ name, children }: Call, values: readonly LiteralValue[]): V
     case "lower":
       return a.toLowerCase();
     case "length":
-      return [...a].length;
+      return Array.from(a).length;
     case "year":
       return Number(a.slice(0, 4));
     case "month":
