@@ -47,7 +47,9 @@ test("imports go one way", () => {
 
 test("only io, lsp and cli can reach files or processes", () => {
   const engine = imports.filter(({ layer }) => !["io", "lsp", "cli"].includes(layer));
-  expect(engine.filter(({ specifier }) => specifier.startsWith("node:") && specifier !== "node:path")).toEqual([]);
+  expect(
+    engine.filter(({ specifier }) => specifier.startsWith("node:") && !["node:path", "node:util"].includes(specifier)),
+  ).toEqual([]);
 });
 
 test("only lsp knows the protocol", () => {

@@ -49,9 +49,7 @@ describe("which plan a join shows", () => {
 describe("a hover", () => {
   test("has the verdict, then the plan, then the assumptions", async () => {
     const { hover } = await fixture({ ...MATCH, "job.py": AT_JOIN });
-    expect(hover()).toMatch(
-      /^\*\*No shuffle[^\n]*\*\*\n\n```sparkplan\n[^]*Bucketed: true\n[^]*Assumptions:\n- /,
-    );
+    expect(hover()).toMatch(/^\*\*No shuffle[^\n]*\*\*\n\n```sparkplan\n[^]*Bucketed: true\n[^]*Assumptions:\n- /);
   });
 
   test("on a later join of a chain, shows both of its own sides and folds the earlier joins", async () => {

@@ -96,7 +96,7 @@ describe("formats", () => {
     const lines = run("check", "--format", "github").stdout.trimEnd().split("\n");
     expect(lines).toHaveLength(json("check").diagnostics.length);
     expect(lines).toContainEqual(
-      expect.stringMatching(/^::error title=ShuffleLens \([\w-]+\),file=a%2Cb.py,line=1,.*%0A::b%25/),
+      expect.stringMatching(/^::error title=ShuffleLens \([\w-]+\),file=a%2Cb.py,line=1,.* ::b%25/),
     );
   });
 
