@@ -7,7 +7,7 @@ spark.sql("CREATE TABLE flat (amount DOUBLE, year INT) USING parquet")
 spark.sql("ALTER TABLE sales ADD IF NOT EXISTS PARTITION (year = 2024, month = 4) PARTITION (year = 2024, month = 5)")  # expect: none
 spark.sql("SHOW PARTITIONS sales PARTITION (MONTH = 4)")  # expect: none
 spark.sql("ALTER TABLE sales RECOVER PARTITIONS")  # expect: none
-spark.sql("ALTER TABLE sales DROP PARTITION (year = 2024)")  # expect: none
+spark.sql("ALTER TABLE sales DROP PARTITION (year = 2024, month = 5)")  # expect: none
 spark.sql("ALTER TABLE sales ADD PARTITION (year = 2025, month = 1) PARTITION (month = 2)")  # expect: invalid-partition-command
 spark.sql("ALTER TABLE sales DROP IF EXISTS PARTITION (amount = 1)")  # expect: invalid-partition-command
 spark.sql("SHOW PARTITIONS sales PARTITION (day = 4)")  # expect: invalid-partition-command
