@@ -1,6 +1,7 @@
 import { LIMITS } from "../base/limits.ts";
 import type { Work } from "../base/work.ts";
 import { keysOf, type TableKey, type TableLookup } from "../storage/catalog.ts";
+import { forgetUnusedLines } from "../syntax/python/parser.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Progress } from "./api.ts";
 import { differsOnlyInTables } from "./config.ts";
@@ -87,6 +88,8 @@ export class Indexer {
 
   /** Frees what only the earlier rounds and versions needed. */
   releaseUnused(): void {
+    Run.releaseOutdated(this.inputs);
+    forgetUnusedLines();
     for (const [file, runs] of this.#cache) {
       const final = this.#index?.runs.get(file);
       if (!final) this.#cache.delete(file);

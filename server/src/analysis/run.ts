@@ -65,6 +65,12 @@ export class Run {
     return run;
   }
 
+  /** Frees what is left of the runs on older versions of a workspace's files. */
+  static releaseOutdated(inputs: Inputs): void {
+    for (const run of resident.keys())
+      if (run.#host.root === inputs.config.root && !run.sawSources(inputs)) run.release();
+  }
+
   get facts(): Facts {
     return this.#facts ?? finish(this.loadFacts());
   }

@@ -27,6 +27,11 @@ let [recent, older, recentLength] = [new Map<string, Line>(), new Map<string, Li
 const BROKEN: Line = { kind: "broken", cause: "syntax" };
 const EMPTY: Line = { kind: "simple", statements: [] };
 
+/** Drops the lines that were not used since the last call, as those typed on the way to a statement are not. */
+export function forgetUnusedLines(): void {
+  [recent, older, recentLength] = [new Map(), recent, 0];
+}
+
 /** Parses one logical line. A header comes without its colon and block. */
 export function parseLine(keyword: string, text: string): Line {
   const key = `${keyword}:${text}`;
