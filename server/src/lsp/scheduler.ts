@@ -11,6 +11,8 @@ import type { Projects } from "./projects.ts";
 const DEBOUNCE_MS = 1;
 /** The rest of the workspace waits for a pause in the typing, so that it does not delay the next keystroke. */
 const PAUSE_MS = 60;
+/** The pause is as long as the last pass took, up to this, since a keystroke may have to wait for a long statement. */
+const LONGEST_PAUSE_MS = 400;
 /** The longest that work goes on between two looks at the editor's messages, unless one statement takes longer. */
 const SLICE_MS = 5;
 
@@ -20,6 +22,7 @@ export class Scheduler {
   /** Counts changes. A pass stops as soon as it is not the latest. */
   private latest = 0;
   private sliceStart = 0;
+  private lastPassMs = 0;
 
   constructor(
     private readonly client: Client,
@@ -48,15 +51,17 @@ export class Scheduler {
       this.edited.delete(file);
       if (project) this.publish(file, project.workspace);
     }
-    await sleep(PAUSE_MS);
+    await sleep(Math.max(PAUSE_MS, Math.min(this.lastPassMs, LONGEST_PAUSE_MS)));
     if (pass !== this.latest) return;
     this.edited.clear();
 
+    const start = performance.now();
     const progress = new IndexingProgress(this.client);
     try {
       const published = new Set<string>();
       for (const open of this.projects.all()) await this.settle(open, pass, progress, published);
       if (pass !== this.latest) return;
+      this.lastPassMs = performance.now() - start;
       this.diagnostics.retain(published);
       this.client.announceResults();
     } finally {
