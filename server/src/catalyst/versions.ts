@@ -99,6 +99,8 @@ export const BEHAVIOURS = {
 
   /** A global sort under a local one becomes a range repartition. */
   demotesGlobalSort: "4.0",
+  /** The optimizer knows that a join with a `shuffle_hash` hint will not broadcast. */
+  foreseesHashHints: "4.0",
   /** `PythonMapInArrow` is called `MapInArrow`. */
   shortArrowMapName: "4.0",
   /** The name of the operator for grouped pandas aggregates changed. */

@@ -75,10 +75,15 @@ export const collapseSumOfCounts = up(["aggregate"], (upper, settings) => {
     name === "sum" && !distinct && children.every((child) => child.kind === "attribute" && readsOnly(child, counts));
   const calls = aggregateCalls(upper);
   const keys = lower.list.filter((item) => item.kind === "attribute");
-  if (calls.length === 0 || !calls.every(sumsCounts) || !upper.keys.every((key) => readsOnly(key, keys)))
+  const onKeys = (item: AggregateCall): boolean => ["min", "max"].includes(item.name) && readsOnly(item, keys);
+  if (
+    !calls.some(sumsCounts) ||
+    !calls.every((item) => sumsCounts(item) || onKeys(item)) ||
+    !upper.keys.every((key) => readsOnly(key, keys))
+  )
     return undefined;
   const ofRows = (part: Expression): Expression | undefined =>
-    part.kind === "aggregate" ? mapChildren(part, () => literal(1, BIGINT)) : undefined;
+    part.kind === "aggregate" && sumsCounts(part) ? mapChildren(part, () => literal(1, BIGINT)) : undefined;
   return withInputs(
     mapExpressions(upper, (expression) => replace(expression, ofRows)),
     lower.children,

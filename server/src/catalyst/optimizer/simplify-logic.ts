@@ -41,6 +41,8 @@ function simplifyJunction(node: Call, a: Expression, b: Expression): Expression 
   if (isLiteral(a, isAnd)) return b;
   if (isLiteral(b, isAnd)) return a;
   if (isLiteral(a, !isAnd) || isLiteral(b, !isAnd)) return literal(!isAnd);
+  const tested = [a, b].find((part) => [a, b].some((other) => isCall(other, "not") && includes(other.children, part)));
+  if (tested) return call("if", [predicate("isnull", tested), literal(null, BOOLEAN), literal(!isAnd)], BOOLEAN);
   const [split, join, splitOwn, joinOwn] = isAnd
     ? [disjuncts, disjunction, conjuncts, conjunction]
     : [conjuncts, conjunction, disjuncts, disjunction];

@@ -33,7 +33,9 @@ function inputsOf(plan: LogicalPlan, underDistinct: boolean): LogicalPlan[] {
   if (underDistinct && child?.kind === "union" && isWholeRowDistinct(plan)) return inputsOf(child, true);
   const merged = plan.kind === "project" && child?.kind === "project" ? mergedInto(plan, child) : undefined;
   if (merged) return inputsOf(merged, underDistinct);
-  const union = plan.kind === "project" ? (throughUnion(plan) ?? plan) : plan;
+  const nested = underDistinct && child && isWholeRowDistinct(child) && child.children[0]?.kind === "union";
+  const union =
+    plan.kind === "project" ? (throughUnion(nested ? withInputs(plan, child.children) : plan) ?? plan) : plan;
   return union.kind === "union" ? union.children.flatMap((input) => inputsOf(input, underDistinct)) : [plan];
 }
 

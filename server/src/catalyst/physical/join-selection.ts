@@ -41,7 +41,9 @@ const broadcastBySize = (join: Join, settings: Settings): Side | undefined =>
   pick(join, (side) => canBroadcast(join, side) && isSmall(join, side, settings));
 
 export function isBroadcastable(join: Join, settings: Settings): boolean {
-  return (broadcastByHint(join) ?? broadcastBySize(join, settings)) !== undefined;
+  const hashed = ([0, 1] as const).some((side) => canBuildHashTable(join, side) && hinted(join, side, "shuffle_hash"));
+  const bySize = hashed && settings.has("foreseesHashHints") ? undefined : broadcastBySize(join, settings);
+  return (broadcastByHint(join) ?? bySize) !== undefined;
 }
 
 function suitsHashTable(join: Join, side: Side, settings: Settings): boolean {

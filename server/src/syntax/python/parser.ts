@@ -29,7 +29,7 @@ const EMPTY: Line = { kind: "simple", statements: [] };
 
 /** Drops the lines that were not used since the last call, as those typed on the way to a statement are not. */
 export function forgetUnusedLines(): void {
-  [recent, older, recentLength] = [new Map(), recent, 0];
+  [recent, older, recentLength] = [new Map<string, Line>(), recent, 0];
 }
 
 /** Parses one logical line. A header comes without its colon and block. */
