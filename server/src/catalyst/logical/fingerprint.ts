@@ -54,6 +54,12 @@ function details(node: LogicalPlan): unknown {
     case "sample":
       return [node.from, node.to, node.seed];
     case "local":
+      return node.form === "local" && node.rows?.every((row) => !row.includes(undefined))
+        ? [
+            node.columns.map(({ type }) => type),
+            node.rows.map((row) => row.map((value) => value === null || String(value))),
+          ]
+        : identityOf(node.origin ?? node);
     case "cached":
     case "opaque":
     case "pythonMap":
