@@ -1,5 +1,6 @@
 // The files that a write makes: each task writes one for every folder and bucket that it has rows for.
 
+import { greatestCommonDivisor } from "../base/divisors.ts";
 import type { Origin } from "../base/span.ts";
 import type { Count } from "../base/symbolic.ts";
 import type { Expression } from "../catalyst/expressions/expression.ts";
@@ -192,10 +193,6 @@ function bucketsFilled(input: LogicalPlan, keys: readonly Expression[], buckets:
     reached.add(bucketOf([{ value, type: key.type }], buckets));
   const all = last === max && upper(values.distinct) === max - min + 1;
   return reached.has(undefined) ? bound : between(reached.size, all ? reached.size : upper(bound));
-}
-
-function greatestCommonDivisor(a: number, b: number): number {
-  return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }
 
 /** `pmod(hash(keys), buckets)`, which is how Spark numbers a row's bucket. */

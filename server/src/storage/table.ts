@@ -1,4 +1,4 @@
-import type { Located, Origin, Span } from "../base/span.ts";
+import type { Origin, Span } from "../base/span.ts";
 import { type Count, foldName } from "../base/symbolic.ts";
 import type { DataType } from "../catalyst/types.ts";
 import type { Bounds } from "./bounds.ts";
@@ -118,10 +118,6 @@ export interface Table {
   readonly definedBy?: string;
   /** When writers disagree on the layout, each of them. */
   readonly rivals?: readonly Origin[];
-}
-
-export function layoutColumn({ value, span }: Located<string>): LayoutColumn {
-  return { name: value, span };
 }
 
 export function sameName(a: string, b: string): boolean {

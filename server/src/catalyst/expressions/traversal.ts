@@ -52,6 +52,11 @@ export function isCall(expression: Expression | undefined, name: string): boolea
   return expression?.kind === "call" && expression.name === name;
 }
 
+/** A column, or a field inside one. */
+export function isColumnPath(expression: Expression | undefined): expression is Expression {
+  return expression?.kind === "attribute" || (isCall(expression, "getfield") && isColumnPath(expression?.children[0]));
+}
+
 /** The two operands, if the expression is that binary operator. */
 export function operands(expression: Expression, name: string): readonly [Expression, Expression] | undefined {
   const [left, right] = expression.children;

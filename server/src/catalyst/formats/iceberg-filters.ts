@@ -3,7 +3,7 @@ import { foldName } from "../../base/symbolic.ts";
 import type { Expression } from "../expressions/expression.ts";
 import { expressionText } from "../expressions/print.ts";
 import { isKnownLiteral } from "../expressions/properties.ts";
-import { isCall } from "../expressions/traversal.ts";
+import { isCall, isColumnPath } from "../expressions/traversal.ts";
 import type { PartitionTransform } from "../logical/source.ts";
 
 const MIRRORED = new Map(Object.entries({ "=": "=", "<=>": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" }));
@@ -22,20 +22,16 @@ interface Test {
   readonly values: readonly Expression[];
 }
 
-function isColumn(expression: Expression | undefined): expression is Expression {
-  return expression?.kind === "attribute" || (isCall(expression, "getfield") && isColumn(expression?.children[0]));
-}
-
 /** A test of one column against constants. */
 function testOf(condition: Expression): Test | undefined {
   if (condition.kind !== "call") return undefined;
   const { name } = condition;
   const [first, ...others] = condition.children;
   const mirrored = MIRRORED.get(name);
-  if (mirrored && first?.kind === "literal" && isColumn(others[0]))
+  if (mirrored && first?.kind === "literal" && isColumnPath(others[0]))
     return { column: others[0], operator: mirrored, values: [first] };
   const known = mirrored !== undefined || ["isnull", "isnotnull", "in", "inset", "startswith"].includes(name);
-  if (!known || !isColumn(first) || others.some(({ kind }) => kind !== "literal")) return undefined;
+  if (!known || !isColumnPath(first) || others.some(({ kind }) => kind !== "literal")) return undefined;
   return { column: first, operator: name === "<=>" ? "=" : name, values: others };
 }
 

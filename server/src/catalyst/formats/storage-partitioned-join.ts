@@ -1,4 +1,5 @@
 // A join of two tables whose partitions hold the same keys reads them pair by pair, with no shuffle.
+import { greatestCommonDivisor } from "../../base/divisors.ts";
 import type { Expression } from "../expressions/expression.ts";
 import { includes, same, sameList } from "../expressions/traversal.ts";
 import type { PartitionTransform } from "../logical/source.ts";
@@ -29,10 +30,6 @@ function fieldsOf(
   });
 }
 
-function greatestDivisor(a: number, b: number): number {
-  return b > 0 ? greatestDivisor(b, a % b) : a;
-}
-
 /** From Spark 4.0, two bucket counts with a common divisor can be reduced to it. */
 function agree(a: PartitionTransform, b: PartitionTransform, settings: Settings): boolean {
   if (a.name !== b.name || a.argument === b.argument) return a.name === b.name;
@@ -42,7 +39,7 @@ function agree(a: PartitionTransform, b: PartitionTransform, settings: Settings)
     !settings.flag("sources.v2.bucketing.partiallyClusteredDistribution.enabled") &&
     typeof a.argument === "number" &&
     typeof b.argument === "number" &&
-    greatestDivisor(a.argument, b.argument) > 1
+    greatestCommonDivisor(a.argument, b.argument) > 1
   );
 }
 

@@ -4,7 +4,7 @@ import { alias } from "../expressions/build.ts";
 import type { Alias, Attribute, Expression } from "../expressions/expression.ts";
 import { defaultName } from "../expressions/print.ts";
 import { toAttribute } from "../expressions/properties.ts";
-import { contains, isCall, references, replace, same, unique } from "../expressions/traversal.ts";
+import { contains, isCall, isColumnPath, references, replace, same, unique } from "../expressions/traversal.ts";
 import { project, type Kind } from "../logical/make.ts";
 import type { LogicalPlan } from "../logical/plan.ts";
 import { expressionsOf, mapExpressions, mapInputs, withInputs } from "../logical/traversal.ts";
@@ -12,12 +12,11 @@ import type { DataType } from "../types.ts";
 import { down } from "./rule.ts";
 
 const isField = (node: Expression): boolean => isCall(node, "getfield");
-const isPath = (node: Expression | undefined): boolean =>
-  node !== undefined && (node.kind === "attribute" || (isField(node) && isPath(node.children[0])));
 
 /** The whole columns and the longest paths into structs that an expression reads. */
 function pathsIn(expression: Expression): Expression[] {
-  return isPath(expression) ? [expression] : expression.children.flatMap(pathsIn);
+  const { children } = expression;
+  return isColumnPath(expression) ? [expression] : children.flatMap(pathsIn);
 }
 
 /** The fields of a column that are used, each once. None if it is used whole. */

@@ -1,7 +1,7 @@
 import { display } from "../../base/symbolic.ts";
 import type { Expression } from "../expressions/expression.ts";
 import { expressionText } from "../expressions/print.ts";
-import { isCall } from "../expressions/traversal.ts";
+import { isColumnPath } from "../expressions/traversal.ts";
 import { partitionColumnsOf } from "../optimizer/partition-pruning.ts";
 import { typeRead } from "../optimizer/nested-fields.ts";
 import { isNested, typeText } from "../types.ts";
@@ -25,10 +25,6 @@ const COMPARISONS = new Map([
   ["contains", ["StringContains"]],
 ]);
 
-function isColumn(expression: Expression | undefined): expression is Expression {
-  return expression?.kind === "attribute" || (isCall(expression, "getfield") && isColumn(expression?.children[0]));
-}
-
 /** A source gets a timestamp as the JVM's own, which always prints a fraction. */
 function operandText(operand: Expression): string {
   if (operand.kind === "subquery") return "ScalarSubquery";
@@ -49,8 +45,9 @@ export function pushedFilter(condition: Expression): string | undefined {
       : `${name === "and" ? "And" : name === "or" ? "Or" : "Not"}(${parts.join(",")})`;
   }
   const [straight, mirrored] = COMPARISONS.get(name) ?? [];
-  if (mirrored && a?.kind === "literal" && isColumn(b)) return `${mirrored}(${expressionText(b)},${operandText(a)})`;
-  if (!isColumn(a) || !children.slice(1).every(({ kind }) => kind === "literal" || kind === "subquery"))
+  if (mirrored && a?.kind === "literal" && isColumnPath(b))
+    return `${mirrored}(${expressionText(b)},${operandText(a)})`;
+  if (!isColumnPath(a) || !children.slice(1).every(({ kind }) => kind === "literal" || kind === "subquery"))
     return undefined;
   const [column, ...values] = children.map(operandText);
   if (name === "isnull" || name === "isnotnull") return `${name === "isnull" ? "IsNull" : "IsNotNull"}(${column})`;

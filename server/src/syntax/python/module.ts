@@ -184,26 +184,3 @@ export function syntaxErrors(source: Source): Span[] {
     .lines.filter(({ line }) => line.kind === "broken" && line.cause === "syntax")
     .map(({ start, end }) => ({ file: source.file, start, end }));
 }
-
-export interface TopLevelImport extends Range {
-  readonly module: string;
-  /** Absent for `import module`. */
-  readonly name?: string;
-  /** What the code calls it. */
-  readonly alias: string;
-}
-
-export function topLevelImports(source: Source): TopLevelImport[] {
-  return parseModule(source).body.flatMap((statement) => {
-    if (statement.kind !== "python") return [];
-    const [clause] = statement.clauses;
-    if (!/^(?:import|from)\b/.test(clause.text) || clause.line.kind !== "simple") return [];
-    const { start, end } = clause;
-    return clause.line.statements.flatMap((simple): TopLevelImport[] => {
-      if (simple.kind === "import")
-        return simple.names.map(({ name, alias = name }) => ({ module: name, alias, start, end }));
-      if (simple.kind !== "from") return [];
-      return simple.names.map(({ name, alias = name }) => ({ module: simple.module, name, alias, start, end }));
-    });
-  });
-}
