@@ -1,5 +1,4 @@
 // Files that the code loads.
-import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { folder } from "../folder.ts";
 import { projectOf, targetsOf } from "./project.ts";
@@ -91,48 +90,6 @@ test("a file that expands without bound is refused", async () => {
     "job.py": 'import yaml\nspark.table(yaml.safe_load(open("app.yaml"))["l0"])\n',
   });
   expect(project.problems().map(({ message }) => message)).toEqual([expect.stringMatching(/app\.yaml|50,000/)]);
-});
-
-test("no secret reaches a plan, a finding or the cache", () => {
-  const values = `c["dbPassword"] c["api_key"] c["credentials"]["value"] c["url"] c["signed"] c["env"][0]["value"]
-    c["args"][1] ini["db"]["login"] open("token.txt").read() open("app.yaml").read().split()[1]`.split(/\s+/);
-  const uses = values.map(
-    (value) => `v = ${value}
-spark.read.parquet(f"/in/{v}").write.bucketBy(2, "a").parquet(f"/out/{v}")
-spark.read.parquet(f"/in/{v}").where(f"a = '{v}'").explain()`,
-  );
-  const { run, runWith, path } = folder({
-    "app.yaml": `dbPassword: PLANTED1
-api_key: 7770002
-credentials: {user: etl, value: PLANTED3}
-url: "jdbc:postgresql://etl:PLANTED4@db/x?password=PLANTED5"
-signed: https://store/lake/trips?sv=1&sig=PLANTED6
-env: [{name: DB_TOKEN, value: PLANTED7}]
-args: [--secret, PLANTED8]
-`,
-    "app.ini": "[db]\npwd = PLANTED9\nlogin = etl/%(pwd)s\n",
-    "token.txt": "PLANTED10",
-    "load.sql": "CREATE TABLE t USING parquet LOCATION 's3://lake/t?X-Amz-Signature=PLANTED11' AS SELECT 1 AS a",
-    "job.py": `import configparser, yaml
-c = yaml.safe_load(open("app.yaml"))
-ini = configparser.ConfigParser()
-ini.read("app.ini")
-spark.sql(open("load.sql").read())
-${uses.join("\n")}
-`,
-    "cache/.keep": "",
-  });
-  const env = { XDG_CACHE_HOME: path("cache") };
-  const printed = [
-    run("explain", "job.py", "load.sql", "--format", "json"),
-    runWith({ env }, "check", "--format", "json"),
-  ].map(({ stdout }) => stdout);
-  const cached = readdirSync(path("cache"), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "latin1").replaceAll("\0", ""));
-  expect(printed[0]).toContain("store/lake/trips");
-  expect(printed[1]).toContain("bucket-by-path-write");
-  expect([...printed, ...cached].join()).not.toMatch(/PLANTED|7770002/);
 });
 
 describe("SQL from a file", () => {

@@ -34,6 +34,11 @@ export function placeholdersIn(text: string): { start: number; end: number; iden
   }));
 }
 
+/** The text with each placeholder blanked out, so that a search never matches inside one. */
+export function searchable(text: string): string {
+  return isSymbolic(text) ? text.replace(PLACEHOLDER, (hidden) => "\uFDD1".repeat(hidden.length)) : text;
+}
+
 /** For people: a lone placeholder prints as its Python name, one inside other text as `{name}`. */
 export function display(value: Count): string {
   if (typeof value === "number" || !isSymbolic(value)) return String(value);

@@ -8,6 +8,7 @@ import { type Argument, argument, type Call, flatten, positional } from "../pyth
 import { truthOf } from "../python/comparisons.ts";
 import { entriesOf } from "../python/containers.ts";
 import { Duration, PyDate } from "../python/dates.ts";
+import { asData } from "../python/loaded-text.ts";
 import { isSequence, stringOf, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { sqlExpression } from "../sql/index.ts";
@@ -35,8 +36,9 @@ export function literalOf(given: Value, depth = 0): Expression {
       return literal(value.value, DOUBLE);
     case "bool":
     case "int":
-    case "str":
       return literal(value.value);
+    case "str":
+      return literal(asData(value));
     case "unknown":
       return literal(placeholder(value.label, value.identity), UNKNOWN);
     case "list":

@@ -6,7 +6,7 @@ import { expressionText } from "../catalyst/expressions/print.ts";
 import type { Expression, Literal } from "../catalyst/trees/expression.ts";
 import { isNumeric } from "../catalyst/types.ts";
 import { argument, type Call, flatten, siteOf, valueAt } from "../python/call.ts";
-import { isSequence, NONE, PyObject, stringOf, type Value } from "../python/values.ts";
+import { isSequence, NONE, PyObject, str, stringOf, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { dictionaryAggregates } from "./aggregate-dictionary.ts";
 import {
@@ -127,8 +127,9 @@ export class GroupedData extends PyObject {
 
 function pivotValues(value: Value | undefined): Literal[] | undefined {
   if (!isSequence(value) || value.items.get().rest) return undefined;
+  // They name columns, even if a config file gave them.
   return value.items
     .get()
-    .values.map((item) => literalOf(item))
+    .values.map((item) => literalOf(item.kind === "str" ? str(item.value) : item))
     .filter((item) => item.kind === "literal");
 }

@@ -17,6 +17,7 @@ import {
 import { type Call, keywords, positionalValues } from "../python/call.ts";
 import { Instance } from "../python/classes.ts";
 import { PyDate } from "../python/dates.ts";
+import { asData } from "../python/loaded-text.ts";
 import { isSequence, type Items, PyObject, stringOf, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { namesOf, schemaOf } from "./arguments.ts";
@@ -148,9 +149,8 @@ function inferredSchema(rows: readonly Row[], given: Value | undefined, context:
 function constant(value: Value): LiteralValue | undefined {
   if (value.kind === "none") return null;
   if (value instanceof PyDate) return value.hash;
-  return value.kind === "bool" || value.kind === "int" || value.kind === "float" || value.kind === "str"
-    ? value.value
-    : undefined;
+  if (value.kind === "str") return asData(value);
+  return value.kind === "bool" || value.kind === "int" || value.kind === "float" ? value.value : undefined;
 }
 
 /** `createDataFrame(data, schema)` and `rdd.toDF(schema)` */

@@ -1,6 +1,7 @@
 import type { Span } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
 import { NO_ENTRIES } from "../python/containers.ts";
+import { quotedAsData } from "../python/loaded-text.ts";
 import { withoutSecrets } from "../python/open-files.ts";
 import { rendered } from "../python/templates.ts";
 import { spanInString, type Str } from "../python/values.ts";
@@ -11,7 +12,8 @@ import type { Source } from "../syntax/source.ts";
 
 /** A Python string as SQL. Text whose source is not known is shown at `fallback`. */
 export function sqlText(text: Str, fallback: Span): SqlText {
-  return { text: text.value, span: (start, end) => spanInString(text, start, end) ?? fallback };
+  const asData = text.loaded && ((literal: string) => quotedAsData(text, literal));
+  return { text: text.value, span: (start, end) => spanInString(text, start, end) ?? fallback, asData };
 }
 
 /** Runs stretches of a file as one SQL script. */
@@ -25,7 +27,7 @@ export function runSqlCell(lines: readonly Range[], { file, text }: Source, cont
   const end = lines.at(-1)?.end ?? 0;
   const script = literalText(value.slice(0, -1)).replace(/^\uFEFF/, " ");
   const at = { file, start: end, end };
-  const written = withoutSecrets({ kind: "str", value: script, pieces }, at, context);
+  const written = withoutSecrets({ kind: "str", value: script, pieces }, `${file}:${end}`, at, context);
   // Whoever renders a file may give its template any names.
   const filled = file.endsWith(".sql") ? rendered(written, { ...NO_ENTRIES, open: true }, at, context) : undefined;
   runScript(context, sqlText(filled ?? written, at));

@@ -11,6 +11,7 @@ import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
 import { lookUpKey } from "./container-methods.ts";
 import { dictOf, listOf, NO_ENTRIES, withEntries } from "./containers.ts";
+import { asLoaded } from "./loaded-text.ts";
 import { contentOf, FileText, readFile, withoutSecrets } from "./open-files.ts";
 import { parameterValue } from "./parameters.ts";
 import { Runtime } from "./runtime.ts";
@@ -52,6 +53,9 @@ export function parsedValue(
   if (!parsed && file && holes.length === 0)
     context.unreadFile(posix.relative(context.service(Runtime).project.root, file), format, span);
 
+  const isLoaded = content instanceof FileText || content.loaded !== undefined;
+  const withHoles = (node: string): Str =>
+    str(literalText(node).replace(/__hole(\d+)__/g, (whole, at) => holes[Number(at)] ?? whole));
   let count = 0;
   const convert = (node: unknown, key: string, isSecret: boolean, depth: number): Value => {
     const hidden = () => dependent(key, `${file ?? fresh(key, span, context).identity}#${count}`, "plain");
@@ -63,8 +67,10 @@ export function parsedValue(
       return isSecret ? hidden() : { kind: Number.isInteger(node) ? "int" : "float", value: node };
     if (typeof node === "string") {
       if (isSecret) return hidden();
-      const filled = str(literalText(node).replace(/__hole(\d+)__/g, (whole, at) => holes[Number(at)] ?? whole));
-      return file ? withoutSecrets(filled, span, context, `/${count}`) : filled;
+      const filled = withHoles(node);
+      if (!isLoaded) return filled;
+      const standIn = hidden();
+      return asLoaded(withoutSecrets(filled, standIn.identity, span, context), standIn);
     }
     if (Array.isArray(node)) {
       const follows = (i: number) =>
@@ -81,7 +87,8 @@ export function parsedValue(
       // What lies under `credentials` is secret, but not all that describes a table named `tokens`.
       const inherits = isSecret && !NAMES_DATA.test(own);
       const hides = file !== undefined && (inherits || isSecretName(own) || (isPair && /^value$/i.test(own)));
-      return [convert(name, key, false, depth + 1), convert(item, own, hides, depth + 1)] as const;
+      const ownKey = typeof name === "string" ? withHoles(name) : convert(name, key, false, depth + 1);
+      return [ownKey, convert(item, own, hides, depth + 1)] as const;
     });
     const dict = dictOf(withEntries(NO_ENTRIES, pairs), context);
     if (file) fromFiles.add(dict);

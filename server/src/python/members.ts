@@ -7,6 +7,7 @@ import { bindMember } from "./classes.ts";
 import { anyValue, dictItem, dictMethod, sequenceMethod } from "./container-methods.ts";
 import { itemsOf, oneOf, sequenceOf, sliced, someOf } from "./containers.ts";
 import { handOver, mayCall, mayHaveRun } from "./escapes.ts";
+import { loadedLike } from "./loaded-text.ts";
 import { libraryOf, Runtime } from "./runtime.ts";
 import { stringMethod } from "./string-methods.ts";
 import { fresh, labelOf, unknownAttribute, unknownResult, writtenAs } from "./unknowns.ts";
@@ -139,7 +140,7 @@ export function sliceOf(value: Value, bounds: readonly (Value | undefined)[], sp
   const numbers = bounds.map((bound) => (bound?.kind === "int" ? bound.value : undefined));
   const known = bounds.every((bound) => !bound || bound.kind === "int" || bound.kind === "none") && numbers[2] !== 0;
   if (value.kind === "str" && known && !isSymbolic(value.value))
-    return str(sliced(Array.from(value.value), numbers).join(""));
+    return loadedLike(value, str(sliced(Array.from(value.value), numbers).join("")), numbers.join());
   const own = value.kind === "object" ? value.slice?.(bounds, span, context) : undefined;
   if (own) return own;
   if (!isSequence(value))

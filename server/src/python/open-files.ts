@@ -63,12 +63,13 @@ export function contentOf(value: Value | undefined): Str | FileText | undefined 
   return value instanceof FileText || value?.kind === "str" ? value : undefined;
 }
 
-export function withoutSecrets(text: Str, span: Span, context: RunContext, part = ""): Str {
-  const secrets = secretsIn(text.value.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, (part) => "\uFDD0".repeat(part.length)));
+/** `place` is where the text lies, which makes a secret the same value in every job that reads it. */
+export function withoutSecrets(text: Str, place: string, span: Span, context: RunContext): Str {
+  const secrets = secretsIn(text.value);
   if (secrets.length === 0) return text;
   const parts = secrets.flatMap(({ start }, i) => [
     substring(text, secrets[i - 1]?.end ?? 0, start),
-    str(placeholder("secret", fresh("secret", span, context, "plain", `${part}/${start}`).identity)),
+    str(placeholder("secret", `${place}/${start}`)),
   ]);
   return concat([...parts, substring(text, secrets.at(-1)?.end ?? 0, text.value.length)], span, context);
 }
@@ -123,7 +124,7 @@ export function readFile(path: Str, span: Span, context: RunContext): Str | File
     : undefined;
   const content: Str = { kind: "str", value: literalText(text).replace(/^\uFEFF/, " "), pieces };
   const isSql = SQL_FILE.test(file) || (/\.(?:txt|j2|jinja2?)$/.test(file) && SQL_START.test(text));
-  return isSql ? withoutSecrets(content, span, context) : new FileText(file, content);
+  return isSql ? withoutSecrets(content, file, span, context) : new FileText(file, content);
 }
 
 export function openFile(path: Str, mode: Value | undefined, span: Span, context: RunContext): Value {

@@ -1,11 +1,12 @@
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
-import { foldName, isSymbolic } from "../base/symbolic.ts";
+import { foldName, isSymbolic, searchable } from "../base/symbolic.ts";
 import { type Call, keywords, positionalValues } from "./call.ts";
 import { lookUpKey, updatedEntries } from "./container-methods.ts";
 import { entriesOf, itemsOf, listOf, NO_ENTRIES, tupleOf } from "./containers.ts";
+import { loadedLike } from "./loaded-text.ts";
 import { attributeOf, itemOf } from "./members.ts";
-import { concat, formatted, inserted, replaced, searchable, substring, textOf, unknownText } from "./strings.ts";
+import { concat, formatted, inserted, replaced, substring, textOf, unknownText } from "./strings.ts";
 import { bool, type Entries, int, isSequence, NONE, spanInString, type Str, str, type Value } from "./values.ts";
 
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|-]/g, "\\$&");
@@ -25,7 +26,11 @@ export function stringMethod(self: Str, call: Call, context: RunContext): Value 
     case "casefold":
       return { ...self, span: undefined, value: foldName(self.value) };
     case "upper":
-      return replaced(self, /[^\uFDD1]+/g, ([text]) => str(text.toUpperCase()), span, context);
+      return loadedLike(
+        self,
+        replaced(self, /[^\uFDD1]+/g, ([text]) => str(text.toUpperCase()), span, context),
+        name,
+      );
     case "strip":
     case "lstrip":
     case "rstrip":
@@ -41,8 +46,10 @@ export function stringMethod(self: Str, call: Call, context: RunContext): Value 
       return argument === undefined
         ? undefined
         : substring(self, 0, self.value.length - (self.value.endsWith(argument) ? argument.length : 0));
-    default:
-      return isSymbolic(self.value) ? undefined : inspect(self.value, call, argument, context);
+    default: {
+      const result = isSymbolic(self.value) ? undefined : inspect(self.value, call, argument, context);
+      return result && self.loaded ? loadedLike(self, result, `${name}(${argument})`) : result;
+    }
   }
 }
 

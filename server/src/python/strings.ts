@@ -1,8 +1,9 @@
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
-import { isSymbolic, placeholder } from "../base/symbolic.ts";
+import { placeholder, searchable } from "../base/symbolic.ts";
+import { loadedBetween } from "./loaded-text.ts";
 import { fresh } from "./unknowns.ts";
-import { isSequence, isVerbatim, type Str, str, type StringPiece, type Value } from "./values.ts";
+import { isSequence, isVerbatim, type LoadedPart, type Str, str, type StringPiece, type Value } from "./values.ts";
 
 /** Objects that have a text, such as paths. */
 export interface Printable {
@@ -47,12 +48,9 @@ function sequenceText(value: Value, span: Span, context: RunContext): Str | unde
   if (!isSequence(value) || value.kind === "set") return undefined;
   const { values, rest } = value.items.get();
   if (rest || values.some(({ kind }) => kind !== "str" && kind !== "int")) return undefined;
-  const inner = concat(
-    values.flatMap((item, i) => [str(i > 0 ? ", " : ""), formatted(item, "!r", span, context)]),
-    span,
-    context,
-  ).value;
-  return str(value.kind === "list" ? `[${inner}]` : `(${inner}${values.length === 1 ? "," : ""})`);
+  const inner = values.flatMap((item, i) => [str(i > 0 ? ", " : ""), formatted(item, "!r", span, context)]);
+  const [open, close] = value.kind === "list" ? ["[", "]"] : ["(", values.length === 1 ? ",)" : ")"];
+  return concat([str(open), ...inner, str(close)], span, context);
 }
 
 /** The text of a replacement field. `format` is what follows its expression: `!r`, `:02d`. */
@@ -72,12 +70,12 @@ export function formatted(value: Value, format: string, span: Span, context: Run
 }
 
 /** `repr(text)`. Escapes are not spelt out. */
-function quoted({ value }: Str, span: Span, context: RunContext): Str {
-  const known = searchable(value);
+function quoted(text: Str, span: Span, context: RunContext): Str {
+  const known = searchable(text.value);
   const quote = known.includes("'") ? '"' : "'";
   return known.includes(quote) || /[\\\p{Cc}]/u.test(known)
     ? unknownText("…", span, context)
-    : str(quote + value + quote);
+    : concat([str(quote), text, str(quote)], span, context);
 }
 
 /**
@@ -86,7 +84,11 @@ function quoted({ value }: Str, span: Span, context: RunContext): Str {
  */
 export function inserted(text: Str, span: Span | undefined): Str {
   if (!span || (text.pieces && /\s/.test(text.value))) return text;
-  return { kind: "str", value: text.value, pieces: [{ offset: 0, length: text.value.length, span }] };
+  return made(text.value, [{ offset: 0, length: text.value.length, span }], text.loaded);
+}
+
+function made(value: string, pieces: readonly StringPiece[], loaded: Str["loaded"]): Str {
+  return loaded?.length ? { kind: "str", value, pieces, loaded } : { kind: "str", value, pieces };
 }
 
 export function concat(parts: readonly Str[], span: Span, context: RunContext): Str {
@@ -99,14 +101,17 @@ export function concat(parts: readonly Str[], span: Span, context: RunContext): 
     return unknownText("…", span, context);
   let value = "";
   const pieces: StringPiece[] = [];
+  let loaded: LoadedPart[] | undefined;
   for (const part of parts) {
     for (const piece of part.pieces ?? []) {
       if (piece.length > 0 && pieces.length < MOST_PIECES)
         pieces.push({ ...piece, offset: value.length + piece.offset });
     }
+    for (const { start, end, standIn } of part.loaded ?? [])
+      (loaded ??= []).push({ start: value.length + start, end: value.length + end, standIn });
     value += part.value;
   }
-  return { kind: "str", value, pieces };
+  return made(value, pieces, loaded);
 }
 
 /** Text past this many pieces has no position of its own. */
@@ -120,12 +125,7 @@ export function substring(text: Str, start: number, end: number): Str {
     const span = isVerbatim(piece) ? { ...piece.span, start: from + shift, end: to + shift } : piece.span;
     return [{ offset: from - start, length: to - from, span }];
   });
-  return { kind: "str", value: text.value.slice(start, end), pieces };
-}
-
-/** The text with each placeholder blanked out, so that a search never matches inside one. */
-export function searchable(text: string): string {
-  return isSymbolic(text) ? text.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, (hidden) => "\uFDD1".repeat(hidden.length)) : text;
+  return made(text.value.slice(start, end), pieces, text.loaded && loadedBetween(text, start, end));
 }
 
 /** Replaces each match of a global pattern, keeping the positions of the rest. */

@@ -2,6 +2,7 @@
 import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
+import { searchable } from "../base/symbolic.ts";
 import { hasTemplateTags, parseTemplate, type Template, type TemplateNode } from "../syntax/templates.ts";
 import { implicitCall } from "./call.ts";
 import { compare, every, not, some, truthOf } from "./comparisons.ts";
@@ -10,7 +11,7 @@ import { dictOf, itemsOf, listOf, NO_ENTRIES, withEntries } from "./containers.t
 import { attributeOf, callMethod, itemOf } from "./members.ts";
 import { mergeValues } from "./merge.ts";
 import { constantText, defaultText, parameterValue } from "./parameters.ts";
-import { concat, inserted, searchable, substring, textOf } from "./strings.ts";
+import { concat, inserted, substring, textOf } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
 import {
   bool,

@@ -4,6 +4,7 @@ import { display, literalText } from "../base/symbolic.ts";
 import { parseModule } from "../syntax/python/module.ts";
 import type { Call } from "./call.ts";
 import { hashKey } from "./containers.ts";
+import { asData } from "./loaded-text.ts";
 import { writtenName } from "./private-names.ts";
 import { Runtime } from "./runtime.ts";
 import { amended, isSequence, unknown, type Unknown, type Value } from "./values.ts";
@@ -52,7 +53,7 @@ export function unknownResult(callee: Unknown, call: Call, context: RunContext):
 /** As the source might write it. */
 export function labelOf(value: Value): string {
   if (value.kind === "unknown") return value.label;
-  if (value.kind === "str") return `"${display(value.value.slice(0, LONGEST_IDENTITY))}"`;
+  if (value.kind === "str") return `"${display(asData(value).slice(0, LONGEST_IDENTITY))}"`;
   return value.kind === "int" || value.kind === "float" ? String(value.value) : "…";
 }
 
@@ -70,6 +71,7 @@ export function writtenAs({ file, start, end }: Span, context: RunContext): stri
 
 export function identityOf(value: Value): string {
   if (value.kind === "unknown") return value.identity;
+  if (value.kind === "str" && value.loaded) return asData(value);
   // The key of any other object differs from run to run.
   return value.kind === "object" ? (value.hash ?? value.kind) : (hashKey(value) ?? value.kind);
 }

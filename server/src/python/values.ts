@@ -36,6 +36,15 @@ export interface Str {
   readonly pieces?: readonly StringPiece[];
   /** The member of an enumeration of strings that it is. */
   readonly member?: Instance;
+  /** Its parts that a config file gave, in order. */
+  readonly loaded?: readonly LoadedPart[];
+}
+
+/** Any value of a config file may be a secret. It is shown where it names something, and as data it is `standIn`. */
+export interface LoadedPart {
+  readonly start: number;
+  readonly end: number;
+  readonly standIn: Unknown;
 }
 
 /** `length` characters from `offset`. They map one to one onto `span` if it is as long, else to all of it. */

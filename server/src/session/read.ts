@@ -1,5 +1,6 @@
 import { exactly } from "../base/bounds.ts";
 import type { Guess } from "../base/outside.ts";
+import { withoutCredentials } from "../base/secrets.ts";
 import type { Located, Origin } from "../base/span.ts";
 import { display, isSymbolic } from "../base/symbolic.ts";
 import { Frame, type Schema } from "../catalyst/analyzer/frame.ts";
@@ -124,7 +125,7 @@ export function readPaths(
   if (first && format.format === "iceberg" && !first.value.includes("/"))
     return readTable(context, first, origin, reader);
   if (!first || isService(format.format)) {
-    const name = (reader.options.get("dbtable") ?? first)?.value ?? format.format;
+    const name = withoutCredentials((reader.options.get("dbtable") ?? first)?.value ?? format.format);
     const { fields = [], open = true } = reader.schema ?? {};
     const table: Table = { kind: "path", name, ...format, columns: fields, open, layout: FLAT, source: "code" };
     return scan(context, { origin, source: { kind: "elsewhere", name, span: origin.span }, table, below: [] }, reader);
@@ -145,7 +146,7 @@ export function readPaths(
     settings,
     several: paths.length > 1,
   });
-  const source = { kind: "path", name: first.value, span: first.span } as const;
+  const source = { kind: "path", name: withoutCredentials(first.value), span: first.span } as const;
   const guesses = catalog.guessesFor(pathKey(root), found);
   return scan(
     context,

@@ -1,3 +1,4 @@
+import { withoutCredentials } from "../base/secrets.ts";
 import { Threads } from "../base/threads.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
 import { pathKey, tableKey, withUnknownContents } from "../tables/catalog/catalog.ts";
@@ -19,7 +20,11 @@ import { folderNamed, unseenTable } from "./tables.ts";
 
 /** Records a write or a `CREATE TABLE`, and brings the catalog up to date unless Spark would refuse it. */
 export function performWrite(context: Context, asked: WriteRequest, frame?: Frame): void {
-  const request = withRealTarget(context, asked);
+  const request = withRealTarget(context, {
+    ...asked,
+    target: { ...asked.target, name: withoutCredentials(asked.target.name) },
+    properties: asked.properties && switchesOf(asked.properties),
+  });
   const { settings, caches, earlier } = context;
   const { stated, found, ...target } = resolveTarget(context, request, frame);
   const { reads } = context.facts;
@@ -45,6 +50,12 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
   if (write.command) context.query("write", write.command, write.origin);
   if (write.table && stated && !isSkipped(write) && !isRefused(write))
     store(context.service(SessionCatalog), write, write.table, stated, found);
+}
+
+/** Of a table's properties, only the switches and the modes bear on plans. Any other may be a secret. */
+function switchesOf(properties: Readonly<Record<string, string>>): Record<string, string> {
+  const isSwitch = (value: string) => /^(?:true|false|none|hash|range|iceberg|)$/i.test(value);
+  return Object.fromEntries(Object.entries(properties).map(([key, value]) => [key, isSwitch(value) ? value : "…"]));
 }
 
 /** A "table" may be a folder (delta.`path`), and a "path" may be an Iceberg table or no folder at all. */

@@ -47,7 +47,7 @@ export function lowerValue(scope: Scope, value: Value, depth = scope.depth): Exp
         value.except.map(({ parts }) => parts.at(-1) ?? ""),
       );
     case "literal":
-      return lowerLiteral(value.type, value.text);
+      return lowerLiteral(value.type, scope.sql.asData?.(value.text) ?? value.text);
     case "hole":
       return opaque(display(value.text));
     case "opaque":

@@ -14,6 +14,8 @@ export interface SqlText {
   readonly text: string;
   /** The source code that gave these offsets of `text`. */
   span(start: number, end: number): Span;
+  /** The value of one of its string literals, less what may be a secret. */
+  readonly asData?: ((literal: string) => string) | undefined;
 }
 
 /** The further arguments of `spark.sql`. */

@@ -33,6 +33,7 @@ export function withVariables(sql: SqlText, { start, end }: Range, context: Cont
     return start + (offset < last.inText.end ? last.inSource[side] : last.inSource.end + offset - last.inText.end);
   };
   return {
+    ...sql,
     text: text + written.slice(done),
     span: (from, to) => sql.span(source(from, "start"), Math.max(source(from, "start"), source(to, "end"))),
   };

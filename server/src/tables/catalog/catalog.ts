@@ -1,7 +1,8 @@
+import { isSymbolic } from "../../base/symbolic.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
 import { sameType } from "../../catalyst/types.ts";
 import { normalizePath } from "./names.ts";
-import { findNamed, sameLayout, sameNames, type Table } from "./table.ts";
+import { findNamed, sameLayout, sameNames, type Table, type TableColumn } from "./table.ts";
 
 /** Names a table (`table:default.sales`) or a folder (`path:out/sales`) across the workspace. */
 export type TableKey = `table:${string}` | `path:${string}`;
@@ -51,7 +52,16 @@ export function lastingDefinitions(definitions: readonly Definition[]): Definiti
   const superseded = new Set(definitions.map(({ supersedes }) => supersedes));
   return definitions
     .filter(({ table, role }) => role !== "drops" && !superseded.has(table))
-    .map(({ table, role }) => ({ table, role }));
+    .map(({ table, role }) => ({ table: withoutOwnValues(table), role }));
+}
+
+/** A value that one job does not know means nothing to another, and its identity may spell out a secret default. */
+function withoutOwnValues(table: Table): Table {
+  const isOwn = ({ values }: TableColumn) =>
+    values?.oneOf?.some((value) => typeof value === "string" && isSymbolic(value));
+  if (!table.columns.some(isOwn)) return table;
+  const plain = (column: TableColumn) => ({ ...column, values: { ...column.values, oneOf: undefined } });
+  return { ...table, columns: table.columns.map((column) => (isOwn(column) ? plain(column) : column)) };
 }
 
 /**

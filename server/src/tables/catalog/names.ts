@@ -1,4 +1,5 @@
 import { withDefaults } from "../../base/parameters.ts";
+import { withoutCredentials } from "../../base/secrets.ts";
 import { foldName, placeholderLength } from "../../base/symbolic.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
 
@@ -24,7 +25,7 @@ const ROOT = /^(?:[a-z][a-z0-9+.-]+:(?:\/\/[^/]*)?\/?|[a-z]:\/|\/)/i;
 
 /** The one spelling of a path: forward slashes, no `.`, `..`, `file:` or trailing slash, and one scheme for a store. */
 export function normalizePath(path: string): string {
-  const plain = withDefaults(path)
+  const plain = withoutCredentials(withDefaults(path))
     .replaceAll("\\", "/")
     .replace(/^[a-z][a-z0-9+.-]+:(?=\/)/i, (scheme) => scheme.toLowerCase())
     .replace(/^([a-z][a-z0-9+.-]+:)\/{3,}/, "$1/")
