@@ -3,7 +3,7 @@
 import { remember } from "../base/collections.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Work } from "../base/work.ts";
-import { keysOf, type TableKey, wildcardKeysOf } from "../tables/catalog/catalog.ts";
+import { keysOf, type TableKey } from "../tables/catalog/catalog.ts";
 import { History } from "./history.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Memos } from "./memos.ts";
@@ -41,7 +41,7 @@ export function* runInRounds(inputs: Inputs, memos: Memos<Round>, observe: RunOb
     const isWanted = (key: TableKey): boolean => before.some(({ lookups }) => lookups.has(key));
     const database = new Database<Round>({ inputs, catalog, ownKeys, isWanted }, memos);
     const changed = new Set<string>();
-    const last = round < LIMITS.catalogRounds ? feedingNoOne(runs, ownKeys) : new Set<string>();
+    const last = round < LIMITS.catalogRounds ? feedingNoOne(runs, ownKeys, catalog) : new Set<string>();
     const firstOfLast = files.length - last.size;
     for (const [i, file] of [...files.filter((each) => !last.has(each)), ...last].entries()) {
       if (i === firstOfLast && changed.size > 0) break;
@@ -66,12 +66,18 @@ export function* runInRounds(inputs: Inputs, memos: Memos<Round>, observe: RunOb
 }
 
 /** The jobs whose tables no job looks for. They need not run again until the others have settled. */
-function feedingNoOne(runs: ReadonlyMap<string, Run>, ownKeys: Round["ownKeys"]): Set<string> {
+function feedingNoOne(
+  runs: ReadonlyMap<string, Run>,
+  ownKeys: Round["ownKeys"],
+  catalog: WorkspaceCatalog,
+): Set<string> {
   const seekers = new Map<TableKey, Run[]>();
-  for (const run of runs.values()) for (const key of run.lookups) remember(seekers, key, () => []).push(run);
+  for (const run of runs.values())
+    for (const key of [...run.lookups].flatMap((asked) => catalog.keysAnswering(asked)))
+      remember(seekers, key, () => []).push(run);
   const feeds = (run: Run): boolean =>
     run.outline.definitions.some(({ table }) =>
-      [...keysOf(table), ...wildcardKeysOf(table)].some((key) => seekers.get(key)?.some((other) => other !== run)),
+      keysOf(table).some((key) => seekers.get(key)?.some((other) => other !== run)),
     );
   return new Set([...runs.values()].filter((run) => !ownKeys.has(run.file) && !feeds(run)).map(({ file }) => file));
 }

@@ -1,15 +1,15 @@
 import { remember } from "../base/collections.ts";
 import { spanKey } from "../base/span.ts";
 import {
+  agreedTable,
   type Definition,
   keysOf,
   mergeDefinitions,
   type TableKey,
-  tableKey,
-  wildcardKeysOf,
   withUnknownContents,
 } from "../tables/catalog/catalog.ts";
-import type { Table } from "../tables/catalog/table.ts";
+import { Namesakes, soughtBy } from "../tables/catalog/namesakes.ts";
+import { findNamed, type Table } from "../tables/catalog/table.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Inputs } from "./inputs.ts";
 
@@ -34,8 +34,8 @@ export function sameTable(a: Table | undefined, b: Table | undefined): boolean {
 export class WorkspaceCatalog {
   readonly #declared = new Map<TableKey, Table>();
   readonly #entries = new Map<TableKey, Entry[]>();
-  /** For a key with wildcards, the keys of the production tables that fit it. */
-  readonly #namesakes = new Map<TableKey, Set<TableKey>>();
+  readonly #namesakes: Namesakes;
+  readonly #answering = new Map<TableKey, TableKey[]>();
   readonly #shared = new Map<TableKey, Table | undefined>();
 
   constructor(
@@ -44,6 +44,7 @@ export class WorkspaceCatalog {
     /** Tables that feed on themselves, so that their size never settles. It is left unknown. */
     private readonly unsettled: ReadonlySet<TableKey> = new Set(),
   ) {
+    this.#namesakes = new Namesakes(inputs.config.root);
     for (const table of inputs.config.tables) {
       const [own] = keysOf(table);
       const earlier = own && this.#declared.get(own);
@@ -63,17 +64,14 @@ export class WorkspaceCatalog {
         const { origin, definedBy } = definition.table;
         if (origin?.span.file === file && definedBy !== `${file}:` && called.has(spanKey(origin.span))) continue;
         for (const key of keysOf(definition.table)) remember(this.#entries, key, () => []).push({ file, definition });
-        if (definition.role === "fills" || !inputs.isProduction(file)) continue;
-        for (const key of wildcardKeysOf(definition.table))
-          remember(this.#namesakes, key, () => new Set<TableKey>()).add(tableKey(definition.table.name));
+        if (definition.role !== "fills" && inputs.isProduction(file)) this.#namesakes.add(definition.table, file);
       }
     }
   }
 
   /** The table as `file` sees it, with or without what that file itself defines. */
   lookup(key: TableKey, file: string, seesOwn: boolean): Table | undefined {
-    const [only, other] = this.#namesakes.get(key) ?? [];
-    if (only) return other ? undefined : this.lookup(only, file, seesOwn);
+    if (key.startsWith("like:")) return remember(this.#shared, key, () => this.#namesake(key));
     const entries = this.#entries.get(key) ?? [];
     const own = entries.filter((entry) => entry.file === file);
     const isApart = own.length > 0 && !this.inputs.isProduction(file);
@@ -93,6 +91,21 @@ export class WorkspaceCatalog {
     return remember(this.#shared, key, () =>
       this.#merge(key, this.#entries.get(key)?.filter(({ file }) => this.inputs.isProduction(file)) ?? []),
     );
+  }
+
+  /** The keys of the tables from which a lookup is answered. */
+  keysAnswering(key: TableKey): readonly TableKey[] {
+    const sought = soughtBy(key);
+    return sought ? remember(this.#answering, key, () => this.#namesakes.find(sought)) : [key];
+  }
+
+  #namesake(key: TableKey): Table | undefined {
+    const [first, ...others] = this.keysAnswering(key).flatMap((each) => this.production(each) ?? []);
+    const table = first && others.reduce(agreedTable, first);
+    if (!table || table.definedBy !== soughtBy(key)?.run) return table;
+    // A job finds its own table as its last run left it. The columns and the size would feed on themselves.
+    const columns = table.columns.filter(({ name }) => findNamed(table.layout?.partitionColumns ?? [], name));
+    return withUnknownContents({ ...table, columns, open: true });
   }
 
   #merge(key: TableKey, entries: readonly Entry[]): Table | undefined {

@@ -105,7 +105,7 @@ function tableNamed(call: Call, position: number, databases: string[], keyword: 
 /** Glue reads with code of its own, so the plan starts after the read, with the columns that are known. */
 function read(name: string, call: Call, context: Context): Frame {
   const table = name.endsWith("catalog") ? tableNamed(call, 0, ["database", "name_space"], "table_name") : undefined;
-  let source = table && readTable(context, table, call.origin);
+  let source = table && readTable(context, table, call.origin, { ...PLAIN_READER, isCrawled: true });
   if (name.endsWith("options") && textArgument(call, 0, "connection_type") === "s3") {
     const paths = connectionOptions(call, argument(call, 1, "connection_options"), context).options.get("paths");
     const reader = { ...PLAIN_READER, format: formatAt(call, 2)?.value };

@@ -1,44 +1,45 @@
-// On Databricks and Fabric, and in a pipeline, the current catalog and schema are chosen outside the code. So one job
-// may spell out the part of a table's name that another leaves to the platform.
+// A read of a name that nothing defines may be of a table that another job spells differently.
 import { type Guess, Outside } from "../base/outside.ts";
-import { display, isSymbolic } from "../base/symbolic.ts";
+import { display } from "../base/symbolic.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
-import { tableKey } from "../tables/catalog/catalog.ts";
+import type { TableKey } from "../tables/catalog/catalog.ts";
 import { DEFAULT_NAMESPACE } from "../tables/catalog/names.ts";
-import type { Table } from "../tables/catalog/table.ts";
+import { namesakeKey, type Sought } from "../tables/catalog/namesakes.ts";
+import { shortName, type Table } from "../tables/catalog/table.ts";
 import type { Context } from "./context.ts";
 import { Pipeline } from "./pipeline.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 
-/** The one table that a name which nothing defines may be another spelling of. */
-export function namesakeOf(
-  context: Context,
-  name: string,
-  qualified: string,
-): { found: Table; guesses: Guess[] } | undefined {
-  const outside = context.service(Outside);
-  const catalog = context.service(SessionCatalog);
-  const parts = nameParts(qualified);
-  const last = parts.at(-1) ?? "";
-  const key = tableKey(qualified);
-  const isAbsent = catalog.isMissing(key) || catalog.find(key).certain;
-  if (!outside.trusts("spelling") || isSymbolic(last) || isAbsent) return undefined;
+/** The table that a read finds, and what that takes for true. */
+export interface Link {
+  readonly found: Table | undefined;
+  readonly guesses: readonly Guess[];
+}
+
+/** On Databricks and Fabric, and in a pipeline, the current catalog and schema are chosen outside the code. */
+export function isLeftToPlatform(context: Context, name: string): boolean {
   const isOpen =
-    context.service(Pipeline).isActive ||
-    context.host.settings.entry("spark.sql.sources.default")?.value === "delta" ||
-    parts[0] === "hive_metastore";
-  if (!isOpen) return undefined;
-  // Code often tries one spelling, and turns to the other when that fails.
-  const find = (other: string) =>
-    catalog.isMissing(tableKey(other)) ? context.lookup(tableKey(other)) : catalog.find(tableKey(other)).table;
-  const isBare = nameParts(name).length === 1 && catalog.namespace === DEFAULT_NAMESPACE;
-  const inDatabase = parts.slice(-2).join(".");
-  const spelt = isBare ? find(`*.${last}`) : find(parts.length > 2 ? inDatabase : `*.${inDatabase}`);
-  const published = spelt ?? find(`default.${last}`);
-  const found = spelt ?? (published?.inPipeline ? published : undefined);
-  if (!found) return undefined;
-  const other = found === spelt ? `\`${display(found.name)}\`` : `the pipeline's \`${last}\``;
-  const guess: Guess = { kind: "spelling", text: `\`${display(name)}\` is ${other}` };
+    context.service(Pipeline).isActive || context.host.settings.entry("spark.sql.sources.default")?.value === "delta";
+  return isOpen && nameParts(name).length === 1 && context.service(SessionCatalog).namespace === DEFAULT_NAMESPACE;
+}
+
+/** `found` is what lies at the read's own key. */
+export function linkOf(context: Context, key: TableKey, found: Table | undefined, read: Omit<Sought, "run">): Link {
+  const [outside, catalog] = [context.service(Outside), context.service(SessionCatalog)];
+  const isSettled = found || !outside.trusts("spelling") || catalog.isMissing(key) || catalog.find(key).certain;
+  if (isSettled) return { found, guesses: catalog.guessesFor(key, found) };
+  const namesake = context.lookup(namesakeKey({ ...read, run: catalog.runName }));
+  if (!namesake) return { found, guesses: [] };
+  const name = `\`${display(shortName(read))}\``;
+  const guess: Guess = { kind: "spelling", text: `${name} is ${described(namesake, read, catalog.runName)}` };
   outside.guess(guess);
-  return { found, guesses: [guess, ...(found.guesses ?? [])] };
+  return { found: namesake, guesses: [guess, ...catalog.guessesFor(key, namesake)] };
+}
+
+function described(table: Table, read: Omit<Sought, "run">, run: string): string {
+  const name = display(shortName(table));
+  if (table.definedBy === run) return "as this job's last run left it";
+  if (table.inPipeline) return `the pipeline's \`${name}\``;
+  if (table.kind === "path" && read.kind === "table") return `a table over \`${name}\``;
+  return name === display(shortName(read)) ? "the same in the job that writes it" : `\`${name}\``;
 }

@@ -17,7 +17,7 @@ import { layoutColumnsOf } from "../tables/writes/layout-faults.ts";
 import type { Context } from "./context.ts";
 import { needs } from "./guards.ts";
 import { jdbcScan } from "./jdbc.ts";
-import { namesakeOf } from "./namesakes.ts";
+import { isLeftToPlatform, linkOf } from "./namesakes.ts";
 import { Pipeline } from "./pipeline.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { folderNamed, unseenTable } from "./tables.ts";
@@ -29,6 +29,8 @@ export interface ReaderState extends Pick<Read, "streaming" | "options" | "calls
   readonly schema?: Schema;
   /** There may be more options than `options`, as after `**unknown`. */
   readonly openOptions?: boolean;
+  /** It reads Glue's catalog, where a crawler makes a table of each folder. */
+  readonly isCrawled?: boolean;
 }
 
 const NO_OPTIONS: Options = new Map();
@@ -105,12 +107,12 @@ export function readTable(context: Context, given: Located<string>, origin: Orig
   needs(context, key);
   noteInput(context, key, () => catalog.find(key).table === found);
   const source = { kind: "table", name: name.value, span: name.span } as const;
-  const link = found ? { found, guesses: catalog.guessesFor(key, found) } : namesakeOf(context, name.value, qualified);
-  return scan(
-    context,
-    { origin, source, ...link, table: link?.found ?? unseenTable(context, qualified), below: [] },
-    reader,
-  );
+  const isBare = isLeftToPlatform(context, name.value);
+  const link = linkOf(context, key, found, { kind: "table", name: qualified, isBare, isCrawled: reader.isCrawled });
+  // A namesake keeps the read's name, by which this job writes it.
+  const table =
+    found ?? (link.found ? { ...link.found, kind: "table", name: qualified } : unseenTable(context, qualified));
+  return scan(context, { origin, source, ...link, table, below: [] }, reader);
 }
 
 export function readPaths(
@@ -136,7 +138,8 @@ export function readPaths(
   const path = catalog.folder(first.value);
   const exact = catalog.inFolder(path);
   const { root, below } = exact ? { root: path, below: [] } : splitDataset(path);
-  const found = exact ?? (below.length > 0 ? catalog.inFolder(root) : undefined);
+  const own = exact ?? (below.length > 0 ? catalog.inFolder(root) : undefined);
+  const { found, guesses } = linkOf(context, pathKey(root), own, { kind: "path", name: root, format: format.format });
   needs(context, pathKey(root));
   const seen = readByPath(found, {
     ...format,
@@ -147,7 +150,6 @@ export function readPaths(
     several: paths.length > 1,
   });
   const source = { kind: "path", name: withoutCredentials(first.value), span: first.span } as const;
-  const guesses = catalog.guessesFor(pathKey(root), found);
   return scan(
     context,
     { origin, source, found, guesses, table: withSchema(seen, reader, first.value), below },

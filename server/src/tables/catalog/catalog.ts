@@ -1,11 +1,10 @@
 import { isSymbolic } from "../../base/symbolic.ts";
-import { nameParts } from "../../catalyst/expressions/build.ts";
 import { sameType } from "../../catalyst/types.ts";
 import { normalizePath } from "./names.ts";
 import { findNamed, sameLayout, sameNames, type Table, type TableColumn } from "./table.ts";
 
-/** Names a table (`table:default.sales`) or a folder (`path:out/sales`) across the workspace. */
-export type TableKey = `table:${string}` | `path:${string}`;
+/** Names a table (`table:default.sales`) or a folder (`path:out/sales`) across the workspace. `like:` asks for a namesake. */
+export type TableKey = `${"table" | "path" | "like"}:${string}`;
 
 export function tableKey(qualifiedName: string): TableKey {
   return `table:${qualifiedName}`;
@@ -19,15 +18,6 @@ export function pathKey(path: string): TableKey {
 export function keysOf(table: Table): TableKey[] {
   if (table.kind === "path") return [pathKey(table.name)];
   return table.location === undefined ? [tableKey(table.name)] : [tableKey(table.name), pathKey(table.location)];
-}
-
-/** The keys by which a read finds a table whose catalog, or catalog and database, it leaves to the platform. */
-export function wildcardKeysOf({ kind, name }: Table): TableKey[] {
-  const parts = kind === "table" ? nameParts(name) : [];
-  const [bare, inDatabase] = [1, 2].map((count) => tableKey(`*.${parts.slice(-count).join(".")}`));
-  return [parts.length > 1 ? bare : undefined, parts.length > 2 ? inDatabase : undefined].filter(
-    (key) => key !== undefined,
-  );
 }
 
 /** What the rest of the workspace says about a key. A file's own earlier write wins over it. */
