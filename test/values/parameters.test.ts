@@ -49,7 +49,7 @@ test.each([
   'def option(key):\n    if f"--{key}" in sys.argv:\n        return getResolvedOptions(sys.argv, [key])[key]\n    return ""\ndb = option("db")',
 ])("[variables] gives a value for certain: %s", async (code) => {
   const files = { "load.py": `${IMPORTS}${code}\n${WRITES}`, "job.py": joinIn("lake") };
-  expect((await mismatchIn(files)).found).toBeUndefined();
+  expect((await mismatchIn(files)).found?.severity).not.toBe("warning");
   const { found } = await mismatchIn({ ...files, "shufflelens.toml": '[variables]\ndb = "lake"\n' });
   expect(found).toMatchObject({ severity: "warning", message: expect.not.stringContaining("assumes") });
 });

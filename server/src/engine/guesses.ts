@@ -1,5 +1,6 @@
 // A run finds tables by guesses: that a parameter has its default, or that names spelt alike mean one table. To tell
 // which findings rest on one, the job is checked again without it.
+import { groupBy } from "../base/collections.ts";
 import type { Guess } from "../base/outside.ts";
 import { spanKey } from "../base/span.ts";
 import type { Work } from "../base/work.ts";
@@ -17,10 +18,9 @@ const GRADES: readonly (readonly [Guess["kind"], Severity])[] = [
 
 const severityOf = ({ severity, rule }: Found): Severity => severity ?? rule.severity;
 const isAlarm = (finding: Found): boolean => ["error", "warning"].includes(severityOf(finding));
-const keyOf = (finding: Found): string =>
-  [finding.rule.name, severityOf(finding), ...[finding.span, ...(finding.calls ?? [])].map(spanKey)].join();
+const placeOf = ({ rule, span, calls = [] }: Found): string => [rule.name, ...[span, ...calls].map(spanKey)].join();
 
-/** An error or a warning that needs a guess says so, is never an error, and has no fix. */
+/** An error or a warning that needs a guess says so, is never an error, and has no fix. One that a guess only makes graver stays as it was. */
 export function* withGuessesTold<T extends Found>(
   findings: readonly T[],
   guesses: readonly Guess[],
@@ -29,15 +29,22 @@ export function* withGuessesTold<T extends Found>(
   const told = new Map<T, T>();
   for (const [grade, [kind, severity]] of GRADES.entries()) {
     const texts = guesses.filter((guess) => guess.kind === kind).map(({ text }) => text);
-    const alarms = texts.length > 0 ? findings.filter((finding) => isAlarm(finding) && !told.has(finding)) : [];
+    const alarms =
+      texts.length > 0 ? findings.filter((finding) => isAlarm(finding) && isAlarm(told.get(finding) ?? finding)) : [];
     if (alarms.length === 0) continue;
     const kinds = GRADES.slice(0, grade + 1).map(([each]) => each);
-    const proven = new Set((yield* checkWithout(kinds, [...new Set(alarms.map(({ rule }) => rule))])).map(keyOf));
+    const proven = groupBy(yield* checkWithout(kinds, [...new Set(alarms.map(({ rule }) => rule))]), placeOf);
     const condition =
       texts.slice(0, GUESSES_NAMED).join(", and ") + (texts.length > GUESSES_NAMED ? ", and so on" : "");
-    for (const finding of alarms.filter((alarm) => !proven.has(keyOf(alarm)))) {
-      const message = `${finding.message} This assumes that ${condition}.`;
-      told.set(finding, { ...finding, message, severity, fixesFrom: undefined });
+    for (const finding of alarms) {
+      const alike = proven.get(placeOf(finding)) ?? [];
+      if (alike.some((other) => severityOf(other) === severityOf(finding))) continue;
+      const milder = alike.find(isAlarm);
+      const assumed = { message: `${finding.message} This assumes that ${condition}.`, severity, fixesFrom: undefined };
+      told.set(finding, {
+        ...finding,
+        ...(milder ? { message: milder.message, severity: severityOf(milder) } : assumed),
+      });
     }
   }
   return findings.map((finding) => told.get(finding) ?? finding);

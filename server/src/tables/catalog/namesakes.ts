@@ -124,7 +124,9 @@ function bestOf(names: readonly Name[], spelling: Spelling, whole: Spelling): Ta
     const hinted = (words: readonly string[]) => new Set(words.filter((word) => hints.has(word))).size;
     const isAlike = Number(shown(name.spelling) === shown(spelling));
     const rank = [hinted(tellingWords(name.spelling)), Math.sign(hinted(knownWords(name.file))), isAlike];
-    return shared && isNamedIn(spelling, name.spelling) ? { name, score: rank.reduce((score, next) => score * 100 + next, shared) } : [];
+    return shared && isNamedIn(spelling, name.spelling)
+      ? { name, score: rank.reduce((score, next) => score * 100 + next, shared) }
+      : [];
   });
   const top = Math.max(...scored.map(({ score }) => score));
   const best = scored.flatMap(({ name, score }) => (score === top ? name : []));
