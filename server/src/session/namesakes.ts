@@ -28,10 +28,11 @@ export function linkOf(context: Context, key: TableKey, found: Table | undefined
   const [outside, catalog] = [context.service(Outside), context.service(SessionCatalog)];
   const isSettled = found || !outside.trusts("spelling") || catalog.isMissing(key) || catalog.find(key).certain;
   if (isSettled) return { found, guesses: catalog.guessesFor(key, found) };
-  const namesake = context.lookup(namesakeKey({ ...read, run: catalog.runName }));
+  const run = `${context.facts.file}:${context.entryPoint?.start ?? ""}`;
+  const namesake = context.lookup(namesakeKey({ ...read, run }));
   if (!namesake) return { found, guesses: [] };
   const name = `\`${display(shortName(read))}\``;
-  const guess: Guess = { kind: "spelling", text: `${name} is ${described(namesake, read, catalog.runName)}` };
+  const guess: Guess = { kind: "spelling", text: `${name} is ${described(namesake, read, run)}` };
   outside.guess(guess);
   return { found: namesake, guesses: [guess, ...catalog.guessesFor(key, namesake)] };
 }

@@ -161,7 +161,7 @@ export class SessionCatalog {
 
   #fromWorkspace(key: TableKey): Entry {
     const table = this.context.lookup(key);
-    if (!table || table.definedBy === this.runName) return NOTHING;
+    if (!table || table.definedBy === this.#runName) return NOTHING;
     const isOthers = table.definedBy?.startsWith(`${this.context.facts.file}:`) !== true;
     if (isOthers && UNNAMED.test(key)) return NOTHING;
     const outside = this.context.service(Outside);
@@ -205,7 +205,7 @@ export class SessionCatalog {
     const previous = keys[0] && this.#entries.get(keys[0])?.told;
     const continues = previous?.role === "creates" && role !== "drops";
     const told = {
-      table: { ...(continues ? table : stated), definedBy: this.runName, ...this.#naming(keys) },
+      table: { ...(continues ? table : stated), definedBy: this.#runName, ...this.#naming(keys) },
       role: continues ? previous.role : role,
       queriesBefore: context.facts.queries.length,
       supersedes:
@@ -263,8 +263,7 @@ export class SessionCatalog {
     return normalizePath(this.context.settings.entry("spark.sql.warehouse.dir")?.value ?? "spark-warehouse");
   }
 
-  /** As in `definedBy`. */
-  get runName(): string {
+  get #runName(): string {
     return `${this.context.facts.file}:${this.context.entryPoint?.start ?? ""}`;
   }
 }
