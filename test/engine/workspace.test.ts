@@ -57,13 +57,24 @@ describe("tables across files", () => {
   });
 
   test("a size is carried through a row of jobs", async () => {
-    const copy = (n) => [`copy${9 - n}.py`, `spark.table("t${n}").write.saveAsTable("t${n + 1}")\n`];
+    const copy = (n) => [`copy${99 - n}.py`, `spark.table("t${n}").write.saveAsTable("t${n + 1}")\n`];
     const { plans } = await check({
       "source.py": 'spark.range(10).write.saveAsTable("t0")\n',
-      ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6, 7].map(copy)),
-      "job.py": 'spark.table("big").join(spark.table("t8"), "id").explain()\n',
+      ...Object.fromEntries(Array.from({ length: 30 }, (_, n) => copy(n))),
+      "job.py": 'spark.table("big").join(spark.table("t30"), "id").explain()\n',
     });
     expect(plans("explain")[0].text).toContain("BroadcastHashJoin");
+  });
+
+  test("an edit runs a job once, however many jobs stand before it", async () => {
+    const copy = 'spark.table("riders").write.bucketBy(4, "rider_id").saveAsTable("copied")\n';
+    const job = JOIN.replace("riders", "copied");
+    const { workspace } = await fixture({ ...MATCH, "copy.py": copy, "job.py": job });
+    expect(rulesIn(workspace)).toEqual(["bucket-count-mismatch"]);
+    const spy = vi.spyOn(interpreter, "running");
+    workspace.setFile(JOB, `\n${job}`);
+    expect(rulesIn(workspace)).toEqual(["bucket-count-mismatch"]);
+    expect(spy.mock.calls.map(([{ file }]) => file)).toEqual([JOB]);
   });
 
   test("tables that feed on each other settle", async () => {

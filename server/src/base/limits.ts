@@ -48,7 +48,9 @@ export const LIMITS = {
   parquetFooterBytes: 16_000_000,
   /** Directory entries listed for one dataset. */
   datasetEntries: 10_000,
-  /** Jobs in a row, each reading what the last one wrote, that schemas and sizes are carried through. */
+  /** Jobs in a row, each reading what the last one wrote, that run in order. Those beyond are run as a cycle is. */
+  jobChain: 100,
+  /** Rounds in which a cycle of jobs may settle. Each carries schemas and sizes one job further. */
   catalogRounds: 12,
 } as const;
 

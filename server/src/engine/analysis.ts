@@ -16,12 +16,12 @@ import {
   summariesQuery,
 } from "./checks.ts";
 import type { Document } from "./document.ts";
+import { type Index, Indexer } from "./indexer.ts";
 import type { Inputs } from "./inputs.ts";
 import { Memos } from "./memos.ts";
 import { faultMessage } from "./problems.ts";
 import type { Database } from "./queries.ts";
 import { INPUTS, type Round } from "./reads.ts";
-import { type Index, runInRounds } from "./rounds.ts";
 import { type Run, runQuery } from "./run.ts";
 import { limitProblem, type SpanProblem } from "./skipped.ts";
 import { isSuppressed } from "./suppression.ts";
@@ -43,7 +43,7 @@ export function emptyMemos(): Memos<Round> {
 /** One version of the workspace. Every answer is final: it does whatever work is still missing. */
 export class Analysis {
   readonly memos: Memos<Round>;
-  readonly indexing = shared(() => runInRounds(this.inputs, this.memos, (...found) => this.#observe(...found)));
+  readonly indexing = shared(() => new Indexer(this.inputs, this.memos, (...found) => this.#observe(...found)).index());
   readonly #checkingAcrossJobs = shared(() => this.#checkAcrossJobs());
   readonly #reports = new Map<string, Report[]>();
   readonly #faults = new Map<string, SpanProblem>();

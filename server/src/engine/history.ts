@@ -1,6 +1,6 @@
 import { remember } from "../base/collections.ts";
 import { type Definition, keysOf, type TableKey } from "../tables/catalog/catalog.ts";
-import { type DefinitionsByFile, sameTable } from "./workspace-catalog.ts";
+import { sameTable } from "./workspace-catalog.ts";
 
 /** A size may be refined as the sizes of its inputs become known. Past this many values, it is taken to grow for ever. */
 const SIZE_CHANGES = 3;
@@ -10,7 +10,6 @@ export class History {
   readonly #told = new Map<string, (readonly Definition[])[]>();
   readonly #frozen = new Map<string, readonly Definition[]>();
   readonly #sizes = new Map<string, Set<string>>();
-  readonly #unsettled = new Set<TableKey>();
 
   /**
    * Two jobs that create a table if it is missing each leave it to the other, and then both create it again. Once a
@@ -18,27 +17,23 @@ export class History {
    */
   standing(file: string, definitions: readonly Definition[]): readonly Definition[] {
     const told = remember(this.#told, file, () => []);
-    if (this.#frozen.has(file) || isSame(told.at(-1), definitions)) return this.#frozen.get(file) ?? definitions;
-    if (told.some((earlier) => isSame(earlier, definitions))) this.#frozen.set(file, definitions);
+    if (this.#frozen.has(file) || sameDefinitions(told.at(-1), definitions))
+      return this.#frozen.get(file) ?? definitions;
+    if (told.some((earlier) => sameDefinitions(earlier, definitions))) this.#frozen.set(file, definitions);
     told.push(definitions);
     return definitions;
   }
 
   /** The tables that feed on themselves, told by the new size that each round gives them. */
-  unsettledAfter(definitions: DefinitionsByFile): ReadonlySet<TableKey> {
-    for (const [file, list] of definitions) {
-      for (const [index, { table }] of list.entries()) {
-        if (!table.size) continue;
-        const sizes = remember(this.#sizes, `${file}:${index}`, () => new Set<string>());
-        if (sizes.add(JSON.stringify(table.size)).size > SIZE_CHANGES)
-          for (const key of keysOf(table)) this.#unsettled.add(key);
-      }
-    }
-    return new Set(this.#unsettled);
+  growing(file: string, definitions: readonly Definition[]): TableKey[] {
+    return definitions.flatMap(({ table }, index) => {
+      const sizes = table.size && remember(this.#sizes, `${file}:${index}`, () => new Set<string>());
+      return sizes && sizes.add(JSON.stringify(table.size)).size > SIZE_CHANGES ? keysOf(table) : [];
+    });
   }
 }
 
-function isSame(a: readonly Definition[] | undefined, b: readonly Definition[]): boolean {
+export function sameDefinitions(a: readonly Definition[] | undefined, b: readonly Definition[]): boolean {
   return (
     a?.length === b.length &&
     a.every(({ role, table }, index) => role === b[index]?.role && sameTable(table, b[index].table))

@@ -53,7 +53,7 @@ export class Memos<S> {
 
   /** Takes what `save` gave. */
   load(memos: readonly Memo[]): void {
-    for (const memo of memos) this.#putFirst(memo);
+    for (const memo of memos.toReversed()) this.#putFirst(memo);
   }
 
   /** As plain data: for each key the results in use, or all if it was not asked for. Nothing if none is new. */

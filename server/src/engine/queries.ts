@@ -35,6 +35,10 @@ class ByQuery<T> {
   of(query: string): Map<string, T> {
     return remember(this.#items, query, () => new Map<string, T>());
   }
+
+  share(query: string, owner: ByQuery<T>): void {
+    this.#items.set(query, owner.of(query));
+  }
 }
 
 /** Records the reads of one computation. Once that has ended, it gives the same answers again, and no others. */
@@ -85,6 +89,14 @@ export class Database<S> {
     readonly state: S,
     readonly memos: Memos<S>,
   ) {}
+
+  /** That of a state in which only the `differing` inputs may have other answers. */
+  in(state: S, differing: readonly Input<S, unknown>[]): Database<S> {
+    const other = new Database(state, this.memos);
+    for (const [name, query] of this.memos.queries)
+      if (!differing.some((input) => input === query)) other.#inputs.share(name, this.#inputs);
+    return other;
+  }
 
   *get<V>(query: Derived<S, V>, key: string): Work<V> {
     return (yield* this.derived(query, key)).value;

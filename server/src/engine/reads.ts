@@ -10,7 +10,7 @@ import type { Inputs, StartingSettings } from "./inputs.ts";
 import type { Input } from "./queries.ts";
 import { tableFingerprint, type WorkspaceCatalog } from "./workspace-catalog.ts";
 
-/** The workspace in one round: its files, and what the round before found. */
+/** The workspace at one point of indexing: its files, and the tables that the jobs have defined so far. */
 export interface Round {
   readonly inputs: Inputs;
   readonly catalog: WorkspaceCatalog;
@@ -122,6 +122,9 @@ export const isTableNameTaken: Input<Round, boolean> = {
   },
   fingerprint: String,
 };
+
+/** Those whose answers change as jobs run. */
+export const OF_TABLES: readonly Input<Round, unknown>[] = [table, isTableNameTaken];
 
 /** A saved result names its reads. */
 export const INPUTS: readonly Input<Round, unknown>[] = [

@@ -6,8 +6,9 @@ import type { LogicalPlan } from "../catalyst/trees/logical.ts";
 import type { Plannable } from "../inspect/inspection.ts";
 import { jobName, tableId } from "../inspect/measurements.ts";
 import { emptyFacts, type Facts } from "../session/facts.ts";
-import { type Definition, lastingDefinitions, type TableKey } from "../tables/catalog/catalog.ts";
+import { type Definition, keysOf, lastingDefinitions, type TableKey } from "../tables/catalog/catalog.ts";
 import { running } from "./interpret.ts";
+import type { Memos, Read } from "./memos.ts";
 import { ownKeysNeeded } from "./own-tables.ts";
 import type { Derived, Reader } from "./queries.ts";
 import * as reads from "./reads.ts";
@@ -16,6 +17,8 @@ import { problemOfSkipped, type SpanProblem } from "./skipped.ts";
 /** What the workspace needs of a run without its facts. Plain data. */
 interface Outline {
   readonly definitions: readonly Definition[];
+  /** The keys that it writes or tries to, whatever comes of that. */
+  readonly targets: readonly TableKey[];
   /** The keys that it defines and also looks for where its own write is not in sight, as in another function. */
   readonly needsOwn: readonly TableKey[];
   /** The files in which it made a step, a query, a read, a write or a note, or a call that led to one. */
@@ -23,6 +26,20 @@ interface Outline {
   readonly problems: readonly SpanProblem[];
   /** It found nothing for a rule to look at. */
   readonly isEmpty: boolean;
+}
+
+/** What places a job among the others. */
+export type Sketch = Pick<Run, "outline" | "lookups">;
+
+/** That of a file's last run, which may be out of date. */
+export function lastSketch(memos: Memos<reads.Round>, file: string): Sketch | undefined {
+  const [memo] = memos.of(runQuery.name, file);
+  if (!memo || memo.answer) return memo?.answer?.value as Run | undefined;
+  return { outline: memo.saved as Outline, lookups: lookupsAmong(memo.reads) };
+}
+
+function lookupsAmong(asked: readonly Read[]): Set<TableKey> {
+  return new Set(asked.flatMap(({ query, key }) => (query === reads.table.name ? reads.fileAndTable(key)[1] : [])));
 }
 
 /** One run of one file. It is the same object in every version of the workspace that gives it the same answers. */
@@ -41,9 +58,12 @@ export class Run {
     facts?: Facts,
   ) {
     this.#reader = reader;
-    const asked = ({ name }: { name: string }) => reader.answers.filter(({ query }) => query === name);
-    this.files = [file, ...asked(reads.importable).flatMap(({ key, value }) => (value ? key : []))];
-    this.lookups = new Set(asked(reads.table).map(({ key }) => reads.fileAndTable(key)[1]));
+    const { answers } = reader;
+    this.files = [
+      file,
+      ...answers.flatMap(({ query, key, value }) => (query === reads.importable.name && value ? key : [])),
+    ];
+    this.lookups = lookupsAmong(answers);
     if (facts) this.#hold(facts);
   }
 
@@ -164,6 +184,7 @@ function outlineOf(facts: Facts): Outline {
   ];
   return {
     definitions,
+    targets: [...new Set([...facts.definitions, ...facts.writes].flatMap(({ table }) => (table ? keysOf(table) : [])))],
     needsOwn: ownKeysNeeded(facts, definitions),
     filesWithFacts: [...new Set(spans.map(({ file }) => file))],
     problems: facts.skipped.map(problemOfSkipped),

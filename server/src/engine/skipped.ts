@@ -33,7 +33,7 @@ const LIMIT_MESSAGES: Partial<Record<LimitName, (limit: string) => string>> = {
   configValues: (limit) => `Did not read a file of more than ${limit} values.`,
   sqlLength: (limit) => `Skipped SQL of more than ${limit} characters.`,
   catalogRounds: (limit) =>
-    `Columns and sizes are carried through ${limit} jobs in a row, so some here may be missing.`,
+    `The jobs that feed this one had not settled after ${limit} rounds, so columns and sizes may be missing here.`,
 };
 
 export function limitProblem(name: LimitName, span: Span): SpanProblem {

@@ -13,7 +13,7 @@ import { findNamed, type Table } from "../tables/catalog/table.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Inputs } from "./inputs.ts";
 
-export type DefinitionsByFile = ReadonlyMap<string, readonly Definition[]>;
+type DefinitionsByFile = ReadonlyMap<string, readonly Definition[]>;
 
 interface Entry {
   readonly file: string;
@@ -71,19 +71,10 @@ export class WorkspaceCatalog {
 
   /** The table as `file` sees it, with or without what that file itself defines. */
   lookup(key: TableKey, file: string, seesOwn: boolean): Table | undefined {
-    if (key.startsWith("like:")) return remember(this.#shared, key, () => this.#namesake(key));
-    const entries = this.#entries.get(key) ?? [];
-    const own = entries.filter((entry) => entry.file === file);
-    const isApart = own.length > 0 && !this.inputs.isProduction(file);
-    let table: Table | undefined;
-    if (isApart && seesOwn) table = this.#merge(key, own);
-    else if (own.length === 0 || seesOwn || isApart) table = this.production(key);
-    else
-      table = this.#merge(
-        key,
-        entries.filter((entry) => entry.file !== file && this.inputs.isProduction(entry.file)),
-      );
-    return table ?? this.#dataset(key, file);
+    if (key.startsWith("like:")) return this.#namesake(key, file, seesOwn);
+    const own =
+      seesOwn && !this.inputs.isProduction(file) ? this.#entries.get(key)?.filter((entry) => entry.file === file) : [];
+    return (own?.length ? this.#merge(key, own) : this.#written(key, file, seesOwn)) ?? this.#dataset(key, file);
   }
 
   /** Test fixtures do not define production tables. */
@@ -99,8 +90,17 @@ export class WorkspaceCatalog {
     return sought ? remember(this.#answering, key, () => this.#namesakes.find(sought)) : [key];
   }
 
-  #namesake(key: TableKey): Table | undefined {
-    const [first, ...others] = this.keysAnswering(key).flatMap((each) => this.production(each) ?? []);
+  #written(key: TableKey, file: string, seesOwn: boolean): Table | undefined {
+    const entries = this.#entries.get(key) ?? [];
+    if (seesOwn || !entries.some((entry) => entry.file === file)) return this.production(key);
+    return this.#merge(
+      key,
+      entries.filter((entry) => entry.file !== file && this.inputs.isProduction(entry.file)),
+    );
+  }
+
+  #namesake(key: TableKey, file: string, seesOwn: boolean): Table | undefined {
+    const [first, ...others] = this.keysAnswering(key).flatMap((each) => this.#written(each, file, seesOwn) ?? []);
     const table = first && others.reduce(agreedTable, first);
     if (!table || table.definedBy !== soughtBy(key)?.run) return table;
     // A job finds its own table as its last run left it. The columns and the size would feed on themselves.

@@ -1,0 +1,166 @@
+// Jobs feed each other through tables. Each runs after those that feed it, and a cycle runs in rounds until it settles.
+// Who feeds whom is known only from runs, so the order is taken from earlier ones, and confirmed by the new.
+import { isDeepStrictEqual } from "node:util";
+import { LIMITS } from "../base/limits.ts";
+import type { Work } from "../base/work.ts";
+import { type Definition, keysOf, type TableKey } from "../tables/catalog/catalog.ts";
+import { History, sameDefinitions } from "./history.ts";
+import type { Inputs } from "./inputs.ts";
+import type { Memos } from "./memos.ts";
+import { Database } from "./queries.ts";
+import * as reads from "./reads.ts";
+import { lastSketch, type Run, runQuery, type Sketch } from "./run.ts";
+import { type Stage, stagesOf } from "./stages.ts";
+import { WorkspaceCatalog } from "./workspace-catalog.ts";
+
+/** Every file's final run, and the tables that they define. */
+export interface Index {
+  readonly runs: ReadonlyMap<string, Run>;
+  /** For each file, the runs that reach into it, its own first. */
+  readonly reaching: ReadonlyMap<string, readonly Run[]>;
+  readonly catalog: WorkspaceCatalog;
+  /** The files whose runs were still changing in the last round. */
+  readonly unsettled: ReadonlySet<string>;
+  /** It sees the final tables. */
+  readonly database: Database<reads.Round>;
+}
+
+/** Is told of each run that takes another's place. It is likely to be final if its tables were known. */
+export type RunObserver = (run: Run, database: Database<reads.Round>, isLikelyFinal: boolean) => Work;
+
+export class Indexer {
+  /** By file, in the order of their names. */
+  readonly #jobs = new Map<string, Sketch>();
+  readonly #definitions = new Map<string, readonly Definition[]>();
+  readonly #runs = new Map<string, Run>();
+  readonly #ownKeys = new Map<string, ReadonlySet<TableKey>>();
+  readonly #growing = new Set<TableKey>();
+  readonly #unsettled = new Set<string>();
+  /** It sees no table that the code defines. */
+  readonly #blind: Database<reads.Round>;
+  #sighted: Database<reads.Round> | undefined;
+
+  constructor(
+    private readonly inputs: Inputs,
+    private readonly memos: Memos<reads.Round>,
+    private readonly observe: RunObserver,
+  ) {
+    this.#blind = new Database(this.#round(new WorkspaceCatalog(inputs), new Map()), memos);
+  }
+
+  *index(): Work<Index> {
+    const { inputs } = this;
+    yield* this.#sketch();
+    const files = [...this.#jobs.keys()];
+    let stages = this.#stages();
+    for (let attempt = 1; ; attempt++) {
+      for (const known of [this.#ownKeys, this.#growing, this.#unsettled]) known.clear();
+      if (attempt > 1) this.#sighted = undefined;
+      for (const stage of stages) yield* this.#settle(stage);
+      const late = yield* this.#runAll(files);
+      const found = this.#stages();
+      const isConfirmed = late.length === 0 && isDeepStrictEqual(found, stages);
+      if (isConfirmed || attempt === LIMITS.catalogRounds) {
+        const runs = new Map([...this.#runs].sort(([a], [b]) => (a < b ? -1 : 1)));
+        const unsettled = new Set([...this.#unsettled, ...late]);
+        const database = this.#database;
+        return { runs, reaching: reachOf(runs, inputs), catalog: database.state.catalog, unsettled, database };
+      }
+      stages = found;
+    }
+  }
+
+  /** A file that has never run does so with no tables, to show which it writes and looks for. */
+  *#sketch(): Work {
+    const { inputs } = this;
+    const written = new Set<TableKey>();
+    for (const file of [...inputs.documents.keys()].sort()) {
+      if (inputs.config.skipsTests && inputs.isTest(file)) continue;
+      let job = lastSketch(this.memos, file);
+      if (!job) {
+        const run = (job = yield* this.#blind.get(runQuery, file));
+        this.#runs.set(file, run);
+        yield* this.observe(run, this.#blind, ![...run.lookups].some((key) => written.has(key)));
+      }
+      this.#jobs.set(file, job);
+      this.#definitions.set(file, job.outline.definitions);
+      for (const { table } of job.outline.definitions) for (const key of keysOf(table)) written.add(key);
+    }
+  }
+
+  #stages(): Stage[] {
+    return stagesOf(this.#jobs, this.#database.state.catalog, this.inputs);
+  }
+
+  /** A cycle always starts blind, so that where it settles cannot depend on what is cached. */
+  *#settle(stage: Stage): Work {
+    const files = stage.map(({ file }) => file);
+    const cyclic = new Set(stage.flatMap(({ file, inCycle }) => (inCycle ? file : [])));
+    yield* this.#runAll(files, cyclic);
+    const history = new History();
+    for (let round = 1; ; round++) {
+      const { catalog } = this.#database.state;
+      for (const file of files) this.#publish(file, history, catalog);
+      const changed = yield* this.#runAll(files);
+      if (changed.length === 0) return;
+      if (round === LIMITS.catalogRounds) return changed.forEach((file) => this.#unsettled.add(file));
+    }
+  }
+
+  /** Returns the files whose runs have changed. */
+  *#runAll(files: readonly string[], blind?: ReadonlySet<string>): Work<string[]> {
+    const changed: string[] = [];
+    for (const file of files) {
+      const database = blind?.has(file) ? this.#blind : this.#database;
+      const run = yield* database.get(runQuery, file);
+      if (this.#runs.get(file) === run) continue;
+      this.#runs.set(file, run);
+      this.#jobs.set(file, run);
+      changed.push(file);
+      yield* this.observe(run, database, database !== this.#blind);
+    }
+    return changed;
+  }
+
+  /** Lets the other jobs see what a file's last run defines, and the file itself those of its tables that it needs. */
+  #publish(file: string, history: History, catalog: WorkspaceCatalog): void {
+    const { outline, lookups } = this.#runs.get(file)!;
+    const { definitions, targets } = outline;
+    const isOwnNamesake = (key: TableKey) =>
+      catalog.keysAnswering(key).some((each) => each !== key && targets.includes(each));
+    const needsOwn = [...outline.needsOwn, ...[...lookups].filter(isOwnNamesake)];
+    const standing = history.standing(file, definitions);
+    const growing = this.inputs.excluded.has(file) ? [] : history.growing(file, standing);
+    const own = this.#ownKeys.get(file) ?? new Set();
+    const isKnown = needsOwn.every((key) => own.has(key)) && growing.every((key) => this.#growing.has(key));
+    if (isKnown && sameDefinitions(this.#definitions.get(file), standing)) return;
+    this.#definitions.set(file, standing);
+    this.#ownKeys.set(file, new Set([...own, ...needsOwn]));
+    for (const key of growing) this.#growing.add(key);
+    this.#sighted = undefined;
+  }
+
+  get #database(): Database<reads.Round> {
+    if (this.#sighted) return this.#sighted;
+    const catalog = new WorkspaceCatalog(this.inputs, this.#definitions, new Set(this.#growing));
+    return (this.#sighted = this.#blind.in(this.#round(catalog, new Map(this.#ownKeys)), reads.OF_TABLES));
+  }
+
+  #round(catalog: WorkspaceCatalog, ownKeys: reads.Round["ownKeys"]): reads.Round {
+    const { inputs } = this;
+    const isWanted = (key: TableKey): boolean =>
+      [...this.#jobs].some(([file, { lookups }]) => lookups.has(key) && inputs.isProduction(file));
+    return { inputs, catalog, ownKeys, isWanted };
+  }
+}
+
+/** A test's run says nothing about production code, and an excluded file's nothing about any other. */
+function reachOf(runs: ReadonlyMap<string, Run>, inputs: Inputs): Map<string, Run[]> {
+  const reaching = new Map(Array.from(runs, ([file, run]) => [file, [run]]));
+  for (const run of runs.values()) {
+    if (inputs.excluded.has(run.file)) continue;
+    for (const file of run.files.slice(1))
+      if (!inputs.isTest(run.file) || inputs.isTest(file)) reaching.get(file)?.push(run);
+  }
+  return reaching;
+}
