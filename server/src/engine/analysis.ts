@@ -31,6 +31,9 @@ export type Report = readonly [RuleFinding, ...RuleFinding[]];
 
 export const SEVERITIES: readonly Severity[] = ["error", "warning", "info", "hint"];
 
+/** Facts up to this size wait to be checked until every table is known. */
+const UNCHECKED_BYTES = 20_000_000;
+
 export function severityOf(finding: RuleFinding): Severity {
   return finding.severity ?? finding.rule.severity;
 }
@@ -48,12 +51,13 @@ export class Analysis {
   readonly #reports = new Map<string, Report[]>();
   readonly #faults = new Map<string, SpanProblem>();
   #runsDone = 0;
+  #bytesMade = 0;
 
   constructor(
     readonly inputs: Inputs,
     earlier: Memos<Round>,
-    /** The files whose findings are sure to be asked for. */
-    private readonly wanted?: ReadonlySet<string>,
+    /** Whether a file's findings are sure to be asked for. */
+    private readonly isWanted = (_file: string) => false,
   ) {
     this.memos = earlier.fork((file) => inputs.documents.has(file));
   }
@@ -179,15 +183,17 @@ export class Analysis {
     return this.inputs.documents.get(file)?.source.text;
   }
 
-  /** Checks a run while its facts are at hand. In a large workspace they would be gone by the last round. */
+  /** The facts of a large workspace cannot all be kept until its tables are known, so it is checked as it runs. */
   *#observe(run: Run, database: Database<Round>, isLikelyFinal: boolean): Work {
     this.#runsDone++;
-    const { wanted } = this;
-    if (wanted && isLikelyFinal && run.hasFacts) {
-      const isWanted = run.files.some((file) => wanted.has(file));
-      const checked = isWanted ? yield* database.get(findingsQuery, run.file) : undefined;
-      if (this.inputs.isProduction(run.file)) yield* database.get(summariesQuery, run.file);
-      if (!checked?.findings.some(({ fixesFrom }) => fixesFrom)) run.release();
+    this.#bytesMade += run.bytesHeld;
+    if (this.#bytesMade > UNCHECKED_BYTES && run.bytesHeld > 0 && run.files.some(this.isWanted)) {
+      if (isLikelyFinal) {
+        const { findings } = yield* database.get(findingsQuery, run.file);
+        if (findings.some(({ fixesFrom }) => fixesFrom)) yield* database.get(fixesQuery, run.file);
+        if (this.inputs.isProduction(run.file)) yield* database.get(summariesQuery, run.file);
+      }
+      run.release();
     }
     yield;
   }

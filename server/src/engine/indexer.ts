@@ -114,6 +114,7 @@ export class Indexer {
       const database = blind?.has(file) ? this.#blind : this.#database;
       const run = yield* database.get(runQuery, file);
       if (this.#runs.get(file) === run) continue;
+      if (run.bytesHeld > 0) this.#runs.get(file)?.release();
       this.#runs.set(file, run);
       this.#jobs.set(file, run);
       changed.push(file);

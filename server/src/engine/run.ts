@@ -72,8 +72,9 @@ export class Run {
     return this.#reader.answers;
   }
 
-  get hasFacts(): boolean {
-    return this.#reader.held.has(this);
+  /** 0 unless its facts are at hand. */
+  get bytesHeld(): number {
+    return this.#reader.held.info(this)?.size ?? 0;
   }
 
   get facts(): Facts {

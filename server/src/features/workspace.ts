@@ -38,13 +38,13 @@ import { missingVariablesAt } from "./variables.ts";
  */
 export class Workspace {
   baseline = new Baseline();
+  /** Whether a file's findings are sure to be asked for. It changes only the time that they take. */
+  isWanted = (_file: string) => false;
   #config: Config;
   #disk: DiskSnapshot;
   readonly #documents = new Map<string, Document>();
   readonly #excluded = new Set<string>();
   readonly #unusable = new Map<string, api.Problem>();
-  /** The files whose findings are known to be wanted. */
-  #wanted: ReadonlySet<string> | undefined;
   #memos = emptyMemos();
   #latest: Analysis | undefined;
   #isStale = true;
@@ -71,7 +71,8 @@ export class Workspace {
 
   /** Promises that only these files will be asked about, so that less may be run. */
   focusOn(files: readonly string[], purpose: api.Purpose = "plans"): void {
-    this.#wanted = purpose === "findings" ? new Set(files) : undefined;
+    const wanted = new Set(purpose === "findings" ? files : []);
+    this.isWanted = (file) => wanted.has(file);
     const { inputs } = this.#analysis;
     this.configure({ ...this.#config, skipsTests: !files.some((file) => inputs.isTest(file)) });
   }
@@ -339,7 +340,7 @@ export class Workspace {
     if (this.#isStale || !this.#latest) {
       const [documents, excluded] = [new Map(this.#documents), new Set(this.#excluded)];
       const inputs = new Inputs(this.#config, documents, this.#disk, excluded, this.#latest?.inputs);
-      this.#latest = new Analysis(inputs, this.#memos, this.#wanted);
+      this.#latest = new Analysis(inputs, this.#memos, (file) => this.isWanted(file));
       this.#memos = this.#latest.memos;
       this.#isStale = false;
       forgetUnusedLines();

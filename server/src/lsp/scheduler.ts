@@ -58,6 +58,7 @@ export class Scheduler {
     const publishAll = async (open: OpenProject, filesOf: (workspace: Workspace) => string[]): Promise<void> => {
       const { workspace } = await open.caughtUp();
       signal.throwIfAborted();
+      workspace.isWanted = () => this.client.settings.diagnostics.scope === "workspace";
       const report = (state: () => Progress) => progress.report(state);
       await inSlices(this.publishing(workspace, filesOf(workspace), published, report), () => pause(nextTurn()));
     };
