@@ -17,7 +17,7 @@ test("recursiveFileLookup loses the partition columns at the code's own request"
   expect(project.diagnostics()).toMatchObject([{ rule: "lossy-partition-read", severity: "info" }]);
 });
 
-test("a sort under a sum loses no row, and is only a note where it is also shown", async () => {
+test("a sort under a sum loses no row, and is only a hint where it is also shown", async () => {
   const project = await check(`
     from pyspark.sql import functions as F
     shown = spark.table("t").withColumn("share", F.col("a") / F.col("b")).orderBy("day")
@@ -26,7 +26,7 @@ test("a sort under a sum loses no row, and is only a note where it is also shown
     shown.groupBy("shop").agg(F.last("share")).collect()  # expect: sort-discarded
   `);
   const [sum, last] = project.diagnostics().filter(({ rule }) => rule === "sort-discarded");
-  expect(sum).toMatchObject({ severity: "info", message: expect.stringMatching(/as it was before the sort/) });
+  expect(sum).toMatchObject({ severity: "hint", message: expect.stringMatching(/as it was before the sort/) });
   expect(last).toMatchObject({ severity: "warning", message: expect.stringMatching(/any of its group/) });
 });
 

@@ -38,6 +38,8 @@ describe("a setting goes", () => {
       def other():
           return SparkSession.builder.getOrCreate()
       class Job:
+          def __init__(self, spark):
+              self.spark = spark
           def run(self):
               a, b = self.spark.table("a"), self.spark.table("b")
               «|self.spark.conf.set("${KEY}", "false")

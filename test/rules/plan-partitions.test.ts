@@ -5,7 +5,7 @@ import { IMPORTS, LAKE, NO_BROADCAST, rows, TUTORIAL } from "./plan-cases.ts";
 describe("needless repartitions", () => {
   const RULE = "redundant-repartition";
   rows(RULE, NO_BROADCAST + LAKE, [
-    ["a.coalesce(8).coalesce(4).show()", "info", "Spark drops this coalesce"],
+    ["a.coalesce(8).coalesce(4).show()", "hint", "Spark drops this coalesce"],
     ["a.repartition(100).repartition(200).show()", "warning", "Spark drops this repartition"],
     ["a.coalesce(10).repartition(200).show()", "warning", "Spark drops this coalesce"],
     ['a.repartition(100).withColumn("y", F.col("x") + 1).repartition("k").show()', "warning"],
@@ -47,7 +47,7 @@ describe("needless repartitions", () => {
     ['a.repartition(400).join(b, "k").show()', "info", "unless one side is small enough to broadcast"],
   ]);
   rows(RULE, NO_BROADCAST + TUTORIAL, [
-    ['t.repartition(8, "rider_id").join(r, "rider_id").show()', "info", "already in just these partitions"],
+    ['t.repartition(8, "rider_id").join(r, "rider_id").show()', "hint", "already in just these partitions"],
   ]);
 });
 

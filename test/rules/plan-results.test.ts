@@ -112,12 +112,12 @@ describe("sorts", () => {
     ['a.orderBy("x").groupBy("k").agg(F.collect_list("y")).show()', "warning", "sort_array"],
     [
       'a.orderBy("x").withColumn("n", F.rank().over(Window.partitionBy("k").orderBy("y"))).show()',
-      "warning",
+      "info",
       "Remove the sort",
     ],
     [
       'top = a.orderBy("x")\ntop.show()\ntop.withColumn("n", F.rank().over(Window.partitionBy("k").orderBy("y"))).show()',
-      "info",
+      "hint",
       "as it was before the sort",
     ],
     ['top = a.orderBy("x")\ntop.show()\ntop.dropDuplicates(["k"]).show()', "warning"],

@@ -115,7 +115,8 @@ describe("shuffles that run again", () => {
   const TWICE = 'j.write.parquet("/o")\nj.write.json("/p")';
   sizedRows("recomputed-shuffle", [
     [`${BIG}j.count()\nj.write.parquet("/o")`, "info", "2 actions and writes each compute this frame again"],
-    [UNKNOWN + TWICE, "info", "the join and the aggregate"],
+    [`${UNKNOWN}j.count()\n${TWICE}`, "info", "the join and the aggregate"],
+    [UNKNOWN + TWICE],
     [`${UNKNOWN}j.count()\nj.write.parquet("/o")`],
     [`${BIG}j.cache()\nj = j.groupBy("site_id", "plan").count().limit(5).cache()\n${TWICE}`],
     [

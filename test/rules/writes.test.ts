@@ -170,7 +170,7 @@ describe("append-layout-mismatch", () => {
       spark.read.parquet("/new").write.partitionBy("YEAR", "month").mode("append").saveAsTable("t")
     `);
     const [{ severity, related }] = project.diagnostics();
-    expect([severity, project.lineOf(related[0].location)]).toEqual(["error", "create.py:1"]);
+    expect([severity, project.lineOf(related[0].location)]).toEqual(["warning", "create.py:1"]);
   });
 
   test("does not compare with a later write, or with a layout that it cannot know", () =>
@@ -203,7 +203,7 @@ test("lossy-partition-read is quiet when nothing is lost", async () => {
   const project = await job(`
     sales.write.partitionBy("day").parquet("/s")
     spark.read.parquet("/s/day=3")
-    spark.read.parquet("/s/day=*")  # expect: lossy-partition-read
+    spark.read.parquet("/s/day=*").write.json("/j")  # expect: lossy-partition-read
     spark.sql("CREATE TABLE a (id BIGINT, day INT) USING parquet PARTITIONED BY (day) LOCATION '/s'")
     spark.catalog.recoverPartitions("a")
     spark.table("a").show()

@@ -2,6 +2,7 @@ import { groupBy, remember, uniqueBy } from "../base/collections.ts";
 import type { LimitName } from "../base/limits.ts";
 import { type Span, spanKey } from "../base/span.ts";
 import { finish, shared, type Work } from "../base/work.ts";
+import { isTestFile } from "../python/test-files.ts";
 import { oneForEachCause } from "../rules/shared/causes.ts";
 import type { Fix, RuleContext } from "../rules/shared/rule.ts";
 import type { Table } from "../tables/catalog/table.ts";
@@ -116,7 +117,14 @@ export class Analysis {
 
   /** Suppressed ones included. */
   findings(file: string): RuleFinding[] {
-    return finish(this.checking(file)).flatMap(({ findings }) => findings.filter(({ span }) => span.file === file));
+    const isSet = (setting: string) => this.productionRuns().some(({ outline }) => outline.settings.includes(setting));
+    // Advice is about jobs, and a test's few rows gain nothing from it.
+    const levels = isTestFile(file, this.inputs.config.root) ? SEVERITIES.slice(0, 2) : SEVERITIES;
+    const holds = (finding: RuleFinding): boolean =>
+      finding.span.file === file &&
+      levels.includes(severityOf(finding)) &&
+      !(finding.unlessSet && isSet(finding.unlessSet));
+    return finish(this.checking(file)).flatMap(({ findings }) => findings.filter(holds));
   }
 
   reports(file: string): Report[] {

@@ -40,7 +40,8 @@ const DEFAULT_FILE_SYSTEM = /^(?:hdfs|dbfs):(?:\/\/[^/]+)?(?=\/)/;
 
 function overlapWith(path: string, write: Write, read: () => Read | undefined): Overlap | undefined {
   const folder = write.table?.location;
-  if (folder === undefined) return undefined;
+  // A path that is left for the reader to fill in is none yet.
+  if (folder === undefined || /^$|<[\w -]+>/.test(write.target.name)) return undefined;
   const overlap = overlapOnOneSystem(path, folder, write, read);
   if (overlap) return overlap;
   const [from = "", to = ""] = [path, folder].map((each) => DEFAULT_FILE_SYSTEM.exec(each)?.[0]);

@@ -22,6 +22,7 @@ import { usedAsQuery } from "../session/unseen-sql.ts";
 import { defineView } from "../session/views.ts";
 import { flagArgument, textArgument } from "./arguments.ts";
 import { Column } from "./column.ts";
+import { mergeInto } from "./delta-table.ts";
 import { LastFrameCall } from "./discarded.ts";
 import { listingResult } from "./existence.ts";
 import { DataFrame, frameValue } from "./frame-value.ts";
@@ -135,7 +136,7 @@ export function frameHas({ schema: { fields, open } }: Frame, name: string): boo
 export function frameItem(frame: Frame, key: Value, span: Span, context: Context): Value | undefined {
   const name = key.kind === "int" && !frame.schema.open ? frame.schema.fields.at(key.value)?.name : stringOf(key);
   if (name !== undefined) {
-    triesColumn(context, frame, name);
+    if (context.attempt) triesColumn(context, frame, name);
     return Column.of(frame.column(name));
   }
   if (!(key instanceof Column) && !isSequence(key)) return undefined;
@@ -230,8 +231,9 @@ function otherMethod(frame: Frame, call: Call, context: Context): Value | undefi
     case "scalar":
     case "exists":
       return Column.of(subquery(name, [], frame.asSubquery()));
-    case "metadataColumn":
     case "mergeInto":
+      return mergeInto(frame, call, context);
+    case "metadataColumn":
       return fresh(`${name}()`, call.span, context);
     default:
       return undefined;

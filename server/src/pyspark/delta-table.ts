@@ -10,7 +10,7 @@ import type { Context } from "../session/context.ts";
 import { folderExists, needs } from "../session/guards.ts";
 import { PLAIN_READER, readTable } from "../session/read.ts";
 import { noteClusterCommand, type RowChangeRequest, searchRows } from "../session/row-changes.ts";
-import { alterTable, keyOf, usedAsDelta } from "../session/tables.ts";
+import { alterTable, convertToDelta, keyOf, nameInSql, usedAsDelta } from "../session/tables.ts";
 import { performWrite } from "../session/write.ts";
 import type { LayoutColumn, TableColumn } from "../tables/catalog/table.ts";
 import type { WriteMode } from "../tables/catalog/write.ts";
@@ -27,9 +27,8 @@ const BUILDER_MODES = new Map<string, WriteMode>([
   ["createOrReplace", "replace"],
 ]);
 
-/** The name by which SQL knows the Delta table in a folder. */
 function nameOfFolder(path: Located<string>): Located<string> {
-  return { ...path, value: `delta.\`${path.value.replaceAll("`", "``")}\`` };
+  return { ...path, value: nameInSql({ kind: "path", name: path.value }) };
 }
 
 class DeltaTableClass extends PyObject {
@@ -38,6 +37,7 @@ class DeltaTableClass extends PyObject {
     if (mode) return new TableBuilder(mode, context);
     const name = textAt(call, 1, "path", "tableOrViewName", "identifier");
     if (name && call.name === "isDeltaTable") return answerOf(folderExists(context, name.value), call, context);
+    if (name && call.name === "convertToDelta") convertToDelta(context, name.value);
     if (!name || (call.name !== "forName" && call.name !== "forPath")) return undefined;
     const table = call.name === "forPath" ? nameOfFolder(name) : name;
     needs(context, keyOf(context, table.value));
@@ -87,16 +87,31 @@ class DeltaTable extends PyObject {
   }
 
   #request(verb: RowChangeRequest["verb"], call: Call, position: number, context: Context): RowChangeRequest {
-    const given = argument(call, position, "condition");
-    return {
-      verb,
-      origin: call.origin,
-      table: this.name,
-      alias: this.alias,
-      condition: given && expressionOf(given, context),
-      conditionStart: given?.value.kind === "str" ? sqlText(given.value, given.span).span(0, 1) : undefined,
-    };
+    return { ...requestOf(verb, this.name, call, position, context), alias: this.alias };
   }
+}
+
+/** `frame.mergeInto(table, condition)`, whose clauses are named as Delta's start. */
+export function mergeInto(source: Frame, call: Call, context: Context): Value | undefined {
+  const table = textAt(call, 0, "table");
+  return table && new Merge({ ...requestOf("MERGE", table, call, 1, context), source });
+}
+
+function requestOf(
+  verb: RowChangeRequest["verb"],
+  table: Located<string>,
+  call: Call,
+  position: number,
+  context: Context,
+): RowChangeRequest {
+  const given = argument(call, position, "condition");
+  return {
+    verb,
+    origin: call.origin,
+    table,
+    condition: given && expressionOf(given, context),
+    conditionStart: given?.value.kind === "str" ? sqlText(given.value, given.span).span(0, 1) : undefined,
+  };
 }
 
 class Merge extends PyObject {
@@ -106,11 +121,12 @@ class Merge extends PyObject {
 
   override method(call: Call, context: Context): Value | undefined {
     const { request } = this;
-    if (call.name === "execute") {
+    if (call.name === "execute" || call.name === "merge") {
       searchRows(context, request);
       alterTable(context, request.table.value, "contents");
       return NONE;
     }
+    if (call.name === "withSchemaEvolution") return new Merge({ ...request, evolves: true });
     const rows = CLAUSES.find(([prefix]) => call.name.startsWith(prefix))?.[1];
     if (!rows) return this;
     const given = rows === "matched" ? argument(call, 0, "condition") : undefined;

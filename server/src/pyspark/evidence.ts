@@ -11,6 +11,7 @@ import { PyFunction } from "../python/functions.ts";
 import { attributeOf, callMethod, callValue, itemOf } from "../python/members.ts";
 import { unknownAttribute, unknownItem, unknownResult, writtenAs } from "../python/unknowns.ts";
 import { amended, isSequence, type Unknown, type Value } from "../python/values.ts";
+import { CellMap } from "../session/cell-map.ts";
 import type { Context } from "../session/context.ts";
 import { textArgument, valueOf } from "./arguments.ts";
 import { Column } from "./column.ts";
@@ -22,6 +23,7 @@ import { fileSystemMethod, HADOOP_PATH, HadoopPath } from "./file-systems.ts";
 import { DataFrame, frameValue } from "./frame-value.ts";
 import { GlueContext } from "./glue.ts";
 import { SparkSession } from "./session.ts";
+import { applyUnseenEffects } from "./unseen-effects.ts";
 import { WidgetUtilities } from "./widgets.ts";
 
 const ONLY_FRAMES =
@@ -118,14 +120,24 @@ export function attributeOfUnknown(owner: Unknown, name: string, span: Span, con
   return spark ? take(spark) : lazyMember(unknownAttribute(owner, name), owner, take, context);
 }
 
-/** The results of functions out of sight, by identity, that have not yet proved to be a session. */
 class UnseenResults {
+  /** Those of the results of functions out of sight. */
   readonly identities = new Set<string>();
+  /** Those that have proved to be a session, on the branch that is running. */
+  readonly sessions: CellMap<true>;
+
+  constructor(context: Context) {
+    this.sessions = new CellMap<true>(context, (a, b) => a ?? b);
+  }
 }
 
-/** A session that a function out of sight has made may have any settings. */
-function sessionBehind({ identity }: Unknown, span: Span, context: Context): SparkSession {
-  if (context.service(UnseenResults).identities.delete(identity)) context.settings = context.settings.opened(span);
+/** A session that a function, a base class or another method has made out of sight may have any settings. */
+function sessionBehind({ identity, label }: Unknown, span: Span, context: Context): SparkSession {
+  const { identities, sessions } = context.service(UnseenResults);
+  if ((identities.has(identity) || label.startsWith("self.")) && !sessions.get(identity)) {
+    sessions.set(identity, true);
+    context.settings = context.settings.opened(span);
+  }
   return context.service(SparkSession);
 }
 
@@ -176,7 +188,9 @@ export function methodOfUnknown(receiver: Unknown, call: Call, context: Context)
   const mayBeFrame = ALSO_FRAMES.has(name) && weight <= LIMITS.nesting && !rulesOutFrame(call);
   const lazy = lazyColumn(result, [receiver], ([column = receiver]) => callMethod(column, call, context));
   if (mayBeFrame) return amended(lazy, { weight, derive });
-  return receiver.revisit ? guessedTest(lazy, name, call, context) : resultOfUnseen(lazy, name, call, context);
+  if (!receiver.revisit) return resultOfUnseen(lazy, name, call, context);
+  applyUnseenEffects(lazy, name, call, context);
+  return guessedTest(lazy, name, call, context);
 }
 
 function isHadoopPath({ label }: Unknown, name: string): boolean {
@@ -187,6 +201,7 @@ function isHadoopPath({ label }: Unknown, name: string): boolean {
 export function resultOfUnseen(result: Unknown, name: string, call: Call, context: Context): Unknown {
   const values = call.args.map(({ value }) => value);
   const weight = weightOf(values);
+  applyUnseenEffects(result, name.slice(name.lastIndexOf(".") + 1), call, context);
   if (!result.nature) context.service(UnseenResults).identities.add(result.identity);
   const mayBeColumn = (value: Value) => value instanceof Column || (value.kind === "unknown" && value.revisit);
   if (weight > LIMITS.nesting || !values.some(mayBeColumn) || values.some((value) => holdsFrame(value, context)))

@@ -1,7 +1,9 @@
 // The ways in which code asks whether a table or a folder exists.
 
 import type { Span } from "../base/span.ts";
+import { words } from "../base/words.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
+import type { LogicalPlan } from "../catalyst/trees/logical.ts";
 import type { Call } from "../python/call.ts";
 import { sequenceOf } from "../python/containers.ts";
 import { fresh } from "../python/unknowns.ts";
@@ -9,6 +11,9 @@ import { amended, bool, PyObject, stringOf, type Unknown, type Value } from "../
 import type { Context } from "../session/context.ts";
 import { folderExists, tableExists, type Test } from "../session/guards.ts";
 import { listingIn } from "../session/listings.ts";
+import { SessionCatalog } from "../session/session-catalog.ts";
+import { keysOf } from "../tables/catalog/catalog.ts";
+import { tableOf } from "../tables/estimates/scan.ts";
 
 export function answerOf(
   { known, assume }: Test,
@@ -61,14 +66,33 @@ export function listTables(database: string | undefined, { name, span }: Call, c
 /** What an action gives on the result of `SHOW TABLES`. Narrowed to one name, it has a row if that table exists. */
 export function listingResult(frame: Frame, call: Call, context: Context): Value | undefined {
   const listing = listingIn(context, frame.plan);
-  if (listing?.name === undefined)
-    return listing && call.name === "collect" ? listTables(listing.database, call, context) : undefined;
+  if (!listing) return emptiness(frame.plan, call, context);
+  if (listing.name === undefined)
+    return call.name === "collect" ? listTables(listing.database, call, context) : undefined;
   const { assume } = tableExists(context, inDatabase(listing.database, listing.name));
   const answer = amended(fresh(`${call.name}()`, call.span, context, "plain"), {
     assume: (truth) => assume(truth !== (call.name === "isEmpty")),
   });
   // Names are unique, so `count() == 1` asks the same.
   return amended(answer, { holds: (other) => (other.kind === "int" && other.value === 1 ? answer : undefined) });
+}
+
+const SHOWS_ROWS = words("count isEmpty head take first");
+
+/** Whether a whole table has rows. One that has none is as good as missing, as no write can lose anything there. */
+function emptiness(
+  plan: LogicalPlan,
+  { name, span }: Pick<Call, "name" | "span">,
+  context: Context,
+): Value | undefined {
+  if (plan.kind === "alias" || plan.kind === "limit") return emptiness(plan.children[0], { name, span }, context);
+  const table = plan.kind === "relation" && SHOWS_ROWS.has(name) ? tableOf(plan.source) : undefined;
+  const [key] = table ? keysOf(table) : [];
+  if (!key || context.service(SessionCatalog).find(key).certain) return undefined;
+  const assume = context.service(SessionCatalog).watch(key);
+  return amended(fresh(`${name}()`, span, context, name === "count" ? "plain" : "foreign"), {
+    assume: (truth) => assume(truth !== (name === "isEmpty")),
+  });
 }
 
 const ASKS_FOR_EXISTENCE = /^(?!.*(?:not|col))(?:.*exist|(?:is|has)_?(?:delta|table|dir))/i;

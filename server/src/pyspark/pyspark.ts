@@ -6,6 +6,7 @@ import type { Folders, Library } from "../python/library.ts";
 import { withOwnDefault } from "../python/parameters.ts";
 import { unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
+import { doubtFrame } from "../session/doubted-frames.ts";
 import { folderExists, needs } from "../session/guards.ts";
 import { Pipeline } from "../session/pipeline.ts";
 import { copyFolder, deleteFolder } from "../session/tables.ts";
@@ -63,6 +64,7 @@ export function pySpark(context: Context): Library {
       READING.has(name) || (isMethod && /^[a-z]+[A-Z]/.test(name)) || /^(?:pyspark|awsglue|delta)\./.test(identity),
 
     returned: ({ frame }: DataFrame, { origin }) => void context.made(frame, origin),
+    mayBeReplaced: ({ frame }: DataFrame) => doubtFrame(context, frame.plan),
     discarded: ({ frame }: DataFrame, statement, displayed, env) =>
       noteDiscarded(frame, statement, displayed, env, context),
     callRegistered: () => context.service(Pipeline).finish(),

@@ -29,7 +29,8 @@ export function transformation(frame: Frame, call: Call, context: Context): Fram
   const { origin } = call;
   switch (call.name) {
     case "select":
-      for (const { value } of call.args) if (value.kind === "str") triesColumn(context, frame, value.value);
+      for (const { value } of call.args)
+        if (context.attempt && value.kind === "str") triesColumn(context, frame, value.value);
       return withWindows(frame.select(selectionOf(listed(call)), origin), call, context);
     case "selectExpr":
       return frame.select(

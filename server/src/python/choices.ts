@@ -1,3 +1,5 @@
+import type { Changes } from "../base/journal.ts";
+import type { RunContext } from "../base/run-context.ts";
 import { pathOf } from "../syntax/python/line-names.ts";
 import type { Clause } from "../syntax/python/module.ts";
 import { classNamed, refine } from "./annotations.ts";
@@ -6,7 +8,7 @@ import { evaluate } from "./expressions.ts";
 import { truthValue } from "./operators.ts";
 import { matches } from "./patterns.ts";
 import { type Activation, fork } from "./runtime.ts";
-import { envAt, isBroken, runBlock, testOf } from "./statements.ts";
+import { envAt, isBroken, lastOf, runBlock, testOf } from "./statements.ts";
 import { amended, TRUE, type Value } from "./values.ts";
 
 /** Runs each clause that may be the first whose test holds. A test runs only where those before it have failed. */
@@ -26,11 +28,23 @@ function runChoice(
       context,
       envAt(clause, activation).statement,
       value,
-      () => runNarrowed(clause, doubted, activation),
+      () => noteIfRaising(clause, () => runNarrowed(clause, doubted, activation), context),
       () => runChoice(clauses.slice(i + 1), test, activation, [...doubted, clause]),
     );
   }
   return true;
+}
+
+/** What the branches that raise have changed, in the body of the innermost `try`. Its handlers may see that. */
+export class RaisingBranches {
+  changes: Changes[] | undefined;
+}
+
+function noteIfRaising({ body }: Clause, run: () => boolean, context: RunContext): boolean {
+  const { changes } = context.service(RaisingBranches);
+  if (!changes || body.length < 2 || lastOf(body)?.kind !== "raise") return run();
+  changes.push(context.journal.attempt(run).changes);
+  return false;
 }
 
 /** The names in `if isinstance(variable, a.Class)`. */

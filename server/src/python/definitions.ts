@@ -41,7 +41,7 @@ function bindingOf(name: string): Binding | undefined {
   return name.endsWith("property") ? "property" : BINDINGS.get(name);
 }
 
-/** A decorator that we cannot see into is taken to keep what the function does. */
+/** A decorator that we cannot see into is taken to call the function, and may change the result. */
 export function decorate(target: Value, decorators: readonly Clause[], activation: Activation): Value {
   return decorators.reduceRight((value, clause) => {
     const { path, isCall } = decoratorAt(clause);
@@ -51,7 +51,9 @@ export function decorate(target: Value, decorators: readonly Clause[], activatio
       return value;
     }
     // The arguments of a library's decorator, such as a test's cases, may be long and are of no use.
-    if (isCall && activation.scope.find(path[0] ?? "")?.kind === "unknown") return value;
+    const root = activation.scope.find(path[0] ?? "");
+    if (root?.kind === "unknown" && !root.nature && target instanceof PyFunction) target.isWrapped = true;
+    if (isCall && root?.kind === "unknown" && !clause.text.includes("spark.sql.")) return value;
     const decorator = testOf(clause, activation);
     if (decorator?.kind !== "object") return value;
     const { context, statement } = envAt(clause, activation);

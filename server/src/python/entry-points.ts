@@ -14,7 +14,7 @@ import { dictOf, NO_ENTRIES, sequenceOf } from "./containers.ts";
 import { PyFunction } from "./functions.ts";
 import { storedName } from "./private-names.ts";
 import { Runtime } from "./runtime.ts";
-import { changedPaths } from "./skipped.ts";
+import { changedPaths, forgetPlaceholders } from "./skipped.ts";
 import { NONE, stringOf, unknown, type Value } from "./values.ts";
 
 /** The methods that prepare an object before its others are called. */
@@ -40,6 +40,7 @@ export function* runEntryPoints(context: RunContext): Work {
       yield;
     }
   }
+  for (const fn of defined.values()) if (!entered.has(fn.span.start)) forgetPlaceholders(fn);
   yield* runNew(0);
   runUnreached(context);
 }

@@ -33,6 +33,8 @@ export class PyFunction extends PyObject {
   setter: PyFunction | undefined;
   /** What it has returned, if it is cached. */
   results: CachedResults | undefined;
+  /** It has a decorator that is out of sight. */
+  isWrapped = false;
   override readonly isCallback = true;
   #defaults: Map<Parameter, Value> | undefined;
 
@@ -96,7 +98,9 @@ export class PyFunction extends PyObject {
       return within(calls, context, () => this.run(values, context, outside));
     };
     if (!onYield && this.isGenerator) return new Generator(run, span, context);
-    return this.results ? this.results.of(values, run) : run(onYield);
+    const result = this.results ? this.results.of(values, run) : run(onYield);
+    if (this.isWrapped && result.kind === "handle") runtime.library.mayBeReplaced(result);
+    return result;
   }
 
   /** Whether a call is followed. If not, what it could change is made unknown. */

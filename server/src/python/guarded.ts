@@ -7,6 +7,7 @@ import type { Chain } from "../syntax/python/ast.ts";
 import { namesOf } from "../syntax/python/binder.ts";
 import type { Clause, Statement } from "../syntax/python/module.ts";
 import { assign } from "./assignment.ts";
+import { RaisingBranches } from "./choices.ts";
 import { Instance, PyClass } from "./classes.ts";
 import { isFromFile } from "./config-files.ts";
 import { evaluate, mergeResults } from "./expressions.ts";
@@ -58,9 +59,14 @@ export function runTry(clauses: readonly [Clause, ...Clause[]], outer: Activatio
   const handlers = clauses.filter(({ keyword }) => keyword === "except");
   const forLibrary = handlers.filter((handler) => !givesUp(handler.body) && mayCatchLibrary(errorsOf(handler, outer)));
   const guards = context.service(Guards);
+  const raised: Changes[] = [];
   const { result: tried, changes: done } = context.journal.attempt(() => {
     const body = () => runBlock(part("try"), withHandlers(activation, { onReturn }));
+    const branches = context.service(RaisingBranches);
+    const around = branches.changes;
+    branches.changes = raised;
     const { result, failed } = context.tried(forLibrary.length > 0, body);
+    branches.changes = around;
     return { failed, continues: result && runBlock(part("else"), activation) };
   });
   const main = { result: tried.continues, changes: done };
@@ -75,6 +81,7 @@ export function runTry(clauses: readonly [Clause, ...Clause[]], outer: Activatio
     try {
       const handle = () => {
         if (raises) context.journal.commit([main.changes], at);
+        context.journal.commit([new Map(), ...raised], at);
         if (forLibrary.includes(handler)) guards.learn(tried.failed);
         return runBlock(handler.body, activation);
       };

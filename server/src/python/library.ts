@@ -49,6 +49,8 @@ export interface Library {
 
   /** A call has given a handle. */
   returned(handle: Handle, call: Call): void;
+  /** A decorator out of sight may give another in its place. */
+  mayBeReplaced(handle: Handle): void;
   /** An expression statement has thrown one away, or has `displayed` it at the end of a cell. */
   discarded(handle: Handle, statement: Expr, displayed: boolean, env: Env): void;
   /** The top level of the analysed file has run. The library calls the functions that were registered with it. */

@@ -14,7 +14,7 @@ import { type Activation, perhaps, Runtime, withExits, withHandlers } from "./ru
 import { Variable } from "./scope.ts";
 import { envAt, runBlock, testOf } from "./statements.ts";
 import { fresh } from "./unknowns.ts";
-import { amended, int, type Items, PyObject, type Unknown, type Value } from "./values.ts";
+import { amended, int, type Items, PyObject, type Str, type Unknown, type Value } from "./values.ts";
 
 const EXITS = words("break return yield");
 const COUNTERS = words("int float bool none");
@@ -137,11 +137,13 @@ export class Unrolling {
   }
 }
 
-/** The variables that hold a number, a truth or `None`, and to which some changes give another plain value. */
+/** The variables that hold a number, a truth, `None` or a save mode, and to which some changes give another plain value. */
 function countersIn(changes: Changes): Cell<unknown>[] {
   const kindOf = (held: unknown) => (held as Partial<Value> | undefined)?.kind ?? "";
+  const isCounter = (held: unknown) =>
+    COUNTERS.has(kindOf(held)) || (held as Partial<Str> | undefined)?.value === "overwrite";
   return [...changes]
-    .filter(([cell, after]) => cell instanceof Variable && COUNTERS.has(kindOf(cell.get())) && cell.get() !== after)
+    .filter(([cell, after]) => cell instanceof Variable && isCounter(cell.get()) && cell.get() !== after)
     .flatMap(([cell, after]) => (kindOf(after) === "handle" || kindOf(after) === "object" ? [] : cell));
 }
 

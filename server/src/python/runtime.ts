@@ -11,7 +11,7 @@ import { Guards } from "./guards.ts";
 import type { Library } from "./library.ts";
 import type { Project, PyModule } from "./modules.ts";
 import { type Scope, Variable } from "./scope.ts";
-import type { Value } from "./values.ts";
+import { Handle, type Value } from "./values.ts";
 
 /** Python's state during one run. */
 export class Runtime {
@@ -199,7 +199,7 @@ export function perhaps(context: RunContext, at: Span, body: () => unknown): voi
 
 /**
  * Runs `body`, which may call `leave` from any branch; falling out of it leaves too. Returns whether it was left at
- * all. What an `except` block leaves behind counts only if nothing else leaves.
+ * all. An `except` block that leaves is taken to fail after the changes of its `try`, and to hand no frame on.
  */
 export function withExits(context: RunContext, at: Span, body: (leave: () => void) => boolean): boolean {
   const runtime = context.service(Runtime);
@@ -211,5 +211,10 @@ export function withExits(context: RunContext, at: Span, body: (leave: () => voi
     if (body(leave)) leave();
     return exits.length > 0 ? exits : failures;
   });
+  for (const failure of exits.length > 0 ? failures : [])
+    context.journal.commit(
+      [new Map(), new Map([...(failure ?? [])].filter(([, value]) => !(value instanceof Handle)))],
+      at,
+    );
   return exits.length + failures.length > 0;
 }

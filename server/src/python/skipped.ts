@@ -5,8 +5,9 @@ import type { Span } from "../base/span.ts";
 import { words } from "../base/words.ts";
 import { namesOf, scopeOf } from "../syntax/python/binder.ts";
 import { type LineNames, namesIn, pathOf } from "../syntax/python/line-names.ts";
-import { Clause } from "../syntax/python/module.ts";
+import { Clause, parseModule } from "../syntax/python/module.ts";
 import { Instance, PyClass } from "./classes.ts";
+import { truthOf } from "./comparisons.ts";
 import { escape } from "./escapes.ts";
 import { Partial, PyFunction } from "./functions.ts";
 import { PyModule } from "./modules.ts";
@@ -40,6 +41,20 @@ function forgetOuterVariables(fn: PyFunction, span: Span): void {
   for (const { globals, nonlocals } of linesOf(fn)) {
     for (const name of globals) fn.env.activation.module.scope.forget(name, span);
     for (const name of nonlocals) fn.env.scope.holder(name)?.forget(name, span);
+  }
+}
+
+const GLOBAL = words("global");
+
+/** A caller out of sight may first have run this function, which fills in the module's variables that are left at 0. */
+export function forgetPlaceholders(fn: PyFunction): void {
+  const { code, env, span } = fn;
+  const { scope, source } = env.activation.module;
+  if (!(code instanceof Clause) || !parseModule(source).code.mentions(GLOBAL, { start: code.end, end: code.blockEnd }))
+    return;
+  for (const name of linesOf(fn).flatMap(({ globals }) => [...globals])) {
+    const value = scope.own(name);
+    if (value && value.kind !== "none" && truthOf(value) === false) scope.forget(name, span);
   }
 }
 

@@ -109,16 +109,40 @@ class Thread extends PyObject {
   }
 }
 
+/** `joblib.delayed(fn)(...)` */
+class Delayed extends PyObject {
+  constructor(
+    readonly fn: Value | undefined,
+    readonly use: Call,
+  ) {
+    super();
+  }
+}
+
+/** `joblib.Parallel(...)(calls)` */
+function runDelayed(made: Call, use: Call, context: RunContext): Value | undefined {
+  const size = valueAt(made, 0, "n_jobs");
+  const start = new Builtin("delayed", (each) => {
+    const delayed = valueAt(each, 0);
+    return delayed instanceof Delayed ? callValue(delayed.fn ?? NONE, delayed.use, context) : undefined;
+  });
+  const call = { ...callWith(use, [start, valueAt(use, 0) ?? NONE]), name: "map" };
+  return (size ? poolOf(size, context) : new ThreadPool(undefined)).method(call, context);
+}
+
+function poolOf(size: Value | undefined, context: RunContext): ThreadPool {
+  return new ThreadPool(size?.kind === "int" && size.value === 1 ? undefined : context.service(Threads).tick());
+}
+
 export function threadLibrary(): Record<string, Body> {
   return {
     "concurrent.futures.ThreadPoolExecutor multiprocessing.pool.ThreadPool multiprocessing.dummy.Pool": (
       call,
       context,
-    ) => {
-      const size = valueAt(call, 0, "max_workers", "processes");
-      return new ThreadPool(size?.kind === "int" && size.value === 1 ? undefined : context.service(Threads).tick());
-    },
-    "threading.Thread": (call) => new Thread(call),
+    ) => poolOf(valueAt(call, 0, "max_workers", "processes"), context),
+    "threading.Thread pyspark.InheritableThread pyspark.util.InheritableThread": (call) => new Thread(call),
+    "joblib.delayed": (call) => new Builtin("delayed", (use) => new Delayed(valueAt(call, 0), use)),
+    "joblib.Parallel": (call) => new Builtin("Parallel", (use, context) => runDelayed(call, use, context)),
     "threading.Lock threading.RLock threading.Semaphore threading.BoundedSemaphore threading.Condition": (_, context) =>
       void (context.service(Threads).hasLock = true),
   };

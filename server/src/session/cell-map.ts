@@ -18,6 +18,13 @@ export class CellMap<T> {
     return [...this.#cells.values()].flatMap((cell) => cell.get() ?? []);
   }
 
+  entries(): (readonly [string, T])[] {
+    return [...this.#cells].flatMap(([key, cell]) => {
+      const value = cell.get();
+      return value === undefined ? [] : [[key, value] as const];
+    });
+  }
+
   set(key: string, value: T | undefined): void {
     let cell = this.#cells.get(key);
     if (!cell) this.#cells.set(key, (cell = this.context.cell<T | undefined>(undefined, this.merge)));

@@ -1,5 +1,6 @@
 import { Outside, type OutsideHost } from "../base/outside.ts";
 import { RunContext } from "../base/run-context.ts";
+import { type Earlier, eitherEarlier, type RunOrder } from "../base/run-order.ts";
 import type { Origin, Span } from "../base/span.ts";
 import { foldName, placeholder } from "../base/symbolic.ts";
 import type { PlanLimit, Frame, Session } from "../catalyst/analyzer/frame.ts";
@@ -12,7 +13,6 @@ import type { Source } from "../syntax/source.ts";
 import type { TableKey, TableLookup } from "../tables/catalog/catalog.ts";
 import type { Table } from "../tables/catalog/table.ts";
 import { emptyFacts, type Facts, type Query, type SettingMade, type Snapshot, type Step } from "./facts.ts";
-import { type Earlier, eitherEarlier, type RunOrder } from "./run-order.ts";
 import { agreedSettings, SessionSettings } from "./session-settings.ts";
 import { UsedPlans } from "./used-plans.ts";
 
@@ -35,12 +35,12 @@ interface Attempt {
   readonly needs: ((exists: boolean) => void)[];
 }
 
-/** The code may have changed tables and folders in a way that was not followed. */
+/** The code may have changed tables, views and folders in a way that was not followed. */
 export interface Doubt {
   /** Counts the run's doubts from 1. */
   readonly serial: number;
   /** A key with placeholders, which those concerned fit. Absent for all of them. */
-  readonly key?: TableKey;
+  readonly key?: string;
   /** They may be gone or written anew. That bears only on what this run knew from having made them. */
   readonly replaces?: boolean;
   /** It may yet be withdrawn. */
@@ -182,7 +182,7 @@ export class Context extends RunContext implements Session {
 
   /** Records a step whose result is `frame`, and returns that. */
   step(frame: Frame, step: Omit<Step, keyof Snapshot>): Frame {
-    this.facts.steps.push({ ...step, ...this.snapshot(frame.plan) });
+    this.facts.steps.push({ ...step, caught: this.attempt !== undefined, ...this.snapshot(frame.plan) });
     return frame;
   }
 

@@ -1,6 +1,7 @@
 import type { CallSite } from "../base/call-site.ts";
 import type { Guess } from "../base/outside.ts";
 import type { Skipped } from "../base/run-context.ts";
+import type { RunOrder } from "../base/run-order.ts";
 import type { Located, Origin, Span } from "../base/span.ts";
 import type { Count } from "../base/symbolic.ts";
 import type { Settings } from "../catalyst/settings.ts";
@@ -10,7 +11,6 @@ import type { Definition } from "../tables/catalog/catalog.ts";
 import type { ClusterCommand, RowChange } from "../tables/catalog/commands.ts";
 import type { Table } from "../tables/catalog/table.ts";
 import type { Read, Write } from "../tables/catalog/write.ts";
-import type { RunOrder } from "./run-order.ts";
 
 /** A plan with the state of the session at one moment: all that `planQuery` needs. */
 export interface Snapshot {
@@ -60,6 +60,8 @@ export interface Step extends Snapshot {
   readonly count?: Located<Count>;
   /** The Python type of a count that is certainly not an int. */
   readonly countType?: Located<string>;
+  /** It runs under an `except` that carries on. */
+  readonly caught?: boolean;
   /** The names in a SQL join hint that mean no table, and those of the `FROM` clause. */
   readonly unmatched?: { readonly names: readonly string[]; readonly tables: readonly string[] };
 }
@@ -129,7 +131,7 @@ export interface Facts {
   readonly temporaryViews: string[];
   readonly misspellings: Misspelling[];
   readonly notes: Note[];
-  /** The folded names that the code tried as columns of frames that lack them, under an `except` that carries on. */
+  /** The folded names that the code tried as columns of frames that lack them: under an `except`, or through a function out of sight. */
   readonly triedColumns: string[];
   readonly guesses: Guess[];
   readonly skipped: Skipped[];

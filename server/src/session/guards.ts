@@ -37,9 +37,8 @@ export function folderExists(context: Context, path: string): Test {
   return { ...presence(context, pathKey(path.replace(MARKER, ""))), known: undefined };
 }
 
-/** Notes a use of a column. Under an `except`, it is how code asks whether a frame has one. */
+/** Notes a use of a column that may be the way in which the code asks whether a frame has it. */
 export function triesColumn(context: Context, frame: Frame, name: string): void {
-  if (!context.attempt) return;
   const { fields, open } = frame.schema;
   if (!open && !findNamed(fields, name)) context.facts.triedColumns.push(foldName(name));
 }

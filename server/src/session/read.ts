@@ -15,13 +15,14 @@ import { scanOf } from "../tables/estimates/scan.ts";
 import { defaultFormat, isService, namedFormat } from "../tables/formats/formats.ts";
 import { layoutColumnsOf } from "../tables/writes/layout-faults.ts";
 import type { Context } from "./context.ts";
+import { doubtFrame } from "./doubted-frames.ts";
 import { needs } from "./guards.ts";
 import { jdbcScan } from "./jdbc.ts";
 import { isLeftToPlatform, linkOf } from "./namesakes.ts";
 import { Pipeline } from "./pipeline.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { folderNamed, unseenTable } from "./tables.ts";
-import { noteInput, readView } from "./views.ts";
+import { isViewInDoubt, noteInput, readView } from "./views.ts";
 
 /** What a `DataFrameReader` has been told. */
 export interface ReaderState extends Pick<Read, "streaming" | "options" | "calls" | "readAttribute"> {
@@ -96,7 +97,11 @@ function withAssumptions(source: ScanSource, { layout }: Table, guesses: readonl
 export function readTable(context: Context, given: Located<string>, origin: Origin, reader = PLAIN_READER): Frame {
   const name = { ...given, value: context.service(Pipeline).prepare(given.value) };
   const view = readView(context, name.value);
-  if (view) return view.as(nameParts(name.value).at(-1) ?? name.value);
+  if (view) {
+    const frame = view.as(nameParts(name.value).at(-1) ?? name.value);
+    if (isViewInDoubt(context, name.value)) doubtFrame(context, frame.plan);
+    return frame;
+  }
   const folder = folderNamed(name.value);
   if (folder)
     return readPaths(context, [{ ...name, value: folder.path }], origin, { ...reader, format: folder.format });

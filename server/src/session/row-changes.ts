@@ -14,7 +14,8 @@ import { relationsOf } from "../tables/estimates/scan.ts";
 import type { Context } from "./context.ts";
 import { PLAIN_READER, readTable } from "./read.ts";
 import { SessionCatalog } from "./session-catalog.ts";
-import { keyOf, usedAsDelta } from "./tables.ts";
+import { alterTable, keyOf, mergesSchemas, usedAsDelta } from "./tables.ts";
+import { changesOf } from "./target-changes.ts";
 
 export interface RowChangeRequest {
   readonly verb: RowChange["verb"];
@@ -24,6 +25,8 @@ export interface RowChangeRequest {
   readonly source?: Frame | undefined;
   readonly condition?: Expression | undefined;
   readonly conditionStart?: Span | undefined;
+  /** It may add the source's columns to the table. */
+  readonly evolves?: boolean;
   readonly clauses?: readonly MergeClause<Expression>[];
 }
 
@@ -63,8 +66,11 @@ export function searchRows(context: Context, request: RowChangeRequest): void {
     condition: on && source && hidesKeys(on) ? opaque("the condition") : search?.condition,
     conditionStart,
   };
-  context.query("action", plan, origin, verb, { ...change, visitsUnmatched, onlyInserts });
+  const { order } = context.query("action", plan, origin, verb, { ...change, visitsUnmatched, onlyInserts });
   context.settings = settings;
+  if (!source || !order) return;
+  changesOf(context, keyOf(context, table.value)).push({ order });
+  if (request.evolves || mergesSchemas(settings)) alterTable(context, table.value, "columns");
 }
 
 const UNSEEN_KEYS = { using: [placeholder("its keys", "keys of a merge")] };

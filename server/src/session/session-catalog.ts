@@ -1,7 +1,7 @@
 import type { Cell } from "../base/journal.ts";
 import { type Guess, Outside } from "../base/outside.ts";
 import { parametersIn } from "../base/parameters.ts";
-import { foldName } from "../base/symbolic.ts";
+import { foldName, isSymbolic } from "../base/symbolic.ts";
 import { mayEqual } from "../base/wildcards.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
 import {
@@ -38,6 +38,8 @@ export interface Entry {
   readonly doubted?: boolean;
   /** How many doubts had arisen before. Those do not bear on it. */
   readonly after?: number;
+  /** Under how many undecided conditions it was dropped. */
+  readonly droppedAt?: number;
   /** What the run last told the workspace about it, and under how many undecided conditions. */
   readonly told?: Definition & { readonly uncertainty: number };
 }
@@ -50,8 +52,8 @@ const NOTHING: Entry = { table: undefined, certain: false };
 /** The tables, folders and databases of one run. Its own earlier writes win over the workspace's. */
 export class SessionCatalog {
   readonly #entries: CellMap<Entry>;
-  /** The keys at which a test has found nothing, on the branch that is running. */
-  readonly #missing: CellMap<true>;
+  /** Whether tests have found anything at a key, on the branch that is running. */
+  readonly #found: CellMap<boolean>;
   readonly #databases: CellMap<string>;
   readonly #namespace: Cell<Namespace>;
   #borrowed: Namespace | undefined;
@@ -60,7 +62,7 @@ export class SessionCatalog {
 
   constructor(private readonly context: Context) {
     this.#entries = new CellMap(context, agreedEntry);
-    this.#missing = new CellMap<true>(context, (a, b) => a && b);
+    this.#found = new CellMap<boolean>(context, (a, b) => (a === b ? a : undefined));
     this.#databases = new CellMap<string>(context, (a, b) => a ?? b);
     this.#namespace = context.cell(DEFAULT_NAMESPACE, (a, b) => (a === DEFAULT_NAMESPACE ? b : a));
   }
@@ -173,14 +175,34 @@ export class SessionCatalog {
 
   /** Whether the code has tested for a table or a folder, and runs this branch only if there is none. */
   isMissing(key: TableKey): boolean {
-    return this.#missing.get(withoutMount(key)) === true;
+    return this.#found.get(withoutMount(key)) === false;
+  }
+
+  /** Whether this branch runs only if there is something at a key, or after a test that found another name missing. */
+  isTestedAmiss(key: TableKey): boolean {
+    const isLike = (other: string): boolean => other.split(":", 1)[0] === key.split(":", 1)[0] && !isSymbolic(other);
+    const missing = this.#found.entries().flatMap(([other, found]) => (!found && isLike(other) ? lastName(other) : []));
+    return this.#found.get(withoutMount(key)) ?? (missing.length > 0 && !missing.includes(lastName(key)));
+  }
+
+  /** Whether the run has dropped or deleted what was at a key, and no loop has started since. */
+  isJustDropped(key: TableKey): boolean {
+    const { table, certain, droppedAt = -1 } = this.find(key);
+    return !table && certain && this.context.uncertainty <= droppedAt;
+  }
+
+  /** The keys of what this run has made, by the last part of the name or the whole path. */
+  keysNamed(text: string): TableKey[] {
+    const [path, name] = [pathKey(text), lastName(foldName(text))];
+    const keys = this.#entries.values().flatMap(({ table }) => (table ? keysOf(table) : []));
+    return keys.filter((key) => key === path || (key.startsWith("table:") && lastName(key) === name));
   }
 
   /** For a test made at this moment: takes its answer, which holds until the run writes there. */
   watch(key: TableKey): (exists: boolean) => void {
     const tested = this.#entries.get(key);
     return (exists) => {
-      if (this.#entries.get(key) === tested) this.#missing.set(withoutMount(key), exists ? undefined : true);
+      if (this.#entries.get(key) === tested) this.#found.set(withoutMount(key), exists);
     };
   }
 
@@ -217,9 +239,10 @@ export class SessionCatalog {
     const known = { certain: true, after: context.doubtCount };
     const entry = { ...known, table, told: { ...told, uncertainty: context.uncertainty } };
     for (const key of keys) {
-      if (this.isMissing(key)) this.#missing.set(withoutMount(key), undefined);
+      if (this.isMissing(key)) this.#found.set(withoutMount(key), undefined);
       if (role !== "drops") this.#entries.set(key, entry);
-      else if (!table.external || key.startsWith("table:")) this.#entries.set(key, { ...known, table: undefined });
+      else if (!table.external || key.startsWith("table:"))
+        this.#entries.set(key, { ...known, table: undefined, droppedAt: context.uncertainty });
       else this.#entries.set(key, { ...known, table: filesOf(table) });
     }
   }
@@ -271,6 +294,10 @@ export class SessionCatalog {
 /** Python's own functions see Databricks' file system under `/dbfs`, and Spark sees it at the root. */
 function withoutMount(key: TableKey): string {
   return key.replace(/^path:(?:\/dbfs|dbfs:)(?=\/)/, "path:");
+}
+
+function lastName(key: string): string {
+  return key.slice(key.search(/[^.:/]*$/));
 }
 
 const doubtedTables = new WeakMap<Table, Table>();

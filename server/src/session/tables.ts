@@ -3,6 +3,7 @@
 import { foldName, isSymbolic, placeholder } from "../base/symbolic.ts";
 import { words } from "../base/words.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
+import type { Settings } from "../catalyst/settings.ts";
 import { pathKey, type TableKey, tableKey, withUnknownContents } from "../tables/catalog/catalog.ts";
 import { normalizePath } from "../tables/catalog/names.ts";
 import { isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
@@ -25,6 +26,18 @@ export function folderNamed(name: string): { format: string; path: string } | un
   const [format = "", path, ...rest] = name.includes("`") ? nameParts(name.trim()) : [];
   const named = path !== undefined && rest.length === 0 && isFolderFormat(format);
   return named ? { format: format.toLowerCase(), path } : undefined;
+}
+
+/** The name by which SQL knows a table, or the Delta table in a folder. */
+export function nameInSql({ kind, name }: Pick<Table, "kind" | "name">): string {
+  return kind === "table" ? name : `delta.\`${name.replaceAll("`", "``")}\``;
+}
+
+/** Whether the session may let every write and merge into a Delta table add columns. */
+export function mergesSchemas(settings: Settings): boolean {
+  return (
+    (settings.entry("spark.databricks.delta.schema.autoMerge.enabled")?.value.toLowerCase() ?? "false") !== "false"
+  );
 }
 
 export function keyOf(context: Context, name: string): TableKey {
@@ -83,6 +96,11 @@ export function uncacheByName(context: Context, name: string): void {
 export function deleteFolder(context: Context, path: string): void {
   if (isSymbolic(path)) context.doubt({ key: pathKey(path + ANYTHING), replaces: true });
   context.service(SessionCatalog).clearFolder(normalizePath(path));
+}
+
+/** A shell command or a storage client has deleted or moved files, which may be those of any folder. */
+export function deleteSomeFolder(context: Context): void {
+  context.doubt({ key: pathKey(ANYTHING), replaces: true });
 }
 
 /** For `shutil.move`, `os.rename` and the like. Where a moved folder ends up depends on whether `to` was there. */
@@ -153,6 +171,11 @@ export function alterTable(context: Context, name: string, change: TableChange):
 export function usedAsDelta(context: Context, name: string): void {
   const table = findTable(context, name);
   if (table?.formatDefaulted) alterTable(context, name, () => ({ ...table, format: "delta", formatDefaulted: false }));
+}
+
+export function convertToDelta(context: Context, name: string): void {
+  const table = findTable(context, name);
+  if (table) context.service(SessionCatalog).put({ ...table, format: "delta", unregistered: undefined }, "creates");
 }
 
 function changed(table: Table, change: TableChange): Table {

@@ -1,6 +1,7 @@
 // A view made from a frame keeps that frame. One made in SQL keeps its text, so it follows what it reads.
 
-import { foldName } from "../base/symbolic.ts";
+import { foldName, isSymbolic } from "../base/symbolic.ts";
+import { mayEqual } from "../base/wildcards.ts";
 import { mergeBranches } from "../catalyst/analyzer/branches.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
@@ -22,6 +23,8 @@ interface View {
   /** Analyses the text of a SQL view. */
   readonly analyse?: () => Frame;
   inputs?: Inputs;
+  /** How many doubts had arisen when it was made. */
+  after?: number;
 }
 
 class Views {
@@ -31,7 +34,9 @@ class Views {
 
   constructor(context: Context) {
     this.byKey = new CellMap<View>(context, (a, b, at) =>
-      a && b ? { frame: mergeBranches(a.frame, b.frame, context.origin(at)) } : (a ?? b),
+      a && b
+        ? { frame: mergeBranches(a.frame, b.frame, context.origin(at)), after: Math.min(a.after ?? 0, b.after ?? 0) }
+        : (a ?? b),
     );
   }
 
@@ -66,6 +71,7 @@ export function noteInput(context: Context, key: string, stands: () => boolean):
   context.service(Views).reading?.set(key, stands);
 }
 
+/** The frame of a view as it stands. */
 export function readView(context: Context, name: string): Frame | undefined {
   const views = context.service(Views);
   const scope = scopeOfView(context, name);
@@ -85,6 +91,18 @@ export function readView(context: Context, name: string): Frame | undefined {
   return view.frame;
 }
 
+/** Whether code that is not followed may have replaced a view since it was made. */
+export function isViewInDoubt(context: Context, name: string): boolean {
+  const key = keyOf(context, name, "temporary");
+  const { after = Infinity } = context.service(Views).byKey.get(key) ?? {};
+  return context.doubts.get().some((doubt) => doubt.serial > after && (!doubt.key || mayEqual(doubt.key, key)));
+}
+
+/** Code that is not followed may have replaced the views that fit a name. */
+export function doubtViews(context: Context, name: string): void {
+  context.doubt({ key: keyOf(context, name, "temporary") });
+}
+
 function put(context: Context, name: string, scope: ViewScope, view: View | undefined): void {
   const { byKey } = context.service(Views);
   const key = keyOf(context, name, scope);
@@ -94,7 +112,8 @@ function put(context: Context, name: string, scope: ViewScope, view: View | unde
     if (old.analyse) uncacheReaders(context, old.frame);
     else uncacheNamed(context, old.frame);
   }
-  byKey.set(key, view);
+  if (view && isSymbolic(name)) doubtViews(context, name);
+  byKey.set(key, view && { ...view, after: context.doubtCount });
 }
 
 export function defineView(context: Context, name: string, frame: Frame, scope: ViewScope): void {

@@ -1,9 +1,10 @@
+import { isAmong } from "../base/run-order.ts";
 import { withoutCredentials } from "../base/secrets.ts";
 import { Threads } from "../base/threads.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
-import { pathKey, tableKey, withUnknownContents } from "../tables/catalog/catalog.ts";
+import { keysOf, pathKey, tableKey, withUnknownContents } from "../tables/catalog/catalog.ts";
 import { splitDataset } from "../tables/catalog/names.ts";
-import { FLAT, isFileFormat, isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
+import { findNamed, FLAT, isFileFormat, isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
 import type { Write, WriteRequest } from "../tables/catalog/write.ts";
 import { isService, namedFormat } from "../tables/formats/formats.ts";
 import { isSkipped } from "../tables/writes/layout-faults.ts";
@@ -14,9 +15,10 @@ import { usesTableAsItIs } from "../tables/writes/situation.ts";
 import { commandOf, fitToTable } from "../tables/writes/write-plan.ts";
 import { emptyTable, filledTable, grownTable, statedTable, withDerivations } from "../tables/writes/written-table.ts";
 import type { Context } from "./context.ts";
-import { isAmong } from "./run-order.ts";
+import { holdsDoubtedFrame } from "./doubted-frames.ts";
 import { SessionCatalog } from "./session-catalog.ts";
-import { folderNamed, unseenTable } from "./tables.ts";
+import { alterTable, folderNamed, mergesSchemas, nameInSql, unseenTable } from "./tables.ts";
+import { changesOf } from "./target-changes.ts";
 
 /** Records a write or a `CREATE TABLE`, and brings the catalog up to date unless Spark would refuse it. */
 export function performWrite(context: Context, asked: WriteRequest, frame?: Frame): void {
@@ -25,9 +27,11 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
     target: { ...asked.target, name: withoutCredentials(asked.target.name) },
     properties: asked.properties && switchesOf(asked.properties),
   });
-  const { settings, caches, earlier } = context;
+  const { settings, caches } = context;
+  const order = context.takeTurn();
   const { stated, found, ...target } = resolveTarget(context, request, frame);
   const { reads } = context.facts;
+  const changes = (stated ? keysOf(stated) : []).map((key) => changesOf(context, key));
   const threads = context.service(Threads);
   let write: Write = {
     ...request,
@@ -36,9 +40,13 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
     plan: frame?.plan,
     settings,
     caches,
+    order,
+    otherChanges: () => changes.flat().filter((change) => change.order !== order),
+    hasUnseenCaller: context.entryPoint !== undefined,
+    rowsInDoubt: frame && holdsDoubtedFrame(context, frame.plan),
     caught: context.attempt !== undefined,
     task: threads.hasLock ? undefined : threads.current,
-    earlierReads: () => reads.filter(({ serial }) => isAmong(earlier, serial)),
+    earlierReads: () => reads.filter(({ serial }) => isAmong(order.earlier, serial)),
   };
   const before = found ?? write.existing;
   // A table that is made over a Delta folder has that folder's layout.
@@ -47,9 +55,18 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
   if (frame)
     write = { ...write, command: commandOf(write.table ? fitToTable(frame, write, write.table) : frame, write) };
   context.facts.writes.push(write);
+  for (const list of changes) list.push({ order, write });
   if (write.command) context.query("write", write.command, write.origin);
-  if (write.table && stated && !isSkipped(write) && !isRefused(write))
-    store(context.service(SessionCatalog), write, write.table, stated, found);
+  if (!write.table || !stated || isSkipped(write) || isRefused(write)) return;
+  store(context.service(SessionCatalog), write, write.table, stated, found);
+  if (mayAddColumns(write) && !outcomeOf(write).anew) alterTable(context, nameInSql(write.table), "columns");
+}
+
+/** Delta adds a frame's other columns to the table where it is told to merge schemas. */
+function mayAddColumns({ existing, plan, options, openOptions, settings }: Write): boolean {
+  const merges =
+    options?.get("mergeschema")?.value.toLowerCase() ?? String(openOptions === true || mergesSchemas(settings));
+  return merges !== "false" && !!plan?.output.some(({ name }) => !findNamed(existing?.columns ?? [], name));
 }
 
 /** Of a table's properties, only the switches and the modes bear on plans. Any other may be a secret. */
@@ -77,7 +94,7 @@ function withRealTarget(context: Context, request: WriteRequest): WriteRequest {
     : request;
 }
 
-type Target = Pick<Write, "existing" | "existsForCertain" | "absentForCertain"> & {
+type Target = Pick<Write, "existing" | "existsForCertain" | "absentForCertain" | "isNoFirstLoad"> & {
   /** The target as the statement alone lays it out. */
   readonly stated?: Table;
   /** The table or dataset of that very name. */
@@ -93,7 +110,8 @@ function resolveTarget(context: Context, request: WriteRequest, frame: Frame | u
   const location = target.kind === "table" ? catalog.locate(name, path) : name;
   const identity = { kind: target.kind, name, location, external: target.kind === "table" && path !== undefined };
 
-  const keys = [target.kind === "table" ? tableKey(name) : pathKey(name)];
+  const key = target.kind === "table" ? tableKey(name) : pathKey(name);
+  const keys = [key];
   if (identity.external && location !== undefined) keys.push(pathKey(location));
   const [own, ofFolder] = keys.map((key) => catalog.find(key));
   const entry =
@@ -112,7 +130,9 @@ function resolveTarget(context: Context, request: WriteRequest, frame: Frame | u
   return {
     existing,
     existsForCertain: existing !== undefined && entry?.certain === true,
-    absentForCertain: !existing && keys.some((key) => catalog.isMissing(key)),
+    absentForCertain:
+      !existing && (keys.some((key) => catalog.isMissing(key)) || (!path && catalog.isJustDropped(key))),
+    isNoFirstLoad: catalog.isTestedAmiss(key),
     stated: frame ? withDerivations(stated, frame.plan) : stated,
     found: own?.table,
   };
@@ -157,7 +177,9 @@ function store(catalog: SessionCatalog, write: Write, table: Table, stated: Tabl
   if (mode === "ignore") return catalog.put(there ?? filled, "creates", withUnknownContents(table));
   if (mode === "error" || replacement === "everything" || write.absentForCertain) return catalog.put(filled, "creates");
   const role = mode === "append" ? "appends" : "creates";
-  if (!there) return catalog.put(mode === "append" ? filled : withUnknownContents(filled), role);
+  // An append adds to whatever is there, so other jobs may find more columns than its own.
+  if (!there && mode === "append") return catalog.put(filled, role, { ...filled, open: true });
+  if (!there) return catalog.put(withUnknownContents(filled), role);
   if (mode === "replace" || (mode !== "append" && replacement === "unknown"))
     return catalog.put(withUnknownContents(filled), role);
   // Files that do not fit the folders around them are not read, so the dataset is as it was.

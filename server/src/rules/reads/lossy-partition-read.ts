@@ -1,11 +1,16 @@
 import { display, isSymbolic } from "../../base/symbolic.ts";
 import { nameList } from "../../base/words.ts";
+import { contains } from "../../catalyst/expressions/traversal.ts";
+import { expressionsOf } from "../../catalyst/logical/make.ts";
+import type { Expression } from "../../catalyst/trees/expression.ts";
 import { typeText } from "../../catalyst/types.ts";
 import { quoted, tableName } from "../../inspect/table-words.ts";
-import type { Query } from "../../session/facts.ts";
+import type { Facts, Query } from "../../session/facts.ts";
+import { UsedPlans } from "../../session/used-plans.ts";
 import { isGlob, sqlName } from "../../tables/catalog/names.ts";
-import { findNamed, isFileFormat, type Table } from "../../tables/catalog/table.ts";
+import { findNamed, isFileFormat, type LayoutColumn, type Table } from "../../tables/catalog/table.ts";
 import type { Read } from "../../tables/catalog/write.ts";
+import { outputs } from "../../tables/estimates/estimate.ts";
 import { isOn, valueFromFolder } from "../../tables/estimates/path-read.ts";
 import { relationsOf } from "../../tables/estimates/scan.ts";
 import { insertLinks, pythonString } from "../edits/python-edits.ts";
@@ -24,12 +29,13 @@ export const lossyPartitionRead: Rule = {
   If those folders are partitioned further, Spark raises. Set \`basePath\`. \`sales/*.parquet\` matches nothing, and raises too.
 - A partitioned table created over existing folders is empty until \`MSCK REPAIR TABLE\` registers them.
 
-A change of type that alters no value is reported as advice, and so is \`recursiveFileLookup\`, which the code asks for.`,
+A change of type that alters no value is reported as advice. A lost column is a warning where the job names it or writes
+the whole frame on, and advice where it only shows the frame or has asked for \`recursiveFileLookup\`.`,
     wrong: `spark.read.parquet("/data/raw").write.partitionBy("day").parquet("/data/sales")
-spark.read.parquet("/data/sales/*").show()`,
+spark.read.parquet("/data/sales/*").write.parquet("/data/copy")`,
     right: `spark.read.parquet("/data/raw").write.partitionBy("day").parquet("/data/sales")
-spark.read.option("basePath", "/data/sales").parquet("/data/sales/*").show()`,
-    ignore: "When the reader does not need the partition column.",
+spark.read.option("basePath", "/data/sales").parquet("/data/sales/*").write.parquet("/data/copy")`,
+    ignore: "When whoever reads the output does not need the partition column.",
   },
   *check(context) {
     for (const read of context.facts.reads) {
@@ -86,6 +92,31 @@ function noMatch({ facts }: RuleContext, { source, origin, below }: Read, found:
   };
 }
 
+/** How much the job misses some columns of a read: it names one, or stores or shows all the columns that it gets. */
+function needFor(
+  lost: readonly LayoutColumn[],
+  read: Read,
+  { queries }: Facts,
+): "named" | "stored" | "shown" | undefined {
+  const isLost = (part: Expression): boolean =>
+    part.kind === "attribute" ? !!findNamed(lost, part.name) : part.kind === "opaque" && !!findNamed(lost, part.label);
+  let need: ReturnType<typeof needFor>;
+  for (const { kind, action, plan } of queries) {
+    const scan = relationsOf(plan).find(({ origin }) => origin === read.origin);
+    if (!scan) continue;
+    const rows = plan.kind === "write" ? plan.children[0] : plan;
+    // The job may make the column itself, as from the file's name.
+    const nodes = [...new UsedPlans().add(plan).nodes].filter((node) => relationsOf(node).includes(scan));
+    const items = nodes.flatMap(expressionsOf);
+    if (items.some((item) => item.kind === "alias" && findNamed(lost, item.name) && !contains(item, isLost))) continue;
+    if (nodes.every(({ children }) => children.length < 2) && items.some((item) => contains(item, isLost)))
+      return "named";
+    if (action !== "count" && scan.output.every((column) => outputs(rows, column)))
+      need = kind === "write" ? "stored" : (need ?? "shown");
+  }
+  return need;
+}
+
 function* droppedByGlob(context: RuleContext, read: Read, found: Table): Iterable<Finding> {
   const { below, source, origin, table } = read;
   const recursive = isOn(read.options, "recursivefilelookup");
@@ -110,13 +141,20 @@ function* droppedByGlob(context: RuleContext, read: Read, found: Table): Iterabl
       const values = findNamed(found.columns, name)?.values?.distinct?.low ?? 0;
       return values > 1 && below.every((segment) => /^(?:[^=*]+=)?\*$/.test(segment));
     });
+  const need = conflicts ? "named" : needFor(lost, read, context.facts);
+  if (!need) return;
   const outcome = conflicts
     ? `Spark raises here${matchesSeveral ? "" : " if several folders match"}: each folder of ${nameList(lost)} is taken for a dataset of its own, and their structures conflict. Set the option \`basePath\`, or read the folder itself.`
     : `Reading ${quoted(source.name)} loses the partition column${lost.length > 1 ? "s" : ""} ${nameList(lost)}: ${cause}`;
   yield {
     span: origin.span,
     calls: origin.calls,
-    severity: conflicts && matchesSeveral ? "error" : recursive ? "info" : "warning",
+    severity:
+      conflicts && matchesSeveral
+        ? "error"
+        : need === "named" || (need === "stored" && !recursive)
+          ? "warning"
+          : "info",
     message: outcome,
     related: definitionNote(found, "is partitioned here"),
     fixes: () => {

@@ -73,7 +73,10 @@ function mayBeBlocked({ plan, caches }: Query): boolean {
   return obstaclesIn(plan).length > 0 || caches.some((cache) => partitionedTablesIn(cache.plan).length > 0);
 }
 
-const isSelective = (condition: Expression): boolean => !isCall(condition, "isnotnull");
+/** To leave out nulls, or one value, skips next to nothing. */
+const isSelective = (condition: Expression): boolean =>
+  !isCall(condition, "isnotnull") &&
+  !(isCall(condition, "not") && condition.children.some((test) => isCall(test, "=")));
 
 /** A condition on partition columns alone, none of which the scan is pruned by already. */
 function couldPrune({ scan, relation, value }: Trace): boolean {

@@ -1,4 +1,5 @@
 import { formatBytes } from "../../base/bounds.ts";
+import { spanKey } from "../../base/span.ts";
 import { display, isSymbolic } from "../../base/symbolic.ts";
 import { belowRowWork, foundIn, searchFor } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
@@ -36,6 +37,8 @@ split.load().write.parquet("/data/orders")`,
 type Verdict = Pick<Finding, "message" | "severity">;
 
 const SPLIT_BY = "Give partitionColumn, lowerBound and upperBound";
+/** A query that asks for bounds, a count or the columns alone. */
+const FEW_ROWS = /^\W*select\s+(?:top\s|(?:min|max|count)\s*\((?!.*\bgroup\s))|\blimit\s+\d|\b1\s*=\s*0/is;
 /** A repartition into fewer than this is for the number of files. */
 const MANY_TASKS = 8;
 
@@ -47,7 +50,12 @@ const spreadReadsIn = searchFor((node) => {
 function ofDatabase({ facts }: RuleContext, { options, openOptions, origin }: Read): Verdict | undefined {
   if (openOptions || options.has("partitioncolumn") || options.has("predicates")) return undefined;
   if ([...options.keys()].some(isSymbolic)) return undefined;
-  const asked = options.get("numpartitions")?.value;
+  if (FEW_ROWS.test((options.get("query") ?? options.get("dbtable"))?.value ?? "")) return undefined;
+  const given = options.get("numpartitions");
+  // A count that a write or a split read shares is there for that one.
+  const users = [...facts.writes, ...facts.reads.filter((read) => read.options.has("partitioncolumn"))];
+  const places = users.flatMap((user) => user.options?.get("numpartitions")?.span ?? []).map(spanKey);
+  const asked = given && !places.includes(spanKey(given.span)) ? given.value : undefined;
   const remedy = options.has("query") ? `Move the query into dbtable. ${SPLIT_BY}` : SPLIT_BY;
   if (asked !== undefined && !(Number(asked) <= 1))
     return {

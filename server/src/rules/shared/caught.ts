@@ -1,7 +1,7 @@
 // An error that an `except` catches does not stop the job.
 
+import { mayBothRun } from "../../base/run-order.ts";
 import type { Facts } from "../../session/facts.ts";
-import { mayBothRun } from "../../session/run-order.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import type { Finding } from "./rule.ts";
 
@@ -16,10 +16,7 @@ export function asCaught(finding: Finding, isExpected: boolean): Finding {
 }
 
 /** Whether the next write runs in this one's place, or goes to the same target. */
-export function hasFallback(write: Write, { writes, queries }: Facts): boolean {
+export function hasFallback(write: Write, { writes }: Facts): boolean {
   const next = writes[writes.indexOf(write) + 1];
-  const [own, other] = [write, next].map((each) => queries.find(({ origin }) => origin === each?.origin)?.order);
-  return (
-    next?.target.name === write.target.name || (own !== undefined && other !== undefined && !mayBothRun(own, other))
-  );
+  return next !== undefined && (next.target.name === write.target.name || !mayBothRun(write.order, next.order));
 }

@@ -37,6 +37,8 @@ export interface Finding {
   readonly related?: readonly Related[];
   /** Findings with one cause are shown as one. A finding with none has the `spanKey` of its place, and always stays. */
   readonly cause?: string;
+  /** A `key=value` with which it would not hold. It is dropped if any job of the workspace sets that. */
+  readonly unlessSet?: string;
   /** Inside a helper, the calls that make the finding true: the `calls` of its `Origin`. */
   readonly calls?: readonly Span[];
   /** Built only when asked for, best first. The analysis plans again to verify each. */

@@ -14,6 +14,7 @@ import { estimateGroups, estimateRows } from "../../tables/estimates/estimate.ts
 import { likely, times } from "../../tables/estimates/likely.ts";
 import { columnNamed } from "../../tables/estimates/lineage.ts";
 import { shuffledBytes } from "../../tables/estimates/shuffle-size.ts";
+import { likelySize } from "../../tables/estimates/size.ts";
 import { isInsert } from "../../tables/writes/replacement.ts";
 import { at } from "../shared/findings.ts";
 import type { Finding, Rule, RuleContext } from "../shared/rule.ts";
@@ -38,13 +39,15 @@ trips.write.partitionBy("is_long").bucketBy(32, "rider_id").saveAsTable("trips")
     const { facts } = context;
     for (const { placed: operator } of sizedOperators(context)) yield* ofShuffle(context, operator);
     for (const write of facts.writes) yield* ofBuckets(write);
-    for (const step of facts.steps) if (step.kind === "repartition") yield* ofRepartition(step, facts.writes);
+    for (const step of facts.steps) if (step.kind === "repartition") yield* ofRepartition(context, step);
   },
 };
 
 /** At least this many buckets or partitions for each value. */
 const FAR_FEWER = 3;
 const FEW_TASKS = 12;
+/** One task for each value is too few, even to get one file for each, from this many times what a task should get. */
+const HEAVY_FOLDER = 64;
 
 /** The number of values, if it is far below the count because they repeat, and not because there are few rows. */
 function fewValues(plan: LogicalPlan, keys: readonly Expression[], count: number): number | undefined {
@@ -66,7 +69,7 @@ function* ofBuckets(write: Write): Iterable<Finding> {
   };
 }
 
-function* ofRepartition({ plan, origin, settings }: Step, writes: readonly Write[]): Iterable<Finding> {
+function* ofRepartition({ facts, thresholds }: RuleContext, { plan, origin, settings }: Step): Iterable<Finding> {
   const node = [plan, ...plan.children].find(
     (candidate) => candidate.kind === "repartition" && candidate.origin === origin,
   );
@@ -76,11 +79,12 @@ function* ofRepartition({ plan, origin, settings }: Step, writes: readonly Write
   if (typeof count !== "number") return;
   const values = fewValues(node.children[0], node.keys, count);
   if (values === undefined) return;
-  // With no count, the code asks only that equal keys meet. That is worth a word if it leaves large data to few tasks.
+  // With no count, the code asks only that equal keys meet. That is worth a word if it leaves large data to few tasks. A
+  // constant key belongs to `single-partition`.
   const small = upper(estimateRows(node.children[0])) < FEW_ROWS;
-  if (node.count === undefined && (small || values > FEW_TASKS)) return;
+  if (node.count === undefined && (small || values === 1 || values > FEW_TASKS)) return;
   // Gathering each folder's rows, or each bucket's, into one task is how a write gets one file for it.
-  const gathersForWrite = writes.some(({ plan: written, table }) => {
+  const gathersForWrite = facts.writes.some(({ plan: written, table }) => {
     const columns = [...(table?.layout?.partitionColumns ?? []), ...(table?.layout?.bucketing?.columns ?? [])];
     return (
       written &&
@@ -88,13 +92,14 @@ function* ofRepartition({ plan, origin, settings }: Step, writes: readonly Write
       node.keys.every((key) => key.kind === "attribute" && findNamed(columns, key.name))
     );
   });
-  if (gathersForWrite) return;
+  const isHeavy = likelySize(node).low / values >= HEAVY_FOLDER * thresholds.targetFileBytes;
+  if (gathersForWrite && !isHeavy) return;
   const keys = node.keys.map((key) => expressionText(key.kind === "order" ? key.children[0] : key)).join(", ");
   yield {
     span: origin.span,
     calls: origin.calls,
     cause: spanKey(origin.span),
-    severity: node.count === undefined ? "info" : "warning",
+    severity: node.count === undefined && !isHeavy ? "info" : "warning",
     message: `${keys} has at most ${plural(values, "value")}, so at most ${formatNumber(values)} of the ${formatNumber(count)} partitions get rows. Add a key with many values, or repartition by the count alone.`,
   };
 }

@@ -1,5 +1,6 @@
 import { spanKey } from "../../base/span.ts";
-import { disjuncts, sameList } from "../../catalyst/expressions/traversal.ts";
+import { contains, disjuncts, sameList } from "../../catalyst/expressions/traversal.ts";
+import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { foundIn, searchFor } from "../../inspect/search.ts";
 import { amountText, isTakenForSmall, sizedOperators } from "../../inspect/volume.ts";
@@ -49,8 +50,14 @@ const TOO_MANY_PAIRS = 1e12;
 /** A list of this many rows is meant to go with every row of the other side. */
 const SHORT_LIST = 10_000;
 
+/** A library such as Sedona plans a join on its own functions by an index. */
+function mayHaveOwnJoin(part: Expression): boolean {
+  return part.kind === "opaque" || (part.kind === "call" && /^(?:st|rs)_/i.test(part.name));
+}
+
 function* ofLargeSides(join: PhysicalPlan): Iterable<Finding> {
   if (join.kind !== "join" || join.keys[0].length > 0 || !join.origin) return;
+  if (join.condition && contains(join.condition, mayHaveOwnJoin)) return;
   const [left, right] = join.logical.children;
   const [fewer = 0, more = 0] = [left, right].map((side) => likelyRows(side).low).sort((a, b) => a - b);
   if (fewer <= SHORT_LIST || fewer * more < TOO_MANY_PAIRS) return;

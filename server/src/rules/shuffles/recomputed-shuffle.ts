@@ -1,4 +1,5 @@
 import { remember, uniqueBy } from "../../base/collections.ts";
+import { mayBothRun } from "../../base/run-order.ts";
 import { type Origin, type Span, spanKey } from "../../base/span.ts";
 import { sameResult } from "../../catalyst/logical/fingerprint.ts";
 import type { Cache, LogicalPlan } from "../../catalyst/trees/logical.ts";
@@ -8,7 +9,6 @@ import { listText, stepName } from "../../inspect/plan-words.ts";
 import { foundIn, searchFor } from "../../inspect/search.ts";
 import { amountText, holdsLarge, isTakenForSmall, PEEKS, readsLake, volumeOf } from "../../inspect/volume.ts";
 import type { Facts, Query } from "../../session/facts.ts";
-import { mayBothRun } from "../../session/run-order.ts";
 import { at } from "../shared/findings.ts";
 import type { Rule } from "../shared/rule.ts";
 
@@ -21,15 +21,17 @@ export const recomputedShuffle: Rule = {
 or write it once and read it back.
 
 The rule speaks from two runs where the input is [known to be large](sizes.md). With no size it needs two writes or four runs, of a
-frame with several joins, aggregates or windows. \`show\`, \`take\` and the like do not count, nor does a write that the job reads back.`,
+frame with several joins, aggregates or windows, which repeat four shuffles between them. \`show\`, \`take\` and the like do not count, nor does a write that the job reads back.`,
     wrong: `trips, riders = spark.read.parquet("/data/trips"), spark.read.parquet("/data/riders")
 totals = trips.join(riders, "rider_id").groupBy("city", "day").agg(F.sum("km").alias("km"))
 totals.write.parquet("/data/totals")
-totals.write.json("/data/export")`,
+totals.write.json("/data/export")
+print(totals.count())`,
     right: `trips, riders = spark.read.parquet("/data/trips"), spark.read.parquet("/data/riders")
 totals = trips.join(riders, "rider_id").groupBy("city", "day").agg(F.sum("km").alias("km")).cache()
 totals.write.parquet("/data/totals")
-totals.write.json("/data/export")`,
+totals.write.json("/data/export")
+print(totals.count())`,
     ignore: "When each run reads a different small part of the frame, or the frame is too large to cache.",
   },
   // Pipelines that repeat work have the largest plans of all, so this goes by their logical steps and plans none.
@@ -51,7 +53,8 @@ totals.write.json("/data/export")`,
         .flatMap(({ children }) => children)
         .find((input) => volumeOf(input, thresholds) === "large");
       // Windows in a row often share one shuffle.
-      const several = uniqueBy(repeated, (each) => (each.kind === "window" ? each.kind : each)).length > 1;
+      const each = uniqueBy(repeated, (node) => (node.kind === "window" ? node.kind : node)).length;
+      const several = each > 1 && each * (users.length - 1) >= MANY_SHUFFLES;
       if (!(large ?? (isOften(users) && several)) || isCachedAlike(second, step) || bucketedTablesIn(step).length > 0)
         continue;
       const names = listText([...new Set(repeated.map(stepName))].slice(0, MAX_NAMES));
@@ -70,6 +73,8 @@ totals.write.json("/data/export")`,
 };
 
 const MANY_RUNS = 3;
+/** Fewer needless shuffles of unknown size are not worth a cache. */
+const MANY_SHUFFLES = 4;
 const MAX_NAMES = 3;
 const MAX_RELATED = 8;
 

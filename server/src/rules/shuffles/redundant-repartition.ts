@@ -64,7 +64,7 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
         ...at(origin),
         message: waste.message,
         cause: waste.cause,
-        severity: costsBuckets || isShared || isOnlyLookedAt || mayBeKey(node) ? "info" : waste.severity,
+        severity: waste.severity ?? (costsBuckets || isShared || isOnlyLookedAt || mayBeKey(node) ? "info" : undefined),
         related: noteAt(waste.by, "The rows are spread anew here"),
         fixes: () =>
           fixOf(
@@ -150,7 +150,7 @@ function wasteIn(context: RuleContext, users: readonly Query[], node: Repartitio
 function erasure({ plan }: Query, { optimized }: PlannedQuery, node: Repartition, origin: Origin): Use {
   if (node.form === "hash" && repartitionOriginsIn(optimized).includes(origin)) {
     const message = `The rows are already in just these partitions on ${keysText(node.keys)}, so Spark drops this repartition. Remove it.`;
-    return { message, by: undefined, severity: "info" };
+    return { message, by: undefined, severity: "hint" };
   }
   const next = repartitionsIn(plan).find(({ children }) => belowRowWork(children[0]).origin === origin);
   // Overriding what a helper did costs nothing, and the helper's other callers may need it.
@@ -161,7 +161,7 @@ function erasure({ plan }: Query, { optimized }: PlannedQuery, node: Repartition
     message: `Spark drops this ${what}, as ${stepName(next)} after it replaces it. Remove it.`,
     by: next.origin,
     // Two coalesces in a row cost nothing, and the second does what the first asked for.
-    ...(next.form === "coalesce" && { severity: "info" }),
+    severity: next.form === "coalesce" ? "hint" : undefined,
   };
 }
 
@@ -222,7 +222,8 @@ function useOf({ node, parent, planned }: Placed): Use {
   if (next?.kind !== "exchange") return "gains";
   if (next.target.kind === "single" && next.logical.kind === "aggregate") return "idle";
   const [own, needed] = [node.target, next.target].map((target) => ("keys" in target ? target.keys : []));
-  if (own?.length && isVague([...own, ...(needed ?? [])])) return "gains";
+  // A join's key that is out of sight may be a condition, by which no row is shuffled.
+  if ((own?.length || next.logical.kind === "join") && isVague([...(own ?? []), ...(needed ?? [])])) return "gains";
   if (next.logical.kind === "repartition" && worked) return "gains";
 
   let user = above?.parent;

@@ -126,10 +126,11 @@ function ofGrouping({ facts, thresholds }: RuleContext, { node, origin, sort, so
   const effect = loss ?? (isSpare ? "Start from the frame as it was before the sort" : remedy);
   const volume = volumeOf(sort, thresholds);
   // Adaptive execution merges little data into one partition, which keeps its order.
-  const isMinor = volume === "small" || (node.kind === "aggregate" && !loss && volume !== "large");
+  const isMinor = volume === "small" || (!loss && volume !== "large");
+  const isFree = isSpare && !loss && volume !== "large";
   return {
     ...at(origin),
-    severity: isSpare || isMinor ? "info" : severityOf(sortedAt, origin),
+    severity: isFree ? "hint" : isSpare || isMinor ? "info" : severityOf(sortedAt, origin),
     message: `The shuffle of ${stepName(node)} undoes the sort by ${keysText(sort.order)}. ${effect}.`,
     related: noteAt(sortedAt, "Sorted here"),
   };

@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
+import { mayBothRun } from "../../base/run-order.ts";
 import type { Origin } from "../../base/span.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { type Draw, drawsIn, usesOfDraws } from "../../inspect/draws.ts";
@@ -7,7 +8,6 @@ import { foundIn } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
 import { PEEKS, volumeOf } from "../../inspect/volume.ts";
 import type { Query } from "../../session/facts.ts";
-import { mayBothRun } from "../../session/run-order.ts";
 import { callsFrom } from "../edits/python-blocks.ts";
 import { insertAt, linkSeparator } from "../edits/python-edits.ts";
 import { at, fixOf, noteAt } from "../shared/findings.ts";

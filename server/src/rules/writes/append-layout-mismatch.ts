@@ -30,8 +30,8 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
       if (!difference || !existing?.layout || !layout) continue;
       const there = existing.layout;
       const refused = refusesAppend(write);
-      // Two functions of one file may each be meant for a run of their own.
-      const certain = write.existsForCertain || existing.origin?.span.file !== origin.span.file;
+      // Another job's table of that name may not be there when this one runs.
+      const certain = write.existsForCertain || existing.source !== "code";
       const [was, is] =
         difference === "format"
           ? [existing.format === "hive" ? "a Hive table" : `stored as ${existing.format}`, `in ${write.table?.format}`]

@@ -1,8 +1,7 @@
 import { groupBy } from "../../base/collections.ts";
+import { mayBothRun } from "../../base/run-order.ts";
 import { isSameForMany, runTogether } from "../../base/threads.ts";
 import { targetName } from "../../inspect/table-words.ts";
-import type { Facts } from "../../session/facts.ts";
-import { mayBothRun } from "../../session/run-order.ts";
 import { isFileFormat } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
@@ -34,8 +33,8 @@ with ThreadPoolExecutor(2) as pool:
   *check({ facts }) {
     const appends = facts.writes.filter((write) => write.task && sharesStaging(write));
     for (const writes of groupBy(appends, ({ table }) => table?.location ?? table?.name).values()) {
-      const write = writes.find((each) => rivalOf(each, writes, facts));
-      const rival = write && rivalOf(write, writes, facts);
+      const write = writes.find((each) => rivalOf(each, writes));
+      const rival = write && rivalOf(write, writes);
       if (!rival) continue;
       yield {
         ...at(write.origin),
@@ -59,14 +58,9 @@ function sharesStaging(write: Write): boolean {
 }
 
 /** A write that may run beside this one: itself, in a task that stands for many. */
-function rivalOf(write: Write, all: readonly Write[], { queries }: Facts): Write | undefined {
+function rivalOf(write: Write, all: readonly Write[]): Write | undefined {
   const { task, target } = write;
   if (!task) return undefined;
   if (isSameForMany(task, target.name)) return write;
-  const orderOf = ({ origin }: Write) => queries.find((query) => query.origin === origin)?.order;
-  return all.find((other) => {
-    if (!other.task || !runTogether(task, other.task)) return false;
-    const [a, b] = [orderOf(write), orderOf(other)];
-    return a && b && mayBothRun(a, b);
-  });
+  return all.find((other) => other.task && runTogether(task, other.task) && mayBothRun(write.order, other.order));
 }

@@ -5,6 +5,7 @@ import type { SettingMade, Step } from "../../session/facts.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { hasCountOutOfRange } from "../../tables/writes/layout-faults.ts";
 import { textOf } from "../edits/python-edits.ts";
+import { asCaught } from "../shared/caught.ts";
 import { fixOf } from "../shared/findings.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../shared/rule.ts";
 import { callsNamed, placed } from "../shared/sites.ts";
@@ -24,7 +25,8 @@ trips.write.bucketBy(64 // 2, "rider_id").saveAsTable("trips")`,
   },
   *check(context) {
     for (const write of context.facts.writes) yield* ofWrite(context, write);
-    for (const step of context.facts.steps) yield* ofStep(context, step);
+    for (const step of context.facts.steps)
+      for (const finding of ofStep(context, step)) yield step.caught ? asCaught(finding, true) : finding;
     for (const setting of context.facts.settings) yield* ofSetting(setting);
   },
 };

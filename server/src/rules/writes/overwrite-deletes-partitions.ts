@@ -1,9 +1,9 @@
 import type { TextEdit } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
+import { isIntendedOverwrite } from "../../inspect/intended-overwrites.ts";
 import { replacedPart } from "../../inspect/table-words.ts";
 import { findNamed, sameLayout, sameNames } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
-import type { Slice } from "../../tables/estimates/slice.ts";
 import { HUDI_OPERATION } from "../../tables/writes/formats/hudi.ts";
 import { lostPartitions, partialPartition } from "../../tables/writes/lost-partitions.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
@@ -37,7 +37,10 @@ export const overwriteDeletesPartitions: Rule = {
 
 Dynamic partition overwrite replaces only the partitions that get rows, but it is easy to ask for in a form that Spark
 ignores. \`saveAsTable\` ignores it, unless it has a \`path\` or is Delta. A write to a path needs \`partitionBy\` too. \`insertInto\` heeds the session's setting,
-and not the writer's option.`,
+and not the writer's option.
+
+The rule is silent where the code shows that nothing else is meant to stay: it has found the target missing or has just dropped it,
+it appends or merges on another branch or in a loop's later passes, or it reads a staging folder back.`,
     wrong: `def load(day):
     sales = spark.read.parquet("/data/raw").where(F.col("day") == day)
     sales.write.mode("overwrite").partitionBy("day").parquet("/data/sales")`,
@@ -50,12 +53,13 @@ that setting in the config.`,
   *check(context) {
     for (const write of context.facts.writes) {
       const slice = lostPartitions(write);
-      if (!slice || isRefused(write) || startsRebuild(write, slice, context.facts.writes)) continue;
+      if (!slice || isRefused(write) || isIntendedOverwrite(write, slice, context.facts)) continue;
       const site = placed(write, write.modeSpan, "The mode is set here");
       const { existing } = write;
       const other = otherRemedy(write);
       yield {
         ...site,
+        ...(restsOnCallersSession(write) && { unlessSet: `${OVERWRITE_MODE_KEY}=dynamic` }),
         message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost. ${other ?? remedy(write)}`,
         related: [
           ...(site.related ?? []),
@@ -68,13 +72,10 @@ that setting in the config.`,
   },
 };
 
-/** A rebuild in pieces overwrites with one fixed partition, and goes on to append others. */
-function startsRebuild(write: Write, slice: Slice, all: readonly Write[]): boolean {
-  if (slice.varies || write.existsForCertain) return false;
-  return all.slice(all.indexOf(write) + 1).some((later) => {
-    if (later.mode !== "append" || later.table?.name !== write.table?.name) return false;
-    return lostPartitions({ ...write, command: later.command })?.text !== slice.text;
-  });
+function restsOnCallersSession(write: Write): boolean {
+  const { hasUnseenCaller, settings } = write;
+  if (!hasUnseenCaller || settings.entry(OVERWRITE_MODE_KEY)) return false;
+  return !lostPartitions({ ...write, settings: settings.with(OVERWRITE_MODE_KEY, "dynamic") });
 }
 
 /** The write with the option for dynamic overwrite, and with the `partitionBy` and the format that it needs beside it. */

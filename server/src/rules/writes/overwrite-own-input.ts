@@ -3,7 +3,8 @@ import type { Relation } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
 import { overlapOf, readBehindUnseenCode, scanOfOverwrittenFolder } from "../../inspect/data-loss.ts";
-import { belowRowWork } from "../../inspect/search.ts";
+import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
+import { belowRowWork, searchFor } from "../../inspect/search.ts";
 import { quoted, targetName } from "../../inspect/table-words.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { estimateRows } from "../../tables/estimates/estimate.ts";
@@ -42,11 +43,24 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
           yield* throughUnseenCode(write);
         continue;
       }
+      // On the branch that overwrites, the frame may be one that does not read the target.
+      if (write.rowsInDoubt || (isOneOfTwoWays(write) && branchesIn(write.plan ?? scan).length > 0)) {
+        const message = `This deletes ${targetName(write)}, which the frame may read. If it does, the write fails or the data is gone. ${SWAP}`;
+        yield {
+          ...placed(write, write.target.span),
+          severity: "info",
+          message,
+          related: noteAt(scan.origin, "Read here"),
+        };
+        continue;
+      }
       const outcome = ofTable ? tableOutcome(write) : folderOutcome(context, write, scan);
       if (outcome) yield { ...placed(write, write.target.span), ...outcome, related: noteAt(scan.origin, "Read here") };
     }
   },
 };
+
+const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternatives);
 
 function throughUnseenCode(write: Write): Finding[] {
   const behind = readBehindUnseenCode(write);

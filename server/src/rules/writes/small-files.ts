@@ -252,8 +252,11 @@ function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdic
       : `for ${formatBytes(bytes)}, which ${plural(enough, "file")} would hold`;
   // A folder per day is a choice of layout, which this much data may grow into.
   const mayGrow = !flat && buckets === undefined && (columns.length < 2 || likely <= maxPartitionValues * 10);
+  // A count just before a write of text files is the number of files that their reader, often a stream, is meant to get.
+  const isAskedFor =
+    flat && write.plan?.kind === "repartition" && /^(?:json|csv|text)$/.test(write.table?.format ?? "");
   return {
-    severity: mayGrow ? "info" : severityOf(context, likely - enough),
+    severity: isAskedFor ? "hint" : mayGrow ? "info" : severityOf(context, likely - enough),
     message: `${targetName(write)} gets ${number}${formatNumber(likely)} files ${content}. ${remedy}.`,
     fixes: () => (flat ? repartition(context, write, String(enough), `Write ${plural(enough, "file")}`) : []),
   };

@@ -1,4 +1,5 @@
 import type { CallSite } from "../../base/call-site.ts";
+import type { RunOrder } from "../../base/run-order.ts";
 import type { Located, Origin, Span } from "../../base/span.ts";
 import type { Task } from "../../base/threads.ts";
 import type { Settings } from "../../catalyst/settings.ts";
@@ -97,6 +98,15 @@ export interface Write extends WriteRequest {
   readonly existsForCertain: boolean;
   /** The code has tested for the target, and comes here only if there is none. */
   readonly absentForCertain?: boolean;
+  /** The tests that lead here have found the target, or have found only that something else is missing. */
+  readonly isNoFirstLoad?: boolean;
+  /** It is made by a function that its file never calls, so the session may be that of a job out of sight. */
+  readonly hasUnseenCaller?: boolean;
+  /** Code out of sight may have put another frame in the place of a part of `plan`. */
+  readonly rowsInDoubt?: boolean;
+  readonly order: RunOrder;
+  /** The other writes and merges into its target, before it, after it, or on other branches. */
+  readonly otherChanges: () => readonly TargetChange[];
   /** The write is under an `except` that carries on. */
   readonly caught?: boolean;
   /** The thread that makes it, unless the code has a lock. */
@@ -105,6 +115,12 @@ export interface Write extends WriteRequest {
   readonly earlierReads: () => readonly Read[];
   /** The target as this write lays it out, whether or not Spark accepts the write. Absent for `elsewhere`. */
   readonly table?: Table;
+}
+
+export interface TargetChange {
+  readonly order: RunOrder;
+  /** Absent for a merge. */
+  readonly write?: Write;
 }
 
 export interface Read {

@@ -55,18 +55,10 @@ function traceSlice(plan: LogicalPlan, column: Attribute): Slice | undefined {
   switch (plan.kind) {
     case "relation": {
       const paths = isTableScan(plan.source) ? plan.source.paths : [];
-      const folders = paths.length === 1 ? splitDataset(paths[0] ?? "").below : [];
-      const [, value] =
-        folders.map((folder) => folder.split(/=(.*)/s)).find(([name = ""]) => sameName(name, column.name)) ?? [];
-      if (value === undefined || isGlob(value)) return undefined;
-      return {
-        text: `${display(column.name)}=${display(value)}`,
-        values: [value],
-        single: true,
-        varies: isSymbolic(value),
-        grain: grainOf({ column, operator: "in", operands: [literal(value)] }),
-        origin: plan.origin,
-      };
+      const values = paths.map((path) => valueInPath(path, column.name));
+      if (values.length === 0 || !values.every((value) => value !== undefined)) return undefined;
+      const comparison = { column, operator: "in", operands: values.map((value) => literal(value)) } as const;
+      return { ...sliceFor(comparison, plan.origin), grain: grainOf(comparison) };
     }
     case "project":
     case "aggregate": {
@@ -115,12 +107,38 @@ function traceSlice(plan: LogicalPlan, column: Attribute): Slice | undefined {
 
 /** What the parts of one filter's condition make of a column. */
 function slicesBy({ condition, origin }: Filter, column: Attribute): Slice[] {
+  const own = comparisonsOf(condition).filter((comparison) => comparison.column.id === column.id);
   return [
-    ...comparisonsOf(condition)
-      .filter((comparison) => comparison.column.id === column.id)
-      .map((comparison) => ({ ...sliceFor(comparison, origin), grain: grainOf(comparison) })),
-    ...conjuncts(condition).flatMap((part) => periodOf(part, column, origin) ?? []),
+    ...own.map((comparison) => ({ ...sliceFor(comparison, origin), grain: grainOf(comparison) ?? grainOfRange(own) })),
+    ...conjuncts(condition).flatMap((part) => periodOf(part, column, origin) ?? prefixOf(part, column, origin) ?? []),
   ];
+}
+
+/** The value that a path gives a partition column, as `sales/day=3` does. */
+function valueInPath(path: string, column: string): string | undefined {
+  const pairs = splitDataset(path).below.map((folder) => folder.split(/=(.*)/s));
+  const [, value] = pairs.find(([name = ""]) => sameName(name, column)) ?? [];
+  return value === undefined || isGlob(value) ? undefined : value;
+}
+
+/** Two fixed bounds within one day cut it at the hour, and two within one month cut that at the day. */
+function grainOfRange(comparisons: readonly Comparison[]): Period | undefined {
+  const [from = "", to = ""] = [">", "<"].map(
+    (sign) => comparisons.find(({ operator }) => operator.startsWith(sign))?.operands.flatMap(literalsIn)[0],
+  );
+  if (!/^\d{4}-\d\d-\d\d/.test(from) || !to.startsWith(from.slice(0, 7))) return undefined;
+  if (to.startsWith(from.slice(0, 10)) && /[ T](?:[01]\d|2[0-2]):/.test(to)) return "hour";
+  return Number(from.slice(8, 10)) > 1 || Number(to.slice(8, 10)) < 28 ? "day" : undefined;
+}
+
+/** The slice of `day LIKE '2024-03%'`, or of `startswith`. */
+function prefixOf(condition: Expression, column: Attribute, origin: Origin | undefined): Slice | undefined {
+  const [subject, pattern] = condition.children.map(withoutCasts);
+  if (condition.kind !== "call" || !/^(?:like|startswith)$/i.test(condition.name)) return undefined;
+  if (subject?.kind !== "attribute" || subject.id !== column.id || pattern?.kind !== "literal") return undefined;
+  const start = String(pattern.value).replace(/%$/, "");
+  const text = `${display(column.name)} starting with ${display(start)}`;
+  return /^%|^$/.test(start) ? undefined : { text, values: [start], single: false, varies: varies(pattern), origin };
 }
 
 /** A column that holds one date for each month, as a snapshot's does. */
@@ -165,7 +183,10 @@ function sliceOfAll(
   if (!first || texts.length === 1) return first;
   if (!slices.every((slice) => slice.varies && !slice.upTo)) return undefined;
   const text = texts.length > 2 ? `${first.text} and the like` : texts.join(" or ");
-  return { ...first, text, values: [...new Set(slices.flatMap(({ values }) => values))], single: false };
+  const values = [...new Set(slices.flatMap((slice) => slice.values))];
+  // Another input may hold the rest of the month.
+  const partOf = slices.every((slice) => slice.partOf) ? first.partOf : undefined;
+  return { ...first, text, values, partOf, single: false };
 }
 
 /** Steps that are not modelled, and add no row and no value to those of a slice. */
@@ -181,6 +202,7 @@ function sliceOfOpaque(plan: Opaque, column: Attribute): Slice | undefined {
   } = plan;
   if (label === MICRO_BATCH)
     return { text: "one batch of the stream", values: [], single: false, varies: true, origin };
+  if (plan.from) return sliceOfAll([plan.from], (saved) => columnNamed(saved, column.name));
   if (alternatives) return sliceOfAll(alternatives, (branch) => columnNamed(branch, column.name));
   return input && (narrow || KEEP_SLICES.has(label)) && outputs(input, column) ? sliceOf(input, column) : undefined;
 }

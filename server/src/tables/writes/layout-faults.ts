@@ -87,7 +87,13 @@ export function layoutColumnsOf(layout: Layout | undefined): RoleColumn[] {
 }
 
 /** The columns that the statement supplies, if all of them are known. */
-export function suppliedColumns({ plan, columns, like }: Write): readonly { readonly name: string }[] | undefined {
+export function suppliedColumns({
+  plan,
+  columns,
+  like,
+  rowsInDoubt,
+}: Write): readonly { readonly name: string }[] | undefined {
+  if (rowsInDoubt) return undefined;
   const supplied = plan ? plan.output : columns?.length ? columns : like?.open === false ? like.columns : undefined;
   const known = supplied?.every((column) => !isSymbolic(column.name) && !("rest" in column && column.rest));
   return known ? supplied : undefined;

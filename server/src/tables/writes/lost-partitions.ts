@@ -1,7 +1,7 @@
 // Whether an overwrite replaces more partitions than its frame holds.
 
 import { upper } from "../../base/bounds.ts";
-import { display, isSymbolic } from "../../base/symbolic.ts";
+import { display, foldName, isSymbolic } from "../../base/symbolic.ts";
 import type { Attribute } from "../../catalyst/trees/expression.ts";
 import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { isIntegral } from "../../catalyst/types.ts";
@@ -38,7 +38,7 @@ export function lostPartitions(write: Write): Slice | undefined {
   if (!input || write.partlyKnown || takesOverFolder(write) || isEmpty(write)) return undefined;
   const replacement = replacementOf(write);
   if (replacement !== "everything" && replacement !== "named partitions") return undefined;
-  const columns = partitionColumnsOf(write)
+  const columns = [...partitionColumnsOf(write), ...timeFieldsOf(write)]
     .filter(({ name }) => findNamed(write.partitionSpec ?? [], name)?.value === undefined)
     .flatMap(({ name }) => columnNamed(input, name) ?? []);
   const slices = columns.map((column) => sliceIn(write, input, column));
@@ -58,6 +58,42 @@ const TRANSFORM_PERIODS: Partial<Record<Transform["kind"], Period>> = {
   hours: "hour",
 };
 
+/** The columns behind Iceberg's `days(ts)` and the like. */
+function timeFieldsOf({ table }: Write): { name: string; period: Period }[] {
+  return (table?.layout?.transforms ?? []).flatMap(({ kind, column: { name } }) => {
+    const period = TRANSFORM_PERIODS[kind];
+    return period ? { name, period } : [];
+  });
+}
+
+const NAMED_PERIODS = new Map<string, Period>(
+  Object.entries({
+    hour: "hour",
+    hr: "hour",
+    day: "day",
+    date: "day",
+    dt: "day",
+    ds: "day",
+    month: "month",
+    year_month: "month",
+    year: "year",
+  } as const),
+);
+
+/** Where nothing in sight derives `month` from `day`, their names tell that one day is a part of a month. */
+function partByNames(input: LogicalPlan, partitions: readonly LayoutColumn[]): Slice | undefined {
+  const periods = partitions.map(({ name }) => NAMED_PERIODS.get(foldName(name)));
+  const partOf = periods.reduce((a, b) => (!a || isShorter(b, a) ? b : a), undefined);
+  if (partitions.some(({ name }, at) => !periods[at] && MAY_BE_DAILY.test(name))) return undefined;
+  for (const [name, grain] of NAMED_PERIODS) {
+    const column = isShorter(grain, partOf) ? columnNamed(input, name) : undefined;
+    const slice = column && sliceOf(input, column);
+    // A fixed value may pick the first or the last day, to stand for each month.
+    if (slice?.single && slice.values.length > 0 && (slice.varies || slice.grain)) return { ...slice, grain, partOf };
+  }
+  return undefined;
+}
+
 /** A column that may tell one day's rows from another's, although nothing in sight derives it. */
 const MAY_BE_DAILY = /day|date|hour|week|batch|run|\b(?:dt|ds|dd)\b/i;
 
@@ -69,17 +105,17 @@ export function partialPartition(write: Write): Slice | undefined {
     const column = columnNamed(input, name);
     return { name, slice: column && sliceIn(write, input, column) };
   });
-  const transformed = (write.table?.layout?.transforms ?? []).flatMap(({ kind, column: { name } }) => {
-    const [column, period] = [columnNamed(input, name), TRANSFORM_PERIODS[kind]];
-    return period ? { name, slice: column && coarsenedSlice(sliceOf(input, column), period) } : [];
+  const transformed = timeFieldsOf(write).map(({ name, period }) => {
+    const column = columnNamed(input, name);
+    return { name, slice: column && coarsenedSlice(sliceOf(input, column), period) };
   });
   const fields = [...plain, ...transformed];
   const separates = ({ name, slice }: (typeof fields)[number]): boolean =>
     !slice?.partOf && (slice?.grain !== undefined || slice?.varies === true || MAY_BE_DAILY.test(name));
-  if (fields.some(separates)) return undefined;
-  const slice = fields
+  const derived = (fields.some(separates) ? [] : fields)
     .map((field) => field.slice)
     .reduce((a, b) => (b?.partOf && !isShorter(a?.partOf, b.partOf) ? b : a), undefined);
+  const slice = derived ?? (transformed.length > 0 ? undefined : partByNames(input, partitionColumnsOf(write)));
   return slice && !isNamedAfter(write.target.name, slice) ? slice : undefined;
 }
 
@@ -108,6 +144,8 @@ function lostOn(
 }
 
 const DATE_WORDS = /date|day|month|year|time|stamp|\b(?:dt|ds|ts|batch_id)\b/i;
+/** A name that each run makes anew. */
+const FRESH_WORDS = /uuid|mkdtemp|TemporaryDirectory|te?mp_?dir|\b(?:run|job|execution)_?id\b/i;
 const NO_DATES = /(?<![a-z])(?:up|vali|candi|consoli)date|holiday|(?:real|life)_?time/gi;
 
 /** A target holds nothing else if its name has the slice's value, or an unknown made from that or from a date. */
@@ -119,6 +157,7 @@ function isNamedAfter(target: string, { values, varies }: Slice): boolean {
           .match(/\{[^}]*\}/g) ?? []
       ).join()
     : "";
+  if (FRESH_WORDS.test(unknowns)) return true;
   if (varies && DATE_WORDS.test(unknowns.replace(NO_DATES, ""))) return true;
   return values.some((value) => hasWord(target, value) || (isSymbolic(value) && hasWord(unknowns, display(value))));
 }

@@ -1,0 +1,60 @@
+// Overwrites of everything with a part, where the code around them shows that nothing else is meant to stay.
+
+import { mayBothRun } from "../base/run-order.ts";
+import { spanKey } from "../base/span.ts";
+import { display } from "../base/symbolic.ts";
+import type { LogicalPlan } from "../catalyst/trees/logical.ts";
+import type { Facts } from "../session/facts.ts";
+import type { TargetChange, Write } from "../tables/catalog/write.ts";
+import { tableOf } from "../tables/estimates/scan.ts";
+import type { Slice } from "../tables/estimates/slice.ts";
+import { lostPartitions } from "../tables/writes/lost-partitions.ts";
+import { outcomeOf } from "../tables/writes/outcome.ts";
+
+export function isIntendedOverwrite(write: Write, slice: Slice, facts: Facts): boolean {
+  if (write.existsForCertain) return trimsOwnRows(write, slice);
+  return (
+    isOneOfTwoWays(write) || startsRebuild(write, slice, facts) || trimsOwnRows(write, slice) || isStaging(write, facts)
+  );
+}
+
+function mayKeepRows({ write }: TargetChange): boolean {
+  if (!write) return true;
+  const onlyCreates = !write.plan || write.mode === "error" || write.mode === "ignore";
+  return !onlyCreates && outcomeOf(write).deletes.some((deleted) => deleted !== "everything");
+}
+
+/** The code adds to the target on another branch, so this one is a first load or a full refresh. */
+export function isOneOfTwoWays({ isNoFirstLoad, order, otherChanges }: Write): boolean {
+  return !isNoFirstLoad && otherChanges().some((other) => !mayBothRun(order, other.order) && mayKeepRows(other));
+}
+
+/** A rebuild in pieces overwrites with the first, and appends the others. */
+function startsRebuild(write: Write, slice: Slice, { writes }: Facts): boolean {
+  return write.otherChanges().some(({ order, write: later }) => {
+    if (!later || order.serial < write.order.serial || !["append", "unknown"].includes(later.mode)) return false;
+    // The pass that stands for the rest of a loop leaves no facts.
+    if (!writes.includes(later) || spanKey(later.origin.span) === spanKey(write.origin.span)) return true;
+    const other = lostPartitions({ ...write, command: later.command });
+    return other ? other.text !== slice.text : !slice.varies;
+  });
+}
+
+/** A table is given back a range of its own rows, unchanged, as in keeping the last 90 days. */
+function trimsOwnRows({ plan, table }: Write, { single }: Slice): boolean {
+  const isOwn = (node: LogicalPlan): boolean =>
+    node.kind === "filter" || node.kind === "alias"
+      ? isOwn(node.children[0])
+      : node.kind === "relation" && tableOf(node.source)?.name === table?.name;
+  return !single && plan !== undefined && isOwn(plan);
+}
+
+const STAGING = /(?:^|[._/])(?:stg|stage|staging|te?mp|scratch)(?:_[^./]*)?\/?$/i;
+
+/** The job parks rows under a name that says so, and reads them back. */
+function isStaging({ target, table, order }: Write, { reads }: Facts): boolean {
+  return (
+    STAGING.test(display(target.name)) &&
+    reads.some((read) => read.serial > order.serial && read.table.name === table?.name)
+  );
+}

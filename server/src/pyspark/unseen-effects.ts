@@ -1,0 +1,39 @@
+// What a function out of sight may have done to the session, going by its name and by the text that it is given.
+
+import { words } from "../base/words.ts";
+import { type Call, flatten } from "../python/call.ts";
+import type { Unknown } from "../python/values.ts";
+import type { Context } from "../session/context.ts";
+import { triesColumn } from "../session/guards.ts";
+import { SessionCatalog } from "../session/session-catalog.ts";
+import { deleteSomeFolder } from "../session/tables.ts";
+import { doubtViews, hasView } from "../session/views.ts";
+import { DataFrame } from "./frame-value.ts";
+
+/** Shells and query services, whose argument says what they do. */
+const RUNNERS = words("system run call check_call check_output Popen popen getoutput start_query_execution");
+const DELETES_FILES = /(?:^|[\s-])(?:rmr?|mv)\s|^(?:rmr?|delete|delete_objects?)$/;
+const CHANGES_TABLES = /\b(?:(?:drop|alter|repair) table|start_crawler|(?:delete|update)_table|create_partitions?)/i;
+const SETS_UP_SESSION =
+  /^(?=.*(?:spark|session|dynamic))(?:set|conf|enable|init|tune|apply|use)|(?:spark|session|sql)_?conf/i;
+const ONLY_LOOKS = /^(?:get|read|load|list|is|has|check|log|print|show|debug|info|warn|error|append|add)|exist/i;
+const SETTING = /^spark\.sql\.[\w.]+$/;
+
+export function applyUnseenEffects({ nature, label }: Unknown, name: string, call: Call, context: Context): void {
+  if (nature === "plain") return;
+  const texts = flatten(call.args).flatMap(({ value }) => (value.kind === "str" ? value.value : []));
+  const action = RUNNERS.has(name) ? texts.join(" ") : name;
+  if (DELETES_FILES.test(action)) deleteSomeFolder(context);
+  if (CHANGES_TABLES.test(action) || label.includes("utils.notebook.run")) context.doubt({});
+  if (!nature && SETS_UP_SESSION.test(name)) context.settings = context.settings.opened(call.span);
+  for (const text of texts) {
+    // Code that hands a frame and a column's name to a function may be asking whether it has that column.
+    for (const { value } of call.args) if (value instanceof DataFrame) triesColumn(context, value.frame, text);
+    if (ONLY_LOOKS.test(name)) continue;
+    if (SETTING.test(text) && !label.includes("hadoopConf"))
+      context.settings = context.settings.opened(call.span, text);
+    if (nature) continue;
+    if (hasView(context, text, "temporary")) doubtViews(context, text);
+    for (const key of context.service(SessionCatalog).keysNamed(text)) context.doubt({ key, replaces: true });
+  }
+}
