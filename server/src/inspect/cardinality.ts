@@ -89,7 +89,10 @@ export function tooManyValues({ plan, table }: Write, { name }: LayoutColumn, li
   const type = (column ?? findNamed(table?.columns ?? [], name))?.type.name;
   const timestamp = type === "timestamp" || type === "timestamp_ntz";
   if (type === "date" || type === "boolean") return undefined;
-  if (!plan || !column) return causeFromName(name) ?? (timestamp && !namesBatch(name) ? PER_INSTANT : undefined);
+  if (!plan || !column)
+    return (
+      causeFromName(name) ?? (timestamp && !namesBatch(name) && !/(?<!up)date$/i.test(name) ? PER_INSTANT : undefined)
+    );
 
   const definition = definitionOf(plan, column);
   if (definition.kind === "call" && CLOCKS.test(definition.name))

@@ -9,7 +9,7 @@ import { comparisonsOf, literalOperands } from "../tables/estimates/conditions.t
 import { isOn } from "../tables/estimates/path-read.ts";
 import { isTableScan, relationsOf } from "../tables/estimates/scan.ts";
 import { writesPlainFiles } from "../tables/writes/layout-faults.ts";
-import { lostPartitions, partialPartition } from "../tables/writes/lost-partitions.ts";
+import { lostPartitions, narrowedPartition, partialPartition } from "../tables/writes/lost-partitions.ts";
 import { isInsert, replacementOf } from "../tables/writes/replacement.ts";
 import { searchFor } from "./search.ts";
 
@@ -18,6 +18,8 @@ export function lossIn(write: Write): string | undefined {
   if (scanOfOverwrittenFolder(write)) return "it would delete the folder that its frame reads";
   const partial = replacementOf(write) === "written partitions" && partialPartition(write);
   if (partial) return `it would delete the rest of the ${partial.partOf} that holds ${partial.text}`;
+  const narrowed = replacementOf(write) === "written partitions" && narrowedPartition(write);
+  if (narrowed) return `it would delete the rows of its partitions other than ${narrowed.text}`;
   const slice = lostPartitions(write);
   return slice && `it would delete every partition but ${slice.text}`;
 }

@@ -10,6 +10,7 @@ import { tableOf } from "../tables/estimates/scan.ts";
 import type { Slice } from "../tables/estimates/slice.ts";
 import { lostPartitions } from "../tables/writes/lost-partitions.ts";
 import { outcomeOf } from "../tables/writes/outcome.ts";
+import { replacementOf } from "../tables/writes/replacement.ts";
 
 export function isIntendedOverwrite(write: Write, slice: Slice, facts: Facts): boolean {
   if (write.existsForCertain) return trimsOwnRows(write, slice);
@@ -51,10 +52,12 @@ function trimsOwnRows({ plan, table }: Write, { single }: Slice): boolean {
 
 const STAGING = /(?:^|[._/])(?:stg|stage|staging|te?mp|scratch)(?:_[^./]*)?\/?$/i;
 
-/** The job parks rows under a name that says so, and reads them back. */
-function isStaging({ target, table, order }: Write, { reads }: Facts): boolean {
+/** The job parks rows and reads them back, under a name that says so or before it writes the whole. */
+function isStaging({ target, table, order, otherChanges }: Write, { reads }: Facts): boolean {
+  const isRebuilt = ({ write: later }: TargetChange): boolean =>
+    !!later && later.order.serial > order.serial && replacementOf(later) === "everything" && !lostPartitions(later);
   return (
-    STAGING.test(display(target.name)) &&
-    reads.some((read) => read.serial > order.serial && read.table.name === table?.name)
+    reads.some((read) => read.serial > order.serial && read.table.name === table?.name) &&
+    (STAGING.test(display(target.name)) || otherChanges().some(isRebuilt))
   );
 }

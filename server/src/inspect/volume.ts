@@ -160,6 +160,11 @@ export function shuffledInto(node: PhysicalPlan, planned: PlannedQuery): { excha
 /** The actions that stop once they have a few rows. */
 export const PEEKS = new Set(["show", "display", "first", "head", "take", "isEmpty"]);
 
+/** In a notebook, a frame that is only explained or shown is often there to show the very thing that a rule finds. */
+export function isStudied({ file }: Facts, { kind, action }: Query): boolean {
+  return file.endsWith(".ipynb") && (kind === "explain" || action === "show");
+}
+
 /** Whether a limit above an operator ends its task after the first rows. A window reads all its rows before it gives one. */
 export function stopsEarly({ node, parent }: Placed, { action = "" }: Query): boolean {
   if (node.logical.kind !== "repartition") return false;

@@ -2,6 +2,7 @@
 
 import { remember } from "../../base/collections.ts";
 import { display } from "../../base/symbolic.ts";
+import { isOpen } from "../../catalyst/expressions/open-schema.ts";
 import { isDeterministic } from "../../catalyst/expressions/properties.ts";
 import { contains, keyWith } from "../../catalyst/expressions/traversal.ts";
 import { expressionsOf } from "../../catalyst/logical/make.ts";
@@ -22,7 +23,11 @@ function ignoresOrder({ name, children: [input] }: AggregateCall): boolean {
 }
 
 function dependsOnOrder(node: LogicalPlan): boolean {
-  if (node.kind === "deduplicate") return node.keys.length < node.output.length;
+  if (node.kind === "deduplicate")
+    return (
+      node.keys.length < node.output.length ||
+      (isOpen(node.output) && !node.keys.some((key) => key.kind === "attribute" && key.rest))
+    );
   const isOrdered = (part: Expression): boolean =>
     part.kind === "aggregate" ? !ignoresOrder(part) : part.kind === "opaque" || part.kind === "udf";
   return (

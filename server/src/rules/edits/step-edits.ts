@@ -54,7 +54,7 @@ function wholeLines(context: RuleContext, { file, start, end }: Span): Span | un
 /** Takes a Python step out of its chain, or removes the whole of `df = df.step(...)`. */
 export function removeStep(context: RuleContext, origin: Origin | undefined): TextEdit | undefined {
   const call = stepAt(context.facts, origin)?.call;
-  if (!call?.receiver || textOf(context, call.parentheses).includes(":=")) return undefined;
+  if (!call?.receiver || HAS_EFFECTS.test(textOf(context, call.parentheses))) return undefined;
   const [receiver, statement] = [textOf(context, call.receiver), textOf(context, call.statement)];
   const reassigns = statement.replace(/\s*=\s*/, "=") === `${receiver}=${textOf(context, call.span)}`;
   if (reassigns && linesAround(context, call.statement).at(-2)?.body.length === 1)
@@ -88,3 +88,6 @@ export function repartitionBeforeWrite(
   );
   return name && all && count && { name, count, arguments: all };
 }
+
+/** Arguments that bind a name, or take something from an input or a container. */
+const HAS_EFFECTS = /:=|\b(?:input|next|pop\w*|readline)\(/;

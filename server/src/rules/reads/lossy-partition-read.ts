@@ -5,6 +5,7 @@ import { expressionsOf } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
 import { typeText } from "../../catalyst/types.ts";
 import { quoted, tableName } from "../../inspect/table-words.ts";
+import { isStudied } from "../../inspect/volume.ts";
 import type { Facts, Query } from "../../session/facts.ts";
 import { UsedPlans } from "../../session/used-plans.ts";
 import { isGlob, sqlName } from "../../tables/catalog/names.ts";
@@ -62,8 +63,10 @@ function* unregistered({ facts }: RuleContext, read: Read, table: Table): Iterab
     .slice(isMadeHere ? creation + 1 : 0)
     .find(({ table: later, role }) => role !== "drops" && !later.unregistered);
   const early = facts.queries.slice(0, repair?.queriesBefore);
-  const isRun = ({ kind, plan }: Query) =>
-    kind !== "unconsumed" && relationsOf(plan).some(({ origin }) => origin === read.origin);
+  const isRun = (query: Query) =>
+    query.kind !== "unconsumed" &&
+    !isStudied(facts, query) &&
+    relationsOf(query.plan).some(({ origin }) => origin === read.origin);
   if (repair && !early.some(isRun)) return;
   const own = isMadeHere && !repair;
   const { span, calls } = own ? created : read.origin;

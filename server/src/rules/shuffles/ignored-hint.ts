@@ -9,6 +9,7 @@ import { isVague } from "../../inspect/lineage.ts";
 import { listText, SIDE_NAMES } from "../../inspect/plan-words.ts";
 import { belowRowWork, foundIn, operatorsOfKind, queriesFor, searchFor, stepAt } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
+import { isStudied } from "../../inspect/volume.ts";
 import type { Facts, Query, Step } from "../../session/facts.ts";
 import { textOf } from "../edits/python-edits.ts";
 import { removeHint } from "../edits/step-edits.ts";
@@ -32,7 +33,7 @@ trips.join(F.broadcast(zones), "zone", "left").write.parquet("/data/report")`,
   },
   *check(context) {
     for (const query of queriesFor(context.facts, doubtfulJoinsIn, (place) => place))
-      for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node);
+      for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node, query);
     yield* withoutJoin(context.facts);
     for (const step of context.facts.steps)
       if (step.kind === "hint") yield* [...misspelt(context, step), ...misaddressed(step)];
@@ -58,7 +59,7 @@ const doubtfulJoinsIn = searchFor((node) => {
   return !isFollowed && [spanKey(node.origin.span), node.type, ...strategies].join();
 }, "hint");
 
-function* ofJoin(context: RuleContext, join: JoinExec): Iterable<Finding> {
+function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<Finding> {
   const { origin, logical, keys, condition } = join;
   for (const side of SIDES) {
     const [hint, refusal] = [logical.hints[side], hintRefusal(join, side)];
@@ -71,7 +72,11 @@ function* ofJoin(context: RuleContext, join: JoinExec): Iterable<Finding> {
     yield {
       ...at(origin),
       // Keys that we cannot read may be a condition with no equality, for which any side can be broadcast.
-      severity: keys[0].length > 0 && keys[0].every((key) => isVague([key])) ? "info" : undefined,
+      severity:
+        (keys[0].length > 0 && keys[0].every((key) => isVague([key]))) ||
+        (query.kind === "explain" && isStudied(context.facts, query))
+          ? "info"
+          : undefined,
       message: `Spark ignores the ${hint.strategy} hint on the ${SIDE_NAMES[side]} side: ${refusal}. ${instead}.`,
       related: noteAt(hint.origin, "The hint is given here"),
       fixes: () =>

@@ -19,6 +19,7 @@ import {
   searchFor,
   stepAt,
 } from "../../inspect/search.ts";
+import { isStudied, volumeOf } from "../../inspect/volume.ts";
 import type { Query } from "../../session/facts.ts";
 import { isTableScan } from "../../tables/estimates/scan.ts";
 import { servesOnly } from "../edits/python-blocks.ts";
@@ -54,17 +55,18 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
     for (const [origin, node] of suspects) {
       const waste = origin && !cached.has(origin) && wasteIn(context, users.get(origin) ?? [], node, origin);
       if (!waste) continue;
+      const isTrifling = waste.severity === "info" && volumeOf(node, context.thresholds) === "small";
       const costsBuckets = lossesBy(context, "step").some(({ cause }) => cause.by.origin === origin);
       // A repartition in a shared module may be there for its other callers, and one in a notebook to be studied.
       const isShared = waste.by !== undefined && waste.by.span.file !== origin.span.file;
-      const isOnlyLookedAt =
-        facts.file.endsWith(".ipynb") &&
-        users.get(origin)?.every(({ kind, action }) => kind === "explain" || action === "show");
+      const isOnlyLookedAt = users.get(origin)?.every((query) => isStudied(facts, query));
       yield {
         ...at(origin),
         message: waste.message,
         cause: waste.cause,
-        severity: waste.severity ?? (costsBuckets || isShared || isOnlyLookedAt || mayBeKey(node) ? "info" : undefined),
+        severity: isTrifling
+          ? "hint"
+          : (waste.severity ?? (costsBuckets || isShared || isOnlyLookedAt || mayBeKey(node) ? "info" : undefined)),
         related: noteAt(waste.by, "The rows are spread anew here"),
         fixes: () =>
           fixOf(
@@ -193,12 +195,14 @@ function readsPartitions({ logical }: PhysicalPlan): boolean {
 /** Text in these codecs cannot be split. */
 const UNSPLIT = /\.(?:gz|deflate|zst|snappy|lz4)$/i;
 
-/** Whether a plan's rows come from one task for each file, or from one task in all. */
+/** Whether a plan's rows come from one task for each file, from a database, or from one task in all. */
 function hasFewTasks(plan: LogicalPlan): boolean {
   const node = belowRowWork(plan);
   if (node.kind === "repartition") return node.count === 1;
   if (node.kind !== "relation") return node.kind === "limit";
-  return isTableScan(node.source) && node.source.paths.some((path) => UNSPLIT.test(path));
+  return (
+    node.source.jdbc !== undefined || (isTableScan(node.source) && node.source.paths.some((path) => UNSPLIT.test(path)))
+  );
 }
 
 function useOf({ node, parent, planned }: Placed): Use {

@@ -1,9 +1,10 @@
 import type { TextEdit } from "../../base/span.ts";
-import { isSymbolic } from "../../base/symbolic.ts";
+import { isSymbolic, placeholderLength } from "../../base/symbolic.ts";
 import { isIntendedOverwrite } from "../../inspect/intended-overwrites.ts";
 import { replacedPart } from "../../inspect/table-words.ts";
 import { findNamed, sameLayout, sameNames } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
+import type { Slice } from "../../tables/estimates/slice.ts";
 import { HUDI_OPERATION } from "../../tables/writes/formats/hudi.ts";
 import { lostPartitions, partialPartition } from "../../tables/writes/lost-partitions.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
@@ -59,6 +60,7 @@ that setting in the config.`,
       const other = otherRemedy(write);
       yield {
         ...site,
+        severity: mayHaveOwnTarget(write, slice) ? "info" : undefined,
         ...(restsOnCallersSession(write) && { unlessSet: `${OVERWRITE_MODE_KEY}=dynamic` }),
         message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost. ${other ?? remedy(write)}`,
         related: [
@@ -71,6 +73,14 @@ that setting in the config.`,
     }
   },
 };
+
+/** A job that is told both where to write and for which study or country is often told another place for each. */
+function mayHaveOwnTarget({ target: { name }, existsForCertain }: Write, { varies, values, text }: Slice): boolean {
+  const isGiven = placeholderLength(name, 0) === name.length && !existsForCertain;
+  return isGiven && varies && values.length > 0 && !IS_ABOUT_TIME.test(text);
+}
+
+const IS_ABOUT_TIME = /date|day|month|year|week|hour|time|period|batch|\b(?:dt|ds|ts)\b/i;
 
 function restsOnCallersSession(write: Write): boolean {
   const { hasUnseenCaller, settings } = write;

@@ -1,5 +1,5 @@
 import { targetName } from "../../inspect/table-words.ts";
-import { partialPartition } from "../../tables/writes/lost-partitions.ts";
+import { narrowedPartition, partialPartition } from "../../tables/writes/lost-partitions.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
 import { replacementOf } from "../../tables/writes/replacement.ts";
 import { noteAt } from "../shared/findings.ts";
@@ -24,13 +24,16 @@ format has one: Delta's \`replaceWhere\`.`,
   },
   *check({ facts }) {
     for (const write of facts.writes) {
-      const slice = replacementOf(write) === "written partitions" ? partialPartition(write) : undefined;
+      if (replacementOf(write) !== "written partitions") continue;
+      const slice = partialPartition(write) ?? narrowedPartition(write);
       if (!slice || isRefused(write)) continue;
       const site = placed(write, write.modeSpan, "The mode is set here");
       const period = slice.partOf;
       yield {
         ...site,
-        message: `This replaces a whole ${period} of ${targetName(write)}, and the frame holds only ${slice.text}: the rest of that ${period} is lost. Write the whole ${period}, or partition by ${slice.grain}.`,
+        message: !period
+          ? `This replaces whole partitions of ${targetName(write)}, and the frame holds only ${slice.text}: their other rows are lost. Write all their rows, or partition by that column too.`
+          : `This replaces a whole ${period} of ${targetName(write)}, and the frame holds only ${slice.text}: the rest of that ${period} is lost. Write the whole ${period}, or partition by ${slice.grain}.`,
         related: [...(site.related ?? []), ...noteAt(slice.origin, `Limited to ${slice.text} here`)],
       };
     }

@@ -1,15 +1,18 @@
 // Whether an overwrite replaces more partitions than its frame holds.
 
 import { upper } from "../../base/bounds.ts";
+import { isAmong } from "../../base/run-order.ts";
 import { display, foldName, isSymbolic } from "../../base/symbolic.ts";
 import type { Attribute } from "../../catalyst/trees/expression.ts";
 import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { isIntegral } from "../../catalyst/types.ts";
 import { type ColumnValues, findNamed, type LayoutColumn, type Period, type Transform } from "../catalog/table.ts";
 import type { Write } from "../catalog/write.ts";
+import { comparisonsOf } from "../estimates/conditions.ts";
 import { estimateValues } from "../estimates/estimate.ts";
 import { columnNamed } from "../estimates/lineage.ts";
 import { isShorter } from "../estimates/periods.ts";
+import { relationsOf, tableOf } from "../estimates/scan.ts";
 import { coarsenedSlice, type Slice, sliceOf } from "../estimates/slice.ts";
 import { listValues } from "../estimates/values.ts";
 import { replacementOf, requestedOverwriteMode, takesOverFolder } from "./replacement.ts";
@@ -117,6 +120,34 @@ export function partialPartition(write: Write): Slice | undefined {
     .reduce((a, b) => (b?.partOf && !isShorter(a?.partOf, b.partOf) ? b : a), undefined);
   const slice = derived ?? (transformed.length > 0 ? undefined : partByNames(input, partitionColumnsOf(write)));
   return slice && !isNamedAfter(write.target.name, slice) ? slice : undefined;
+}
+
+/**
+ * One value of a column that is no partition column, such as one region of a day, where the run has itself filled the
+ * target from a frame that was not so narrowed. A job that reads its own target may mean to purge the other rows.
+ */
+export function narrowedPartition(write: Write): Slice | undefined {
+  const [input] = write.command?.children ?? [];
+  const earlier = write.otherChanges().findLast(({ order }) => isAmong(write.order.earlier, order.serial))?.write;
+  const [filled] = earlier?.command?.children ?? [];
+  if (!input || !filled || !write.existsForCertain || write.partlyKnown) return undefined;
+  if (relationsOf(input).some(({ source }) => tableOf(source)?.name === write.table?.name)) return undefined;
+  const partitions = [
+    ...partitionColumnsOf(write),
+    ...(write.table?.layout?.transforms ?? []).map(({ column }) => column),
+  ];
+  for (const column of filteredColumns(input)) {
+    const slice = findNamed(partitions, column.name) ? undefined : sliceOf(input, column);
+    const before = slice?.single && !slice.grain && column.type.name !== "boolean" && columnNamed(filled, column.name);
+    if (before && !sliceOf(filled, before)) return slice;
+  }
+  return undefined;
+}
+
+function filteredColumns(plan: LogicalPlan): Attribute[] {
+  const [input, other] = plan.children;
+  const own = plan.kind === "filter" ? comparisonsOf(plan.condition).map(({ column }) => column) : [];
+  return input && !other && plan.kind !== "aggregate" ? [...own, ...filteredColumns(input)] : own;
 }
 
 function lostOn(
