@@ -216,3 +216,92 @@ describe("a table may have more columns", () => {
       spark.table("b").write.partitionBy("day").parquet("/o")
     `));
 });
+
+describe("no error", () => {
+  test("after a helper that exits", () =>
+    check(`
+      import sys
+      def fail(m):
+          print(m); sys.exit(1)
+      df = spark.range(3)
+      if "day" not in df.columns:
+          fail("no day")
+      df.write.partitionBy("day").parquet("/o")
+    `));
+
+  test("after a check that raises", () =>
+    check(`
+      def require(df, cols):
+          missing = [c for c in cols if c not in df.columns]
+          if missing:
+              raise ValueError(missing)
+      def save(df):
+          require(df, ["day"])
+          df.write.partitionBy("day").parquet("/o")
+      try:
+          save(spark.range(3))
+      except ValueError:
+          pass
+    `));
+
+  test("after an assert that fails", () =>
+    check(`
+      def save(df, n):
+          assert n > 0
+          df.repartition(n).write.parquet("/o")
+      try:
+          save(spark.range(3), 0)
+      except AssertionError:
+          pass
+    `));
+
+  test("in a base class whose hook a subclass fills", () =>
+    check(`
+      class B:
+          def enrich(self, df): return df
+          def run(self):
+              self.enrich(spark.range(3)).write.partitionBy("day").parquet("/o")
+      class C(B):
+          def enrich(self, df): return df.withColumn("day", df.id)
+    `));
+
+  test("after a field is renamed in place", () =>
+    check(`
+      from pyspark.sql.types import *
+      s = StructType([StructField("id", LongType())]); s.add("day", "int")
+      spark.createDataFrame([], s).write.partitionBy("day").parquet("/o")
+      t = StructType([StructField("id", LongType()), StructField("d", LongType())]); t["d"].name = "day"
+      spark.createDataFrame([], t).write.partitionBy("day").parquet("/o2")
+      u = StructType([StructField("id", LongType()), StructField("D a y", LongType())])
+      for x in u.fields: x.name = x.name.replace(" ", "").lower()
+      spark.createDataFrame([], u).write.partitionBy("day").parquet("/o3")
+    `));
+
+  test("for columns that a reader's option adds", () =>
+    check(`
+      spark.sql("create table t (id int) using delta")
+      spark.sql("create or replace table t deep clone prod.t")
+      spark.table("t").write.partitionBy("day").parquet("/o")
+      spark.range(3).write.format("delta").mode("overwrite").option("overwriteSchema", "true").saveAsTable("u")
+      spark.sql("restore table u to version as of 1")
+      spark.table("u").write.partitionBy("day").parquet("/o2")
+      spark.range(3).write.format("delta").mode("overwrite").option("overwriteSchema", "true").save("/v")
+      spark.read.format("delta").option("versionAsOf", 0).load("/v").write.partitionBy("day").parquet("/o3")
+      spark.read.format("delta").option("readChangeFeed", "true").load("/v").write.partitionBy("_commit_version").parquet("/o4")
+    `));
+
+  test("after a folder's files are removed one by one", () =>
+    check(`
+      import os
+      from pathlib import Path
+      spark.table("x").write.parquet("/o")
+      Path("/o").rename("/old")
+      spark.table("x").write.mode("append").partitionBy("day").parquet("/o")
+      spark.table("x").write.parquet("/p")
+      for f in Path("/p").glob("*"): f.unlink()
+      spark.table("x").write.mode("append").partitionBy("day").parquet("/p")
+      spark.table("x").write.parquet("/q")
+      for f in os.listdir("/q"): os.remove(os.path.join("/q", f))
+      spark.table("x").write.mode("append").partitionBy("day").parquet("/q")
+    `));
+});

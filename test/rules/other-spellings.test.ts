@@ -53,3 +53,51 @@ describe("other spellings", () => {
       spark.table("x").write.format("delta").mode("append").save("/o")
     `));
 });
+
+describe("what the code around a step shows", () => {
+  test("one region of a day", () =>
+    check(`
+      raw = spark.read.parquet("/raw")
+      raw.write.partitionBy("day").parquet("/o")
+      spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
+      raw.where("day = 2 and region = 'eu'").write.mode("overwrite").partitionBy("day").parquet("/o")  # expect: overwrite-partial-partition
+      raw.select("id", "day", "region").write.partitionBy("day").parquet("/p")
+      raw.select("id", "day", "region").where("region = 'eu'").write.mode("overwrite").partitionBy("day").parquet("/p")  # expect: overwrite-partial-partition
+      raw.where("region = 'eu'").write.partitionBy("day").parquet("/q")
+      raw.where("day = 2 and region = 'eu'").write.mode("overwrite").partitionBy("day").parquet("/q")
+    `));
+
+  test("a target for each study", () =>
+    check(`
+      import sys
+      from pyspark.sql import functions as F
+      spark.read.parquet(sys.argv[1]).withColumn("study", F.lit(sys.argv[2])).write.mode("overwrite").partitionBy("study").parquet(sys.argv[3])
+      spark.read.parquet(sys.argv[1]).withColumn("day", F.lit(sys.argv[2])).write.mode("overwrite").partitionBy("day").parquet(sys.argv[4])  # expect: overwrite-deletes-partitions
+    `));
+
+  test("rows that are parked, and then written whole", () =>
+    check(`
+      from pyspark.sql import functions as F
+      spark.table("x").withColumn("active", F.lit("Y")).write.format("delta").mode("overwrite").partitionBy("active").saveAsTable("t")
+      spark.table("t").withColumn("active", F.when(F.col("n") > 1, "N").otherwise("Y")).write.format("delta").mode("overwrite").partitionBy("active").saveAsTable("t")
+    `));
+
+  test("a list that is sorted again", () =>
+    check(`
+      from pyspark.sql import functions as F
+      spark.table("x").coalesce(1).orderBy("ts").dropDuplicates(["k"]).write.parquet("/o")
+      spark.table("x").repartition("k").sortWithinPartitions("k", "ts").dropDuplicates(["k"]).write.parquet("/o2")
+      spark.table("x").orderBy("ts").limit(10).repartition(1).write.parquet("/o3")
+      spark.table("x").orderBy(F.rand()).repartition(10).write.parquet("/o4")
+      spark.table("x").orderBy("ts").distinct().write.parquet("/o5")
+      spark.table("x").orderBy("ts").groupBy("k").agg(F.sort_array(F.collect_list("ts"))).write.parquet("/o6")
+      spark.table("x").orderBy("ts").groupBy("k").agg(F.size(F.collect_list("v"))).write.parquet("/o7")
+    `));
+
+  test("ids for valid and for rejected rows", () =>
+    check(`
+      from pyspark.sql import functions as F
+      c = spark.table("a").distinct().withColumn("id", F.expr("uuid()"))
+      c.where("ok").write.parquet("/d"); c.where("not ok").write.parquet("/e")
+    `));
+});

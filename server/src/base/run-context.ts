@@ -26,6 +26,9 @@ export abstract class RunContext {
   /** The function that is running with unknown arguments because its file never calls it. */
   entryPoint: Span | undefined;
 
+  /** A helper or an `assert` has certainly raised. The code is followed on, but nothing in it can be called an error. */
+  readonly hasRaised = this.cell(false, (a, b) => a && b);
+
   protected readonly skipped: Skipped[] = [];
   readonly #services = new Map<unknown, unknown>();
   readonly #placesTold = new Map<Skipped["cause"] | LimitName, Set<string>>();

@@ -1,10 +1,9 @@
 // `pyspark.sql.types`
 
 import type { Span } from "../base/span.ts";
+import { placeholder } from "../base/symbolic.ts";
 import type { Schema } from "../catalyst/analyzer/frame.ts";
 import {
-  limitedType,
-  mapOf,
   arrayOf,
   type AtomicTypeName,
   type DataType,
@@ -13,6 +12,8 @@ import {
   isIntegral,
   isNested,
   isNumeric,
+  limitedType,
+  mapOf,
   typeText,
   UNKNOWN,
 } from "../catalyst/types.ts";
@@ -73,8 +74,15 @@ class TypeObject extends PyObject {
 }
 
 class StructField extends PyObject {
-  constructor(readonly field: Field) {
+  constructor(public field: Field) {
     super();
+  }
+
+  /** No branch undoes the change, so what is set becomes unknown. */
+  override setAttribute(name: string, _: Value | undefined, span: Span, context: Context): void {
+    if (name === "dataType") this.field = { ...this.field, type: UNKNOWN };
+    if (name === "name")
+      this.field = { ...this.field, name: placeholder(this.field.name, fresh(name, span, context).identity) };
   }
 
   override attribute(name: string): Value | undefined {
@@ -120,8 +128,7 @@ export class StructType extends PyObject {
   }
 
   override item(key: Value): Value | undefined {
-    const field = this.schema.fields.find(({ name }) => name === stringOf(key));
-    return field && new StructField(field);
+    return this.iterate().values.find((value) => value instanceof StructField && value.field.name === stringOf(key));
   }
 
   override method(call: Call, context: Context): Value | undefined {

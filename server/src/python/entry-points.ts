@@ -128,6 +128,7 @@ function argumentFor(fn: PyFunction, parameter: Parameter, withDefaults: boolean
 /** An object as its constructor leaves it, less the attributes that its other methods may have changed since. */
 function prepared(type: PyClass, method: PyFunction, context: RunContext): Instance {
   const instance = unknownInstance(type, unknown("self", `${method.span.file}:${type.name}`), method.env.activation);
+  for (const hook of hooks(type)) hook.isWrapped = true;
   for (const name of placeholders(type)) instance.fields.set(name, instance.unknownField(name));
   if (INITIALISERS.includes(method.name)) return instance;
   const { entered } = context.service(Runtime);
@@ -146,12 +147,29 @@ function prepared(type: PyClass, method: PyFunction, context: RunContext): Insta
 
 /** The object may be of a subclass, which fills in the class attributes that are left empty and may replace others. */
 function placeholders(type: PyClass): string[] {
-  const descendants = (parent: PyClass): PyClass[] =>
-    parent.subclasses.flatMap((child) => [child, ...descendants(child)]);
-  const replaced = new Set(descendants(type).flatMap(({ scope }) => scope.names()));
+  const replaced = new Set(overridden(type));
   return type.lineage
     .flatMap(({ scope }) => scope.dataNames())
     .filter((name) => replaced.has(name) || truthOf(type.find(name) ?? NONE) === false);
+}
+
+function overridden({ subclasses }: PyClass): string[] {
+  return subclasses.flatMap((child) => [...child.scope.names(), ...overridden(child)]);
+}
+
+/** The methods that a subclass overrides, or that only hand a value back and are there to be overridden. */
+function hooks(type: PyClass): PyFunction[] {
+  const replaced = new Set(overridden(type));
+  const onlyReturns = ({ code }: PyFunction): boolean =>
+    code instanceof Clause &&
+    code.body.every(
+      (line) => line.kind === "python" && (line.clauses[0].isInert || /^return \w+\s*$/.test(line.clauses[0].code)),
+    );
+  const methods = type.scope
+    .names()
+    .map((name) => type.scope.own(name))
+    .filter((member) => member instanceof PyFunction);
+  return methods.filter((method) => replaced.has(method.name) || onlyReturns(method));
 }
 
 const reassigned = new WeakMap<PyClass, readonly string[]>();

@@ -33,7 +33,7 @@ export class PyFunction extends PyObject {
   setter: PyFunction | undefined;
   /** What it has returned, if it is cached. */
   results: CachedResults | undefined;
-  /** It has a decorator that is out of sight. */
+  /** A decorator out of sight, or a subclass, may give another result in the place of its own. */
   isWrapped = false;
   override readonly isCallback = true;
   #defaults: Map<Parameter, Value> | undefined;
@@ -213,7 +213,10 @@ export class PyFunction extends PyObject {
       const parts = { function: this, self: values[0], onReturn, onYield };
       if (runBlock(code.body, activate(context, this.env.activation.module, scope, parts))) onReturn(NONE);
       // It always raises, and a caller that catches that sees what it has changed.
-      else if (results.length === 0) leave();
+      else if (results.length === 0) {
+        context.hasRaised.set(true);
+        leave();
+      }
       scope.closed = true;
       return false;
     });

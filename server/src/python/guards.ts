@@ -27,12 +27,13 @@ export class Guards {
   /** The values that one test has reached. `x and x`, in a loop, reaches some in very many ways. */
   readonly #told = new Set<Value>();
 
-  constructor(context: RunContext) {
+  constructor(private readonly context: RunContext) {
     this.path = context.cell<Path | undefined>(undefined, sharedPath);
   }
 
   /** The code goes on only where `value` is true, or only where it is false. Call it inside the branch. */
   assume(value: Value | undefined, truth: boolean): void {
+    if (value && truthOf(value) === !truth) this.context.hasRaised.set(true);
     if (isGuard(value)) this.learn(() => this.#tell(value, truth));
   }
 

@@ -113,11 +113,13 @@ export class Context extends RunContext implements Session {
   tried<R>(carriesOn: boolean, body: () => R): { result: R; failed: () => void } {
     const around = this.attempt;
     const attempt: Attempt = { needs: [] };
+    const hasRaised = this.hasRaised.get();
     if (carriesOn) this.attempt = attempt;
     try {
       return { result: body(), failed: () => attempt.needs.forEach((assume) => assume(false)) };
     } finally {
       this.attempt = around;
+      if (this.hasRaised.get() !== hasRaised) this.hasRaised.set(hasRaised);
     }
   }
 
@@ -182,7 +184,12 @@ export class Context extends RunContext implements Session {
 
   /** Records a step whose result is `frame`, and returns that. */
   step(frame: Frame, step: Omit<Step, keyof Snapshot>): Frame {
-    this.facts.steps.push({ ...step, caught: this.attempt !== undefined, ...this.snapshot(frame.plan) });
+    this.facts.steps.push({
+      ...step,
+      caught: this.attempt !== undefined,
+      isUnreached: this.hasRaised.get(),
+      ...this.snapshot(frame.plan),
+    });
     return frame;
   }
 

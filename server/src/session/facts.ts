@@ -62,6 +62,8 @@ export interface Step extends Snapshot {
   readonly countType?: Located<string>;
   /** It runs under an `except` that carries on. */
   readonly caught?: boolean;
+  /** The code raises before it. */
+  readonly isUnreached?: boolean;
   /** The names in a SQL join hint that mean no table, and those of the `FROM` clause. */
   readonly unmatched?: { readonly names: readonly string[]; readonly tables: readonly string[] };
 }
@@ -93,6 +95,8 @@ export interface PartitionCommand {
   /** Absent for a temporary view. */
   readonly table?: Table;
   readonly tableSpan: Span;
+  /** The run itself has made the table. */
+  readonly certain?: boolean;
   /** It runs under an `except` that carries on. */
   readonly caught?: boolean;
   /** The columns of each `PARTITION (...)`. */

@@ -34,6 +34,9 @@ export interface ReaderState extends Pick<Read, "streaming" | "options" | "calls
   readonly isCrawled?: boolean;
 }
 
+/** With these options a read may have columns that the table lacks as it stands. So has every read of Hudi's. */
+const OTHER_COLUMNS = ["versionasof", "timestampasof", "readchangefeed", "readchangedata", "rescueddatacolumn"];
+
 const NO_OPTIONS: Options = new Map();
 export const PLAIN_READER: ReaderState = { streaming: false, options: NO_OPTIONS, calls: [] };
 
@@ -69,7 +72,10 @@ function scan(
   return Frame.scan(
     context,
     withAssumptions(source, table, guesses),
-    { fields: table.columns, open: table.open },
+    {
+      fields: table.columns,
+      open: table.open || table.format === "hudi" || OTHER_COLUMNS.some((key) => options.has(key)),
+    },
     read.origin,
   );
 }

@@ -52,9 +52,9 @@ export function findTable(context: Context, name: string): Table | undefined {
 /** Records a command on a table's partitions, if the table is known as it now is, and carries it out. */
 export function runPartitionCommand(context: Context, name: string, command: PartitionCommand): void {
   const key = keyOf(context, name);
-  const { table, doubted } = context.service(SessionCatalog).find(key);
+  const { table, certain, doubted } = context.service(SessionCatalog).find(key);
   if (table && !doubted)
-    context.facts.partitionCommands.push({ ...command, table, caught: context.attempt !== undefined });
+    context.facts.partitionCommands.push({ ...command, table, certain, caught: context.attempt !== undefined });
   if (command.action !== "show") alterTable(context, name, "partitions");
 }
 

@@ -44,6 +44,7 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
     otherChanges: () => changes.flat().filter((change) => change.order !== order),
     hasUnseenCaller: context.entryPoint !== undefined,
     rowsInDoubt: frame && holdsDoubtedFrame(context, frame.plan),
+    isUnreached: context.hasRaised.get(),
     caught: context.attempt !== undefined,
     task: threads.hasLock ? undefined : threads.current,
     earlierReads: () => reads.filter(({ serial }) => isAmong(order.earlier, serial)),

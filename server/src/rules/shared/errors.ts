@@ -15,10 +15,11 @@ export function withErrorsRefined(rule: Rule): Rule {
       const { writes } = context.facts;
       const findings = [...(rule.check?.(context) ?? [])];
       const errors = findings.filter(({ severity = rule.severity }) => severity === "error");
-      return findings.map((finding) => {
+      return findings.flatMap((finding) => {
         if (!errors.includes(finding)) return finding;
         const refined = atFaultyCall(finding, errors, writes);
         const own = writes.filter((write) => concerns(finding, write));
+        if (own.length > 0 && own.every(({ isUnreached }) => isUnreached)) return [];
         if (own.length === 0 || !own.every(({ caught }) => caught)) return refined;
         const worksInOtherCalls = refined.span !== finding.span;
         const isExpected = own.some((write) => createsExistingTable(write) || hasFallback(write, context.facts));

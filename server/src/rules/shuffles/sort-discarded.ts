@@ -1,5 +1,6 @@
 import type { Origin } from "../../base/span.ts";
-import { contains } from "../../catalyst/expressions/traversal.ts";
+import { words } from "../../base/words.ts";
+import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { LogicalPlan, Sort } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isVague } from "../../inspect/lineage.ts";
@@ -108,11 +109,17 @@ function isShuffledAgain(planned: PlannedQuery, { origin, sortedAt }: SortBelow)
 const PICKS_ANY =
   "On a cluster the row that is kept can be any of its group. Use row_number over a window, or min_by and max_by";
 
+const ORDERLESS = words("sort_array array_sort size array_size cardinality array_max array_min array_contains");
+
 /** What the result loses with the order. Nothing for a window, or for a sum, which Spark sorts for its rounding alone. */
 function lossOf(node: LogicalPlan): string | undefined {
   if (node.kind !== "aggregate") return node.kind === "deduplicate" ? PICKS_ANY : undefined;
-  const uses = (names: RegExp): boolean =>
-    node.list.some((item) => contains(item, (part) => part.kind === "aggregate" && names.test(part.name)));
+  const uses = (names: RegExp, items: readonly Expression[] = node.list): boolean =>
+    items.some((item) =>
+      item.kind === "aggregate"
+        ? names.test(item.name)
+        : !(item.kind === "call" && ORDERLESS.has(item.name)) && uses(names, item.children),
+    );
   if (uses(/^(?:collect_list|array_agg|listagg|string_agg)$/))
     return "On a cluster the lists come out in another order. Collect structs and use sort_array";
   return uses(/^(?:first|last|any)(?:_value)?$/) ? PICKS_ANY : undefined;

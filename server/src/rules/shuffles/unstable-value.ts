@@ -4,7 +4,7 @@ import type { Origin } from "../../base/span.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { type Draw, drawsIn, usesOfDraws } from "../../inspect/draws.ts";
 import { stepName } from "../../inspect/plan-words.ts";
-import { foundIn } from "../../inspect/search.ts";
+import { foundIn, searchFor } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
 import { PEEKS, volumeOf } from "../../inspect/volume.ts";
 import type { Query } from "../../session/facts.ts";
@@ -83,7 +83,10 @@ function harmOf(draw: Draw, queries: readonly Query[]): Harm | undefined {
     };
 
   const stored = all.filter(({ query, isOutput }) => query.kind === "write" && isOutput);
-  const writes = pairOf(stored, (a, b) => together(a.query, b.query));
+  const writes = pairOf(
+    stored,
+    (a, b) => together(a.query, b.query) && !(isPartOf(a.query, b.query) && isPartOf(b.query, a.query)),
+  );
   if (writes) {
     const places = writes.map(({ query }) => query.origin);
     return { draw, query: writes[0].query, text: "each of two writes, which may then disagree", places };
@@ -96,6 +99,13 @@ function harmOf(draw: Draw, queries: readonly Query[]): Harm | undefined {
   const split = pairOf(sides, (a, b) => a.origin !== b.origin && a.isUpper !== b.isUpper && together(a.query, b.query));
   const text = "each side of a split, so a row may land in both or in neither";
   return split && { draw, query: split[0].query, text, places: split.map(({ origin }) => origin) };
+}
+
+const laterFiltersIn = searchFor((node) => node.kind === "filter" && drawsIn(node).length > 0 && node);
+
+/** Whether a query has a filter of its own above a draw. Two such, as for valid and rejected rows, may share no row. */
+function isPartOf({ plan }: Query, other: Query): boolean {
+  return laterFiltersIn(plan).some((filter) => !laterFiltersIn(other.plan).includes(filter));
 }
 
 /** A frame that no query uses is handed to code out of sight. */

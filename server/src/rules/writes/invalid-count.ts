@@ -25,7 +25,7 @@ trips.write.bucketBy(64 // 2, "rider_id").saveAsTable("trips")`,
   },
   *check(context) {
     for (const write of context.facts.writes) yield* ofWrite(context, write);
-    for (const step of context.facts.steps)
+    for (const step of context.facts.steps.filter(({ isUnreached }) => !isUnreached))
       for (const finding of ofStep(context, step)) yield step.caught ? asCaught(finding, true) : finding;
     for (const setting of context.facts.settings) yield* ofSetting(setting);
   },

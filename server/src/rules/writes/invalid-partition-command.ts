@@ -34,7 +34,8 @@ spark.sql("ALTER TABLE sales ADD PARTITION (year = 2025, month = 1)")`,
       const { table, origin } = command;
       const related = table && definitionNote(table, "is defined here");
       const problem = problemOf(command);
-      if (problem) yield { ...problem, related, calls: origin.calls, ...(command.caught && { severity: "info" }) };
+      const severity = command.caught ? "info" : command.certain || table?.source !== "code" ? "error" : "warning";
+      if (problem) yield { ...problem, related, calls: origin.calls, severity };
     }
   },
 };

@@ -107,6 +107,8 @@ export interface Write extends WriteRequest {
   readonly order: RunOrder;
   /** The other writes and merges into its target, before it, after it, or on other branches. */
   readonly otherChanges: () => readonly TargetChange[];
+  /** The code raises before it. */
+  readonly isUnreached?: boolean;
   /** The write is under an `except` that carries on. */
   readonly caught?: boolean;
   /** The thread that makes it, unless the code has a lock. */

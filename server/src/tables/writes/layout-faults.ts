@@ -111,6 +111,7 @@ export function missingLayoutColumns(write: Write): RoleColumn[] {
     (existing ? findNamed(existing.columns, name) : mode === "append");
   return layoutColumnsOf(write.layout).filter(
     ({ name }) =>
+      name !== "" &&
       !isSymbolic(name) &&
       !mayBeGenerated(name) &&
       !findNamed(supplied, name) &&

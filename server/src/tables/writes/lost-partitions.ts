@@ -176,7 +176,7 @@ function lostOn(
 
 const DATE_WORDS = /date|day|month|year|time|stamp|\b(?:dt|ds|ts|batch_id)\b/i;
 /** A name that each run makes anew. */
-const FRESH_WORDS = /uuid|mkdtemp|TemporaryDirectory|te?mp_?dir|\b(?:run|job|execution)_?id\b/i;
+const FRESH_WORDS = /uuid|mkdtemp|TemporaryDirectory|te?mp_?(?:dir|path)|\b(?:run|job|execution)_?id\b/i;
 const NO_DATES = /(?<![a-z])(?:up|vali|candi|consoli)date|holiday|(?:real|life)_?time/gi;
 
 /** A target holds nothing else if its name has the slice's value, or an unknown made from that or from a date. */
