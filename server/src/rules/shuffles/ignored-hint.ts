@@ -59,13 +59,21 @@ const doubtfulJoinsIn = searchFor((node) => {
   return !isFollowed && [spanKey(node.origin.span), node.type, ...strategies].join();
 }, "hint");
 
+const unreadColumnsIn = searchFor(
+  (node) =>
+    node.kind === "project" &&
+    node.list.some((item) => item.kind === "opaque" || item.children[0]?.kind === "opaque") &&
+    node,
+);
+
 function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<Finding> {
   const { origin, logical, keys, condition } = join;
   for (const side of SIDES) {
     const [hint, refusal] = [logical.hints[side], hintRefusal(join, side)];
     if (!origin || !hint || !refusal) continue;
-    // A condition that we cannot read may hold an equality.
-    if (keys[0].length === 0 && hint.strategy !== "broadcast" && condition && isVague([condition])) continue;
+    // A condition that we cannot read may hold an equality, and one on a column that we cannot find may have lost it.
+    const isUnread = (condition && isVague([condition])) || unreadColumnsIn(query.plan).length > 0;
+    if (keys[0].length === 0 && hint.strategy !== "broadcast" && isUnread) continue;
     // Hinting both sides alike leaves the choice to Spark.
     if (join.chosenBy === "hint" && logical.hints[otherSide(side)]?.strategy === hint.strategy) continue;
     const instead = join.chosenBy === "hint" ? "Remove one of them" : "Remove the hint, or change the join";

@@ -221,7 +221,11 @@ function useOf({ node, parent, planned }: Placed): Use {
   if (next?.kind === "broadcast") {
     const message =
       "These rows are shuffled and then broadcast, which ignores their partitions. Remove the repartition.";
-    return { message, by: next.origin, severity };
+    return {
+      message,
+      by: next.origin,
+      severity: planned.settings.isUnknown("autoBroadcastJoinThreshold") ? "info" : severity,
+    };
   }
   if (next?.kind !== "exchange") return "gains";
   if (next.target.kind === "single" && next.logical.kind === "aggregate") return "idle";
