@@ -59,11 +59,9 @@ const doubtfulJoinsIn = searchFor((node) => {
   return !isFollowed && [spanKey(node.origin.span), node.type, ...strategies].join();
 }, "hint");
 
-const unreadColumnsIn = searchFor(
-  (node) =>
-    node.kind === "project" &&
-    node.list.some((item) => item.kind === "opaque" || item.children[0]?.kind === "opaque") &&
-    node,
+const unreadKeysIn = searchFor(
+  (node) => node.kind === "join" && node.condition && isVague([node.condition]) && node.origin,
+  "join",
 );
 
 function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<Finding> {
@@ -72,7 +70,7 @@ function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<F
     const [hint, refusal] = [logical.hints[side], hintRefusal(join, side)];
     if (!origin || !hint || !refusal) continue;
     // A condition that we cannot read may hold an equality, and one on a column that we cannot find may have lost it.
-    const isUnread = (condition && isVague([condition])) || unreadColumnsIn(query.plan).length > 0;
+    const isUnread = (condition && isVague([condition])) || unreadKeysIn(query.plan).includes(origin);
     if (keys[0].length === 0 && hint.strategy !== "broadcast" && isUnread) continue;
     // Hinting both sides alike leaves the choice to Spark.
     if (join.chosenBy === "hint" && logical.hints[otherSide(side)]?.strategy === hint.strategy) continue;

@@ -136,6 +136,7 @@ export function narrowedPartition(write: Write): Slice | undefined {
     ...partitionColumnsOf(write),
     ...(write.table?.layout?.transforms ?? []).map(({ column }) => column),
   ];
+  if (partitions.some(({ name }) => isSymbolic(name))) return undefined;
   for (const column of filteredColumns(input)) {
     const slice = findNamed(partitions, column.name) ? undefined : sliceOf(input, column);
     const before = slice?.single && !slice.grain && column.type.name !== "boolean" && columnNamed(filled, column.name);
