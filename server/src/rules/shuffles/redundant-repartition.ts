@@ -224,7 +224,7 @@ function useOf({ node, parent, planned }: Placed): Use {
     return {
       message,
       by: next.origin,
-      severity: planned.settings.isUnknown("autoBroadcastJoinThreshold") ? "info" : severity,
+      severity: isSymbolic(planned.settings.proven("spark.sql.autoBroadcastJoinThreshold") ?? "") ? "info" : severity,
     };
   }
   if (next?.kind !== "exchange") return "gains";
