@@ -36,6 +36,8 @@ const FOREIGN =
 /** Keys of Amazon EMR, Databricks, Fabric and Synapse that look like Spark's. */
 const VENDORS =
   /^spark\.sql\.(?:dynamicPartitionPruning\.enabled|bloomFilterJoin\.enabled|optimizer\.sizeBasedJoinReorder\.enabled|sources\.fastS3PartitionDiscovery\.enabled|streaming\.stateStore\.partitions|parquet\.(?:vorder|fs\.optimized)\..*)$/;
+/** Spark 2 has this key, and it only shortens the plans in a log. */
+const RETIRED = "spark.debug.maxToStringFields";
 const SHORT_KEY = 20;
 const ABOUT_LAYOUT = /^spark\.sql\..*(?:bucket|partition)/i;
 
@@ -122,7 +124,7 @@ interface UnknownKey extends Pick<Finding, "message" | "severity"> {
 
 /** Nothing for a key that Spark reads, or that may be someone else's. */
 export function aboutUnknownKey(name: string, version: SparkVersion): UnknownKey | undefined {
-  if (isSymbolic(name) || FOREIGN.test(name) || VENDORS.test(name)) return undefined;
+  if (isSymbolic(name) || FOREIGN.test(name) || VENDORS.test(name) || name === RETIRED) return undefined;
   const versions = versionsWith(name);
   if (versions.includes(version)) return undefined;
   const ignored = `Spark ${version} has no setting \`${name}\`, and ignores it.`;

@@ -1,4 +1,4 @@
-import type { Origin } from "../../base/span.ts";
+import { type Origin, spanKey } from "../../base/span.ts";
 import { words } from "../../base/words.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { LogicalPlan, Sort } from "../../catalyst/trees/logical.ts";
@@ -68,6 +68,7 @@ function ofRepartition(context: RuleContext, { origin, sort, sortedAt }: SortBel
   const sortWithin = (text: string): string => text.replace(/\w+/, "sortWithinPartitions");
   return {
     ...at(origin),
+    cause: `sort ${spanKey(sortedAt.span)}`,
     message: `This shuffle undoes the sort by ${keysText(sort.order)}. Repartition first, and then use sortWithinPartitions.`,
     related: noteAt(sortedAt, "Sorted here"),
     fixes: () =>

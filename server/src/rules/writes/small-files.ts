@@ -4,6 +4,7 @@ import { spanKey } from "../../base/span.ts";
 import { type Count, isSymbolic } from "../../base/symbolic.ts";
 import { nameList, plural } from "../../base/words.ts";
 import { contains, isCall } from "../../catalyst/expressions/traversal.ts";
+import { hasKind } from "../../catalyst/logical/make.ts";
 import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { tooManyValues } from "../../inspect/cardinality.ts";
 import { belowRowWork, searchFor } from "../../inspect/search.ts";
@@ -252,11 +253,12 @@ function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdic
       : `for ${formatBytes(bytes)}, which ${plural(enough, "file")} would hold`;
   // A folder per day is a choice of layout, which this much data may grow into.
   const mayGrow = !flat && buckets === undefined && (columns.length < 2 || likely <= maxPartitionValues * 10);
+  const isMadeUp = flat && !!write.plan && !hasKind(write.plan, "relation") && !hasKind(write.plan, "repartition");
   // A count just before a write of text files is the number of files that their reader, often a stream, is meant to get.
   const isAskedFor =
     flat && write.plan?.kind === "repartition" && /^(?:json|csv|text)$/.test(write.table?.format ?? "");
   return {
-    severity: isAskedFor ? "hint" : mayGrow ? "info" : severityOf(context, likely - enough),
+    severity: isAskedFor ? "hint" : mayGrow || isMadeUp ? "info" : severityOf(context, likely - enough),
     message: `${targetName(write)} gets ${number}${formatNumber(likely)} files ${content}. ${remedy}.`,
     fixes: () => (flat ? repartition(context, write, String(enough), `Write ${plural(enough, "file")}`) : []),
   };
