@@ -208,7 +208,7 @@ test("lossy-partition-read is quiet when nothing is lost", async () => {
     spark.catalog.recoverPartitions("a")
     spark.table("a").show()
     sales.withColumn("year", F.lit("2024")).write.partitionBy("year").parquet("/y")
-    spark.read.parquet("/y")
+    spark.read.parquet("/y").write.json("/k")
   `);
   expect(severities(project, "lossy-partition-read")).toEqual(["warning", "info"]);
 });

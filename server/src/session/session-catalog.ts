@@ -44,8 +44,8 @@ export interface Entry {
   readonly told?: Definition & { readonly uncertainty: number };
 }
 
-/** Each job is started with its own arguments, so a key that is made of nothing else may be another place in each. */
-const UNNAMED = /^\w+:(?:default\.)?(?:[./]?\uFDD0[^\uFDD2]*\uFDD2)+$/;
+/** Each job is started with its own arguments, so a key with one by position, or with nothing else, may be another place in each. */
+const UNNAMED = /^\w+:(?:default\.)?(?:[./]?\uFDD0[^\uFDD2]*\uFDD2)+$|\uFDD0sys\.argv\[/;
 
 const NOTHING: Entry = { table: undefined, certain: false };
 

@@ -191,12 +191,16 @@ function* retyped(context: RuleContext, read: Read, found: Table): Iterable<Find
     const altered = texts.filter((text) => String(valueFromFolder(text, seen.type)) !== text);
     const keepsType = seen.type.name === written.type.name;
     if (keepsType && altered.length === 0) continue;
+    const need = needFor([{ name }], read, context.facts);
+    if (!need) continue;
+    const levels = need === "shown" ? (["info", "hint"] as const) : (["warning", "info"] as const);
     const changes = altered.slice(0, 3).map((text) => `"${display(text)}" becomes ${valueFromFolder(text, seen.type)}`);
     const types = `was written as ${typeText(written.type)} and is read back as ${typeText(seen.type)}, guessed from the folder names`;
     yield {
       span: read.origin.span,
       calls: read.origin.calls,
-      severity: altered.length > 0 ? "warning" : "info",
+      severity: levels[altered.length > 0 ? 0 : 1],
+      cause: `type of ${name} in ${found.name}`,
       message: keepsType
         ? `The partition column ${quoted(name)} cannot keep an empty string in a folder name: ${changes.join(", ")}. Write another value in its place.`
         : `The partition column ${quoted(name)} ${types}${changes.length > 0 ? `: ${changes.join(", ")}` : ""}. Give the reader a schema.`,
