@@ -60,7 +60,7 @@ function provenFrame(value: Value, context: Context): Frame | undefined {
   return frames.size > 0 ? frames.get(value.identity) : undefined;
 }
 
-export function isNamedLikeSession({ label }: Unknown): boolean {
+function isNamedLikeSession({ label }: Unknown): boolean {
   return SESSION_NAME.test(label);
 }
 

@@ -29,7 +29,7 @@ function codecOf(format: string, { options }: Write, settings: Settings): string
 }
 
 /** What follows `c000` in a file's name. */
-export function fileEnding(write: Write, table: Table): string {
+function fileEnding(write: Write, table: Table): string {
   const format = table.format === "delta" ? "parquet" : table.format === "hive" ? (table.storedAs ?? "") : table.format;
   if (table.format === "hive" && format !== "parquet" && format !== "orc") return "";
   const codec = codecOf(format, write, write.settings);
@@ -39,7 +39,7 @@ export function fileEnding(write: Write, table: Table): string {
 }
 
 /** A value as it stands in a folder's name. */
-export function folderValue(value: Scalar): string {
+function folderValue(value: Scalar): string {
   if (value === null || value === "") return "__HIVE_DEFAULT_PARTITION__";
   const text = String(value);
   if (display(text) !== text) return `<${display(text)}>`;

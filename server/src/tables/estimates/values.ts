@@ -5,7 +5,7 @@ import { isSymbolic } from "../../base/symbolic.ts";
 import type { ColumnValues, Scalar } from "../catalog/table.ts";
 
 /** The most values that are listed one by one. */
-export const LISTED_VALUES = 64;
+const LISTED_VALUES = 64;
 
 export const ANY_VALUES: ColumnValues = {};
 
