@@ -15,6 +15,7 @@ const FILES = {
   "conf/app.ini": INI,
   "conf/stages.yml": "base: &base\n  db: silver\ndev:\n  <<: *base\nprod:\n  db: gold\n",
   "conf/template.yaml": "lake:\n  db: {{ tier }}\nother: ${TIER}\n",
+  "conf/variables.yaml": "db: sil${TIER:-ver}\n",
   "etl/__init__.py": "",
   "etl/app.yaml": YAML,
 };
@@ -22,6 +23,16 @@ const IMPORTS = `import configparser, io, json, os, pkgutil, toml, tomllib, yaml
 from importlib import resources
 from jinja2 import Template
 from pathlib import Path
+`;
+const MODELS = `from pydantic import BaseModel
+class Lake(BaseModel):
+    db: str
+class App(BaseModel):
+    lake: Lake
+`;
+const FILL = String.raw`import re
+def fill(text):
+    return re.sub(r"\$\{([^}:]+)(?::-([^}]*))?\}", lambda m: os.environ.get(m.group(1), m.group(2)), text)
 `;
 
 test.each([
@@ -42,6 +53,13 @@ test.each([
   'from ruamel.yaml import YAML\ndb = YAML(typ="safe").load(open("conf/app.yaml"))["lake"]["db"]',
   'c = {}\nif os.path.exists("conf/app.json"):\n    c = json.load(open("conf/app.json"))\ndb = c["lake"]["db"]',
   'def load():\n    try:\n        return json.load(open("conf/app.json"))\n    except FileNotFoundError:\n        return {}\ndb = load()["lake"]["db"]',
+  'def load(path=None):\n    return yaml.safe_load(open(Path(path) if path else Path("conf/app.yaml")))\ndb = load(given)["lake"]["db"]',
+  'db = yaml.safe_load(open(given or "conf/app.yaml"))["lake"]["db"]',
+  `${MODELS}db = App.model_validate(yaml.safe_load(open("conf/app.yaml"))).lake.db`,
+  `${MODELS}db = App(**yaml.safe_load(open("conf/app.yaml"))).lake.db`,
+  'from pydantic_settings import BaseSettings\nclass App(BaseSettings):\n    db: str = "silver"\ndb = App().db',
+  `${FILL}db = yaml.safe_load(fill(open("conf/variables.yaml").read()))["db"]`,
+  `${FILL}db = fill(yaml.safe_load(open("conf/variables.yaml"))["db"])`,
   'db = toml.load("conf/app.toml")["lake"]["db"]',
   'c = configparser.ConfigParser()\nc.read("conf/app.ini")\ndb = c["lake"]["db"]',
   'c = configparser.ConfigParser()\nc.read_file(open("conf/app.ini"))\ndb = c.get("lake", "DB")',
@@ -90,6 +108,18 @@ test("a file that expands without bound is refused", async () => {
     "job.py": 'import yaml\nspark.table(yaml.safe_load(open("app.yaml"))["l0"])\n',
   });
   expect(project.problems().map(({ message }) => message)).toEqual([expect.stringMatching(/app\.yaml|50,000/)]);
+});
+
+test.each([
+  ["/Workspace/Repos/someone/lake/common/setup", "common/setup.py"],
+  ["setup", "notebooks/setup.Notebook/notebook-content.py"],
+])("%%run %s finds its notebook", async (path, file) => {
+  const project = await projectOf({
+    [file]: 'db = "silver"\n',
+    ...(path.includes("/") && { "other/setup.py": 'db = "gold"\n' }),
+    "jobs/job.py": `# Databricks notebook source\n# MAGIC %run ${path}\n\n# COMMAND ----------\n\nspark.range(3).write.saveAsTable(f"{db}.trips")\n`,
+  });
+  expect(targetsOf(project)).toEqual(["silver.trips"]);
 });
 
 describe("SQL from a file", () => {

@@ -29,6 +29,12 @@ test.each([
   [table('f"{db}.trips"'), toTable('"lake.gold.trips"')],
   [table('"lake.dev_trips"'), toTable('f"lake.{prefix}trips"')],
   [table('"lake.bronze.trips"'), toTable('f"lake.bronze.{name}"')],
+  [folder('"/mnt/processed/trips"'), toTable('"f1_processed.trips"')],
+  [folder('"/data/01_landing/trips"'), toFolder('f"{landing_root}/{name}"')],
+  [folder("silver_trips_path"), toFolder('"s3://lake/silver/trips"')],
+  [folder('"s3://lake/silver/trips"'), toFolder('conf["silver_trips"]')],
+  [table('"gold.trips"'), toTable('f"{catalog}.gold.trips" if catalog else "gold.trips"')],
+  [table('"lake.trips" if flag else "test.trips"'), toTable('"lake.trips"')],
   ['glue.create_dynamic_frame.from_catalog("silver_db", "trips")', toFolder('"s3://lake/silver/trips"')],
 ])("%s finds %s", async (read, write) => {
   expect(await writersOf(`${read}\n`, { "load.py": write })).toEqual(["load.py"]);
@@ -45,6 +51,8 @@ test.each([
   [table('"trips"'), toTable('"gold.trips"')],
   [table('"prod.gold.trips"'), toTable('"dev.gold.trips"')],
   [table('"sales.trips"'), toTable('f"sales.{name}"')],
+  [folder('"/mnt/vendor/trips"'), toTable('"f1_processed.trips"')],
+  [table('"bronze.trips"'), toTable('f"{bronze_db}.{audit_table}"')],
   [table('"lake.trips"'), toFolder('"s3://lake/trips"')],
 ])("%s does not find %s", async (read, write) => {
   expect(await writersOf(`${read}\n`, { "load.py": write })).toEqual([]);

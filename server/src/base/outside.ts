@@ -25,6 +25,8 @@ export class Outside {
   readonly guesses = new Map<string, Guess>();
   /** The defaults that have picked a file or a part of one. Any later name may come from there. */
   readonly picks = new Map<string, Guess>();
+  /** The few texts that one may be, where branches have left a part of it different. The interpreter knows them. */
+  choicesOf: (text: string) => readonly string[] = (text) => [text];
 
   constructor(
     _: unknown,

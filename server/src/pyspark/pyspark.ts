@@ -1,10 +1,12 @@
 import { remember } from "../base/collections.ts";
+import { Outside } from "../base/outside.ts";
 import type { Span } from "../base/span.ts";
 import { words } from "../base/words.ts";
 import { mergeBranches } from "../catalyst/analyzer/branches.ts";
+import { choicesOf } from "../python/alternatives.ts";
 import type { Folders, Library } from "../python/library.ts";
 import { withOwnDefault } from "../python/parameters.ts";
-import { unknown, type Value } from "../python/values.ts";
+import { str, stringOf, unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { doubtFrame } from "../session/doubted-frames.ts";
 import { folderExists, needs } from "../session/guards.ts";
@@ -38,6 +40,7 @@ const READING =
 
 /** PySpark and its relatives, as the Python interpreter sees them in one run. */
 export function pySpark(context: Context): Library {
+  context.service(Outside).choicesOf = (text) => choicesOf(str(text), context).flatMap((each) => stringOf(each) ?? []);
   return {
     packages: PACKAGES,
     mainCalls: MAIN_CALLS,

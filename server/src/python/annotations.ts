@@ -25,7 +25,7 @@ export function refine(value: Value, annotation: string | undefined, span: Span,
     : sequenceOf("list", { values: [], rest: amended(value, { sample }) }, activation.context);
 }
 
-function withoutNone(annotation: string): string {
+export function withoutNone(annotation: string): string {
   return annotation
     .replace(/["'\s]/g, "")
     .replace(/^(?:\w+\.)?Optional\[(.*)\]$/, "$1")

@@ -17,6 +17,7 @@ import { Partial, PyFunction } from "./functions.ts";
 import { Generator } from "./generators.ts";
 import { callValue } from "./members.ts";
 import { mergeValues } from "./merge.ts";
+import { settingOf, validated, validator } from "./models.ts";
 import { storedName, writtenName } from "./private-names.ts";
 import { recordMethod } from "./records.ts";
 import { Variables } from "./reflection.ts";
@@ -110,6 +111,7 @@ export class PyClass extends PyObject {
     if (member instanceof PyFunction && member.binding === "class") return new Partial(member, this);
     return (
       member ??
+      validator(this, name) ??
       dependent(`${this.name}.${name}`, `${this.definition?.activation.module.source.file}:${this.name}.${name}`)
     );
   }
@@ -157,14 +159,19 @@ export class PyClass extends PyObject {
   private fill(instance: Instance, call: Call, context: RunContext): void {
     const given = call.morePositional ? [] : positionalValues(call);
     const byName = new Map(keywords(call).map(({ keyword, value }) => [keyword, value]));
-    const takesDefaults = !call.morePositional && !call.moreKeywords && !this.extends(/BaseSettings$/);
+    const takesDefaults = !call.morePositional && !call.moreKeywords;
+    const isSettings = this.extends(/BaseSettings$/);
     this.fieldNames.forEach((name) => {
       const member = this.find(name);
       const fallback = takesDefaults ? member : undefined;
-      const value =
-        (member instanceof FieldDefault && !member.isPositional ? undefined : given.shift()) ??
-        byName.get(name) ??
-        (fallback instanceof FieldDefault ? fallback.make() : fallback);
+      const passed =
+        (member instanceof FieldDefault && !member.isPositional ? undefined : given.shift()) ?? byName.get(name);
+      const made = passed ? undefined : fallback instanceof FieldDefault ? fallback.make() : fallback;
+      const value = passed
+        ? validated(this, name, passed, call, context)
+        : isSettings
+          ? settingOf(this, name, made, call, context)
+          : made;
       instance.fields.set(
         name,
         this.describe(name, named(value ?? instance.unknownField(name), `self.${name}`), call.span),

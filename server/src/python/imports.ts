@@ -4,9 +4,10 @@ import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { SimpleStatement } from "../syntax/python/ast.ts";
 import { bind } from "../syntax/python/binder.ts";
+import { isSqlFile } from "../syntax/python/cells.ts";
 import type { Range } from "../syntax/python/scanner.ts";
 import type { Source } from "../syntax/source.ts";
-import { Modules, PyModule } from "./modules.ts";
+import { Modules, type Project, PyModule } from "./modules.ts";
 import type { Activation } from "./runtime.ts";
 import { type Lazy, Scope } from "./scope.ts";
 import { unknown, type Value } from "./values.ts";
@@ -72,17 +73,33 @@ class RunningNotebooks {
   readonly files = new Set<string>();
 }
 
+/**
+ * A path that does not lead there from the notebook is one in the platform's workspace, which holds the repository at
+ * some depth. On Fabric and Synapse it is a notebook's name.
+ */
+function notebookAt(path: string, from: string, project: Project): Source | undefined {
+  const endings = ["", ".py", ".ipynb", ".Notebook/notebook-content.py"];
+  const at = (target: string) => endings.map((ending) => project.source(target + ending)).find(Boolean);
+  const beside = at(posix.join(path.startsWith("/") ? project.root : posix.dirname(from), path));
+  if (beside || path.startsWith(".")) return beside;
+  const parts = path.split("/").filter(Boolean);
+  const name = parts.at(-1) ?? "";
+  const folders = endings.flatMap((ending) => [...(project.foldersWith?.(name + ending.replace(/\/.*/, "")) ?? [])]);
+  let found = [...new Set(folders)].filter((folder) => at(`${folder}/${name}`));
+  for (let depth = 2; found.length > 1 && depth <= parts.length; depth++)
+    found = found.filter((folder) => `${folder}/${name}`.endsWith(`/${parts.slice(-depth).join("/")}`));
+  return found.length === 1 ? at(`${found[0]}/${name}`) : undefined;
+}
+
 /** `%run path`: the other notebook's statements run among this one's variables. */
 export function runNotebook(
   { path, start, end }: Range & { path: string },
   { context, module, runtime }: Activation,
 ): void {
   const running = context.service(RunningNotebooks).files;
-  const target = posix.join(path.startsWith("/") ? runtime.project.root : posix.dirname(module.source.file), path);
-  let source: Source | undefined;
-  for (const ending of ["", ".py", ".ipynb"]) source ??= runtime.project.source(target + ending);
+  const source = notebookAt(path, module.source.file, runtime.project);
   if (source && (source.file === context.file || running.has(source.file))) return;
-  if (!source || source.file.endsWith(".sql") || running.size >= LIMITS.callDepth || runtime.steps > LIMITS.steps)
+  if (!source || isSqlFile(source.file) || running.size >= LIMITS.callDepth || runtime.steps > LIMITS.steps)
     return context.unseenCode({ file: module.source.file, start, end });
   const other = new PyModule(source, context, module.stars, module.scope);
   running.add(source.file);

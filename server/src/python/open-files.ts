@@ -1,5 +1,6 @@
 // The workspace's files, as the code opens and reads them.
 import { posix } from "node:path";
+import { uniqueBy } from "../base/collections.ts";
 import { Outside } from "../base/outside.ts";
 import { parametersIn } from "../base/parameters.ts";
 import type { RunContext } from "../base/run-context.ts";
@@ -11,7 +12,7 @@ import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
 import { Modules, PyModule } from "./modules.ts";
 import { constantText } from "./parameters.ts";
-import { joinValues, PyPath, workingFolder } from "./paths.ts";
+import { ABSOLUTE, joinValues, PyPath, workingFolder } from "./paths.ts";
 import { Runtime } from "./runtime.ts";
 import { stringMethod } from "./string-methods.ts";
 import { concat, substring, textOf } from "./strings.ts";
@@ -82,7 +83,7 @@ class WrittenFiles {
 /** A job is started from its own folder or from one above it. */
 function candidatesFor(path: string, { file }: Span, context: RunContext): string[] {
   const { root } = context.service(Runtime).project;
-  if (/^(?:\/|[A-Za-z]:)/.test(path)) return [posix.normalize(path)].filter((each) => each.startsWith(`${root}/`));
+  if (ABSOLUTE.test(path)) return [posix.normalize(path)].filter((each) => each.startsWith(`${root}/`));
   const folders = new Set<string>();
   for (const start of [context.file, file])
     for (let folder = start; folder.startsWith(`${root}/`);) folders.add((folder = posix.dirname(folder)));
@@ -90,35 +91,47 @@ function candidatesFor(path: string, { file }: Span, context: RunContext): strin
 }
 
 /** The workspace's file at a path. `isMissed` is called with the name of one that should be there. */
-function findFile(path: Str, span: Span, context: RunContext, isMissed?: (name: string) => void) {
+function findFile(path: string, span: Span, context: RunContext, isMissed?: (name: string) => void) {
   const outside = context.service(Outside);
-  const { name, guesses } = outside.resolve(path.value.replace(`${workingFolder(span, context).value}/`, ""));
+  const { name, guesses } = outside.resolve(path.replace(`${workingFolder(span, context).value}/`, ""));
   if (isSymbolic(name) || name.includes("://") || !TEXT_FILE.test(name)) return undefined;
-  if (context.service(WrittenFiles).paths.has(path.value)) return undefined;
+  if (context.service(WrittenFiles).paths.has(path)) return undefined;
   const { project } = context.service(Runtime);
   const candidates = candidatesFor(name.replaceAll("\\", "/"), span, context);
   for (const file of candidates) {
     const source = SQL_FILE.test(file) ? project.source(file) : undefined;
     const text = source?.text ?? outside.host.text?.(file);
-    if (text === undefined) continue;
-    outside.pick(guesses);
-    return { file, text, isSource: source !== undefined };
+    if (text !== undefined) return { file, text, isSource: source !== undefined, guesses };
   }
   const isExpected = CHECKED_IN.test(name) && guesses.length === 0 && !isTestFile(context.file, project.root);
   if (isExpected && candidates[0]) isMissed?.(name.replace(`${project.root}/`, ""));
   return undefined;
 }
 
+/** `given or DEFAULT`: of the paths that branches leave, the one that is a file of the workspace. */
+function findChosenFile(path: string, span: Span, context: RunContext): ReturnType<typeof findFile> {
+  const outside = context.service(Outside);
+  if (!isSymbolic(path) || !outside.trusts("default")) return undefined;
+  const all = outside.choicesOf(path).flatMap((choice) => findFile(choice, span, context) ?? []);
+  const [found, other] = uniqueBy(all, ({ file }) => file);
+  if (!found || other) return undefined;
+  const text = `the job loads \`${posix.relative(context.service(Runtime).project.root, found.file)}\``;
+  return { ...found, guesses: [{ kind: "default", text }] };
+}
+
 /** Whether a path names a config file or a query of the workspace. A default is no proof, since the code asks. */
 export function isCheckedIn(path: string, span: Span, context: RunContext): boolean {
-  return CHECKED_IN.test(path) && parametersIn(path).length === 0 && findFile(str(path), span, context) !== undefined;
+  return CHECKED_IN.test(path) && parametersIn(path).length === 0 && findFile(path, span, context) !== undefined;
 }
 
 /** The text of the workspace's file at a path. SQL is a string, which has its place in the file if that is a source. */
 export function readFile(path: Str, span: Span, context: RunContext): Str | FileText | undefined {
-  const found = findFile(path, span, context, (name) => context.unreadFile(name, "missing", span));
+  const found =
+    findFile(path.value, span, context, (name) => context.unreadFile(name, "missing", span)) ??
+    findChosenFile(path.value, span, context);
   if (!found) return undefined;
-  const { file, text, isSource } = found;
+  const { file, text, isSource, guesses } = found;
+  context.service(Outside).pick(guesses);
   const pieces = isSource
     ? [{ offset: 0, length: text.length, span: { file, start: 0, end: text.length } }]
     : undefined;

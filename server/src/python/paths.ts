@@ -5,11 +5,13 @@ import { isSymbolic } from "../base/symbolic.ts";
 import { type Call, positionalValues, valueAt } from "./call.ts";
 import { tupleOf } from "./containers.ts";
 import { moveFolder, pathAt, presenceOf } from "./files.ts";
+import { mergeValues } from "./merge.ts";
 import { openFile, readFile } from "./open-files.ts";
 import { joinPath, type Printable, substring, textOf, unknownText } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
-import { Builtin, PyObject, type Str, str, unknown, type Value } from "./values.ts";
+import { bool, Builtin, PyObject, type Str, str, unknown, type Value } from "./values.ts";
 
+export const ABSOLUTE = /^(?:\/|[A-Za-z]:)/;
 const WORKING_FOLDER = unknown("os.getcwd()", "os.getcwd()", "plain");
 
 export function workingFolder(span: Span, context: RunContext): Str {
@@ -27,7 +29,7 @@ export function joinValues(values: readonly Value[], span: Span, context: RunCon
 /** `os.path.abspath`. A path that starts with an unknown part is left as it is. */
 export function absolutePath(path: Str, span: Span, context: RunContext): Str {
   if (path.value.startsWith("\uFDD0")) return path;
-  if (!/^(?:\/|[A-Za-z]:)/.test(path.value)) return joinPath([workingFolder(span, context), path], span, context);
+  if (!ABSOLUTE.test(path.value)) return joinPath([workingFolder(span, context), path], span, context);
   return isSymbolic(path.value) ? path : str(posix.normalize(path.value));
 }
 
@@ -61,6 +63,12 @@ export class PyPath extends PyObject implements Printable {
     return this.path;
   }
 
+  override mergeWith(other: PyObject, at: Span, context: RunContext): Value | undefined {
+    if (!(other instanceof PyPath)) return undefined;
+    const { label, identity } = fresh("path", at, context);
+    return new PyPath(textOf(mergeValues(this.path, other.path, { label, identity, at }, context), at, context));
+  }
+
   override operate(
     operator: string,
     other: Value | undefined,
@@ -83,6 +91,8 @@ export class PyPath extends PyObject implements Printable {
     if (name.startsWith("write_")) return openFile(this.path, str("w"), span, context);
     const text = name.startsWith("read_") ? readFile(this.path, span, context) : undefined;
     if (text) return text;
+    if (name === "expanduser") return this;
+    if (name === "is_absolute" && !this.path.value.startsWith("\uFDD0")) return bool(ABSOLUTE.test(this.path.value));
     if (name === "with_name")
       return new PyPath(joinValues([parentPath(this.path, span, context), ...positionalValues(call)], span, context));
     if (name === "rename" || name === "replace")

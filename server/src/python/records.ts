@@ -6,6 +6,7 @@ import type { Body } from "./builtins.ts";
 import { type Call, callWith, keywords, positionalValues, valueAt } from "./call.ts";
 import { FieldDefault, Instance, PyClass } from "./classes.ts";
 import { truthOf } from "./comparisons.ts";
+import { updatedEntries } from "./container-methods.ts";
 import { dictOf, itemsOf, NO_ENTRIES, sequenceOf, tupleOf, withEntries } from "./containers.ts";
 import { callValue } from "./members.ts";
 import { Scope } from "./scope.ts";
@@ -84,11 +85,12 @@ export const recordLibrary = (): Record<string, Body> => ({
   "dataclasses.dataclass attr.s attr.define attrs.define attrs.frozen pydantic.dataclasses.dataclass": dataclass,
   "dataclasses.field attrs.field pydantic.Field": (call, context) => {
     const factory = valueAt(call, -1, "default_factory", "factory");
-    const given = call.args.find(({ keyword }) => keyword === "default")?.value;
+    const given = valueAt(call, call.name === "Field" ? 0 : -1, "default");
     const flag = (name: string) => truthOf(valueAt(call, -1, name) ?? bool(name === "init"));
     const make = () => (factory ? callValue(factory, callWith(call, []), context) : given);
     return new FieldDefault(make, flag("init") !== false && flag("kw_only") !== true);
   },
+  "pydantic_settings.SettingsConfigDict": (call, context) => dictOf(updatedEntries(NO_ENTRIES, call, context), context),
   "dataclasses.replace": (call, context) => replaced(valueAt(call, 0) ?? NONE, call, context),
   "dataclasses.asdict": (call, context) => {
     const record = valueAt(call, 0);

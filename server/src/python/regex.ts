@@ -1,18 +1,23 @@
-// `re`, as code uses it to pick and tidy the names of columns.
+// `re`, as code uses it to pick and tidy the names of columns, and to fill in the variables of a config file.
 
 import type { RunContext } from "../base/run-context.ts";
-import { isSymbolic } from "../base/symbolic.ts";
+import { isSymbolic, searchable } from "../base/symbolic.ts";
 import { type Body, plainResult } from "./builtins.ts";
-import { type Call, positionalValues } from "./call.ts";
+import { type Call, callWith, positionalValues } from "./call.ts";
+import { rewritten } from "./config-files.ts";
+import { tupleOf } from "./containers.ts";
 import { callBack } from "./escapes.ts";
 import { Partial } from "./functions.ts";
-import { Builtin, NONE, PyObject, str, type Value } from "./values.ts";
+import { callValue } from "./members.ts";
+import { contentOf } from "./open-files.ts";
+import { concat, substring, textOf } from "./strings.ts";
+import { Builtin, NONE, PyObject, type Str, str, type Value } from "./values.ts";
 
 // Backtracking takes time that grows as the length to the power of the repeats, so both are kept small.
 const LONGEST_TEXT = 64;
 const MOST_REPEATS = 3;
 /** A repeated group, a back-reference, or something that JavaScript reads otherwise. */
-const UNSUPPORTED = /\)[*+?{]|\\[\dAZ]|\(\?[^:=!<]|\[\^?\]|\{,|[^ -~]/;
+const UNSUPPORTED = /\)[*+{]|\\[\dAZ]|\(\?[^:=!<]|\[\^?\]|\{,|[^ -~]/;
 
 const known = (value: Value | undefined) =>
   value?.kind === "str" && value.value.length <= LONGEST_TEXT && !isSymbolic(value.value) ? value.value : undefined;
@@ -41,11 +46,17 @@ class Match extends PyObject {
   }
 
   override item(index: Value): Value | undefined {
-    const text = index.kind === "int" ? this.match[index.value] : undefined;
-    return text === undefined ? undefined : str(text);
+    if (index.kind !== "int" || index.value < 0 || index.value >= this.match.length) return undefined;
+    const text = this.match[index.value];
+    return text === undefined ? NONE : str(text);
   }
 
-  override method(call: Call): Value | undefined {
+  override method(call: Call, context: RunContext): Value | undefined {
+    if (call.name === "groups" && call.args.length === 0)
+      return tupleOf(
+        this.match.slice(1).map((text: string | undefined) => (text === undefined ? NONE : str(text))),
+        context,
+      );
     return call.name === "group" ? this.item(positionalValues(call)[0] ?? { kind: "int", value: 0 }) : undefined;
   }
 }
@@ -59,6 +70,27 @@ function matcher(wrap: (source: string) => string): Body {
     return match ? new Match(match) : NONE;
   };
 }
+
+/** `re.sub(r"\$\{(\w+)\}", function, text)`. The text may be long, so the pattern is tried only at each `$`. */
+const fillVariables: Body = (call, context) => {
+  const [source, fn, given] = positionalValues(call);
+  const pattern = known(source)?.startsWith("\\$") ? compiled(known(source), (whole) => `^(?:${whole})`) : undefined;
+  const content = contentOf(given);
+  if (!pattern || !content || fn?.kind !== "object" || call.args.length > 3) return undefined;
+  return rewritten(content, (text) => {
+    const [plain, parts] = [searchable(text.value), [] as Str[]];
+    let done = 0;
+    for (let at = plain.indexOf("$"); at >= 0; at = plain.indexOf("$", Math.max(at + 1, done))) {
+      pattern.lastIndex = 0;
+      const match = pattern.exec(plain.slice(at, at + 2 * LONGEST_TEXT));
+      if (!match || match[0].includes("\uFDD1")) continue;
+      const value = callValue(fn, callWith(call, [new Match(match)]), context);
+      parts.push(substring(text, done, at), textOf(value, call.span, context));
+      done = at + match[0].length;
+    }
+    return concat([...parts, substring(text, done, plain.length)], call.span, context);
+  });
+};
 
 const substitute: Body = (call) => {
   const [source, replacement, text] = positionalValues(call).map(known);
@@ -89,6 +121,8 @@ class CompiledPattern extends PyObject {
 /** A result that we cannot compute is still no library's object. */
 function plain(body: Body): Body {
   return (call: Call, context: RunContext) => {
+    const filled = body === substitute ? fillVariables(call, context) : undefined;
+    if (filled) return filled;
     callBack(call, context);
     return body(call, context) ?? plainResult(call, context);
   };

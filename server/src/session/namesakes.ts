@@ -1,6 +1,6 @@
 // A read of a name that nothing defines may be of a table that another job spells differently.
 import { type Guess, Outside } from "../base/outside.ts";
-import { display } from "../base/symbolic.ts";
+import { display, isSymbolic } from "../base/symbolic.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
 import type { TableKey } from "../tables/catalog/catalog.ts";
 import { DEFAULT_NAMESPACE } from "../tables/catalog/names.ts";
@@ -28,8 +28,12 @@ export function linkOf(context: Context, key: TableKey, found: Table | undefined
   const [outside, catalog] = [context.service(Outside), context.service(SessionCatalog)];
   const isSettled = found || !outside.trusts("spelling") || catalog.isMissing(key) || catalog.find(key).certain;
   if (isSettled) return { found, guesses: catalog.guessesFor(key, found) };
-  const run = `${context.facts.file}:${context.entryPoint?.start ?? ""}`;
-  const namesake = context.lookup(namesakeKey({ ...read, run }));
+  const run = catalog.runName;
+  const seek = (name: string) => context.lookup(namesakeKey({ ...read, name, run }));
+  // The branches may spell one table in several ways, but may also choose between tables.
+  const choices = (isSymbolic(read.name) ? catalog.choicesFor(read) : undefined)?.flatMap((name) => seek(name) ?? []) ?? [];
+  const endings = new Set(choices.map(({ name }) => display(name).split(/[./]/).at(-1)));
+  const namesake = endings.size === 1 ? choices[0] : seek(read.name);
   if (!namesake) return { found, guesses: [] };
   const name = `\`${display(shortName(read))}\``;
   const guess: Guess = { kind: "spelling", text: `${name} is ${described(namesake, read, run)}` };
@@ -42,5 +46,6 @@ function described(table: Table, read: Omit<Sought, "run">, run: string): string
   if (table.definedBy === run) return "as this job's last run left it";
   if (table.inPipeline) return `the pipeline's \`${name}\``;
   if (table.kind === "path" && read.kind === "table") return `a table over \`${name}\``;
+  if (table.kind === "table" && read.kind === "path") return `the folder of \`${name}\``;
   return name === display(shortName(read)) ? "the same in the job that writes it" : `\`${name}\``;
 }

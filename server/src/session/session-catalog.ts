@@ -1,7 +1,7 @@
 import type { Cell } from "../base/journal.ts";
 import { type Guess, Outside } from "../base/outside.ts";
-import { parametersIn } from "../base/parameters.ts";
-import { foldName, isSymbolic } from "../base/symbolic.ts";
+import { parametersIn, withDefaults } from "../base/parameters.ts";
+import { foldName, isSymbolic, searchable } from "../base/symbolic.ts";
 import { mayEqual } from "../base/wildcards.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
 import {
@@ -163,7 +163,7 @@ export class SessionCatalog {
 
   #fromWorkspace(key: TableKey): Entry {
     const table = this.context.lookup(key);
-    if (!table || table.definedBy === this.#runName) return NOTHING;
+    if (!table || table.definedBy === this.runName) return NOTHING;
     const isOthers = table.definedBy?.startsWith(`${this.context.facts.file}:`) !== true;
     if (isOthers && UNNAMED.test(key)) return NOTHING;
     const outside = this.context.service(Outside);
@@ -227,7 +227,7 @@ export class SessionCatalog {
     const previous = keys[0] && this.#entries.get(keys[0])?.told;
     const continues = previous?.role === "creates" && role !== "drops";
     const told = {
-      table: { ...(continues ? table : stated), definedBy: this.#runName, ...this.#naming(keys) },
+      table: { ...(continues ? table : stated), definedBy: this.runName, ...this.#naming(table, keys) },
       role: continues ? previous.role : role,
       queriesBefore: context.facts.queries.length,
       supersedes:
@@ -247,7 +247,7 @@ export class SessionCatalog {
     }
   }
 
-  #naming(keys: readonly TableKey[]): Pick<Table, "guesses" | "inPipeline"> {
+  #naming(table: Table, keys: readonly TableKey[]): Pick<Table, "guesses" | "inPipeline" | "otherNames"> {
     const { context } = this;
     const guesses = [
       ...keys.flatMap((key) => this.#guesses.get(key) ?? []),
@@ -255,8 +255,20 @@ export class SessionCatalog {
     ];
     return {
       guesses: guesses.length > 0 ? guesses : undefined,
+      otherNames: isSymbolic(table.name) ? this.choicesFor(table) : undefined,
       inPipeline: context.service(Pipeline).isActive || undefined,
     };
+  }
+
+  /** The names that a partly unknown one may be. */
+  choicesFor({ kind, name }: Pick<Table, "kind" | "name">): string[] | undefined {
+    const written = name.replace(/^default\.(?=\uFDD0)/, "");
+    const choices = this.context.service(Outside).choicesOf(written);
+    if (choices.length < 2) return undefined;
+    const named = choices.filter((each) => !/(?:^|[./])None(?:$|[./])|^$|^\.\w/.test(searchable(each)));
+    return [
+      ...new Set(named.map((each) => (kind === "path" ? normalizePath(each) : qualifiedName(withDefaults(each))))),
+    ];
   }
 
   /** The tables that this run has made or changed. */
@@ -286,7 +298,8 @@ export class SessionCatalog {
     return normalizePath(this.context.settings.entry("spark.sql.warehouse.dir")?.value ?? "spark-warehouse");
   }
 
-  get #runName(): string {
+  /** As in `definedBy`. */
+  get runName(): string {
     return `${this.context.facts.file}:${this.context.entryPoint?.start ?? ""}`;
   }
 }

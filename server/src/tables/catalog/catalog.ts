@@ -1,3 +1,5 @@
+import { uniqueBy } from "../../base/collections.ts";
+import { spanKey } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import { sameType } from "../../catalyst/types.ts";
 import { normalizePath } from "./names.ts";
@@ -91,7 +93,7 @@ export function agreedTable(a: Table, b: Table): Table {
     open: a.open || b.open || shared.length < a.columns.length || !sameNames(a.columns, b.columns),
     formatAssumed: !sameFormat || (a.formatAssumed && b.formatAssumed),
     layout: agree ? a.layout : undefined,
-    rivals: agree ? undefined : writers,
+    rivals: agree ? undefined : uniqueBy(writers, ({ span, calls }) => [span, ...calls].map(spanKey).join()),
     location: a.location === b.location ? a.location : undefined,
     size: a.size?.bytes && b.size?.bytes ? { bytes: Math.max(a.size.bytes, b.size.bytes), estimated: true } : undefined,
     aggregated: a.aggregated && b.aggregated,

@@ -1,6 +1,6 @@
 // Two jobs often spell one table differently: one leaves its catalog to the platform, or each takes the lake's root from
 // a setting of its own. A read that finds no table by its name looks for the only one that it may be.
-import { groupBy, remember } from "../../base/collections.ts";
+import { remember, uniqueBy } from "../../base/collections.ts";
 import { display, isSymbolic, searchable } from "../../base/symbolic.ts";
 import { mayEqual } from "../../base/wildcards.ts";
 import type { TableKey } from "./catalog.ts";
@@ -47,19 +47,40 @@ interface Name {
 /** So many tables with one ending are not told apart. */
 const MOST_CANDIDATES = 200;
 
-/** What the last part that a name spells out is filed under. A name that has none goes by its Python name. */
-function headingOf(spelling: Spelling): string {
-  const last = spelling.parts.at(-1) ?? "";
-  if (!isSymbolic(last)) return last.toLowerCase();
-  const word = spelling.parts.flatMap(knownWords).at(-1);
-  return word ? `*${word}` : `?${[...new Set(tellingWords(spelling))].sort().join()}`;
+const shown = ({ parts }: Spelling): string => parts.map(display).join("/");
+const lastOf = ({ parts }: Spelling): string => parts.at(-1) ?? "";
+
+/** The stage of `{bronze_root}/{name}`. */
+function stageAbove({ parts }: Spelling): string | undefined {
+  return stageIn(parts.slice(0, -1).map(display).join(" "));
 }
 
+/** The last word that a name spells out. One with none is known only by its Python name, such as `silver_path`. */
+function lastWordOf(spelling: Spelling): string | undefined {
+  return spelling.parts.flatMap(knownWords).at(-1) ?? stageAbove(spelling);
+}
+
+/** The words that a variable which holds this name would be likely to have. */
+function variableHeadings(spelling: Spelling): string[] {
+  if (tellingWords([lastOf(spelling)]).length === 0) return [];
+  const endings = lastWordOf(spelling) ? [1, 2].map((count) => spelling.parts.slice(-count)) : [spelling.parts];
+  return endings.flatMap((parts) => [...new Set(tellingWords(parts))].sort().join() || []).map((text) => `?${text}`);
+}
+
+/** What a written name is filed under. */
+function headingsOf(spelling: Spelling): string[] {
+  const [last, word] = [lastOf(spelling), lastWordOf(spelling)];
+  if (isSymbolic(last)) return word ? [`*${word}`] : variableHeadings(spelling);
+  return [last.toLowerCase(), ...variableHeadings(spelling).map((heading) => `?${heading}`)];
+}
+
+/** Where a read looks. */
 function headingsFor(spelling: Spelling): string[] {
-  const bare = searchable(spelling.parts.at(-1) ?? "").replaceAll("\uFDD1", "");
-  const words = spelling.parts.slice(-2).flatMap(knownWords);
-  const all = [headingOf(spelling), bare.toLowerCase(), ...words.map((word) => `*${word}`)];
-  return [...new Set(all)].filter((heading) => heading !== "" && heading !== "?");
+  const [variables, word] = [variableHeadings(spelling), lastWordOf(spelling)];
+  if (!word) return variables.flatMap((heading) => [heading, `?${heading}`]);
+  const words = [word, ...spelling.parts.slice(-2).flatMap(knownWords), stageAbove(spelling) ?? word];
+  const spelt = searchable(lastOf(spelling)).replaceAll("\uFDD1", "").toLowerCase();
+  return [spelt, ...words.map((each) => `*${each}`), ...variables];
 }
 
 export class Namesakes {
@@ -69,67 +90,85 @@ export class Namesakes {
 
   add(table: Table, file: string): void {
     const { root } = this;
-    const folder = table.kind === "path" ? table.name : table.external ? table.location : undefined;
-    const add = (key: TableKey, spelling: Spelling) =>
-      remember(this.#byHeading, headingOf(spelling), () => []).push({
-        key,
-        spelling,
-        table,
-        file: file.slice(root.length),
-      });
-    if (table.kind === "table") add(`table:${table.name}`, tableSpelling(table.name, table.inPipeline));
-    if (folder !== undefined) add(`path:${folder}`, folderSpelling(folder, root));
+    const add = (key: TableKey, spelling: Spelling) => {
+      const name = { key, spelling, table, file: file.slice(root.length) };
+      for (const heading of headingsOf(spelling)) remember(this.#byHeading, heading, () => []).push(name);
+    };
+    const { kind, name, otherNames = [], location } = table;
+    for (const each of [name, ...otherNames])
+      add(`${kind}:${name}`, kind === "table" ? tableSpelling(each, table.inPipeline) : folderSpelling(each, root));
+    if (kind === "table" && table.external && location) add(`path:${location}`, folderSpelling(location, root));
   }
 
-  /** The keys of the one table that fits best. There are several if jobs that spell it alike each write it. */
+  /** The keys of the one table that fits best. There are several if several jobs write it. */
   find(sought: Sought): TableKey[] {
     const { kind, name, isBare, isCrawled } = sought;
     const spelling = kind === "table" ? tableSpelling(name, isBare) : folderSpelling(name, this.root);
-    const all = headingsFor(spelling).flatMap((heading) => this.#byHeading.get(heading) ?? []);
-    if (all.length > MOST_CANDIDATES) return [];
-    const candidates = all.filter((other) => mayFeed(other, sought, spelling));
-    const ofKind = (wanted: Table["kind"]) => candidates.filter(({ key }) => key.startsWith(wanted));
-    const found = bestOf(ofKind(kind), spelling, spelling);
-    if (found.length > 0 || !isCrawled) return found;
-    const folder = { store: undefined, parts: spelling.parts.slice(-1), isOpen: true };
-    return isSymbolic(folder.parts[0] ?? "") ? [] : bestOf(ofKind("path"), folder, spelling);
+    const all = new Set(headingsFor(spelling).flatMap((heading) => this.#byHeading.get(heading) ?? []));
+    if (all.size > MOST_CANDIDATES) return [];
+    const candidates = [...all].filter((other) => mayFeed(other, sought, spelling));
+    const [alike, others] = [true, false].map((is) => candidates.filter(({ key }) => key.startsWith(kind) === is));
+    const found = bestOf(alike ?? [], spelling, spelling);
+    if (found.length > 0 || isSymbolic(lastOf(spelling))) return found;
+    // A folder has its table's name, whether a crawler made the table or the table's database has a location.
+    const holds = ({ table, spelling: own }: Name) =>
+      lastOf(own) === lastOf(spelling).toLowerCase() &&
+      (kind === "table" ? isCrawled : !table.external && isInDatabase(spelling, own));
+    return bestOf(others?.filter(holds) ?? [], { store: undefined, parts: [lastOf(spelling)], isOpen: true }, spelling);
   }
 }
 
-const shown = ({ parts }: Spelling): string => parts.map(display).join("/");
-
-function mayFeed({ table, spelling, file }: Name, { format, run }: Sought, read: Spelling): boolean {
-  if (format && !table.formatAssumed && !mayEqual(format, table.storedAs ?? table.format)) return false;
-  // What a run reads under another name than it writes is its input.
-  if (table.definedBy === run) return shown(spelling) === shown(read);
-  const [wanted, given] = [stageIn(shown(read)), stageIn(`${file} ${shown(spelling)}`)];
-  const isSpeltOut = ![...read.parts, ...spelling.parts].some(isSymbolic) && read.store === spelling.store;
-  return isSpeltOut || !wanted || !given || wanted === given;
+/** Whether a folder's parent is named like a table's database: `/mnt/processed/trips` and `f1_processed.trips`. */
+function isInDatabase(folder: Spelling, table: Spelling): boolean {
+  const [parent = [], database] = [folder, table].map(({ parts }) => tellingWords(parts.slice(-2, -1)));
+  return parent.length > 0 && parent.every((word) => database?.includes(word));
 }
 
-/** A writer of tables whose names it does not spell, such as `sales.{name}`, is taken to write only all of a stage. */
-function isNamedIn(read: Spelling, written: Spelling): boolean {
-  const [own = "", theirs = ""] = [read.parts.at(-1), written.parts.at(-1)];
-  if (isSymbolic(own) || !isSymbolic(theirs)) return true;
-  const named = tellingWords({ ...written, parts: [theirs] });
-  return named.includes(knownWords(own).at(-1) ?? "") || stageIn(headingOf(written)) !== undefined;
+const stageOf = ({ file, spelling }: Name): string | undefined => stageIn(`${file} ${shown(spelling)}`);
+
+function mayFeed(name: Name, { kind, format, run }: Sought, read: Spelling): boolean {
+  const { table, spelling } = name;
+  if (format && !table.formatAssumed && !mayEqual(format, table.storedAs ?? table.format)) return false;
+  // What a run reads under another name than it writes is its input.
+  if (table.definedBy === run && !(kind === "path" && spelling.store === "table"))
+    return shown(spelling) === shown(read);
+  const [wanted, given] = [stageIn(shown(read)), stageOf(name)];
+  return !wanted || !given || wanted === given;
+}
+
+/** How strongly the text of two names says that they are one. Nothing if it does not. */
+function likeness(read: Spelling, written: Spelling): number | undefined {
+  // Their headings have matched.
+  if (!lastWordOf(read) || !lastWordOf(written)) return 0;
+  const shared = sharedWords(read, written);
+  const [own, named] = [lastOf(read), tellingWords([lastOf(written)])];
+  // A job that writes `sales.{name}` need not write every table there. One that writes `bronze.{name}` tends to.
+  const writesStage = stageIn(lastWordOf(written) ?? "") !== undefined && named.every((word) => stageIn(word));
+  // Unknown parts alone make any two names fit.
+  if (!shared) return writesStage && stageAbove(read) === lastWordOf(written) ? shared : undefined;
+  if (isSymbolic(own) || !isSymbolic(lastOf(written))) return shared;
+  return writesStage || named.includes(knownWords(own).at(-1) ?? "") ? shared : undefined;
 }
 
 /** `whole` is the read's name, and `spelling` the part of it that must fit. */
 function bestOf(names: readonly Name[], spelling: Spelling, whole: Spelling): TableKey[] {
-  const isUnknown = headingOf(spelling).startsWith("?");
-  const hints = new Set(tellingWords(whole));
+  const hints = new Set(tellingWords(whole.parts));
+  const hinted = (words: readonly string[]) => new Set(words.filter((word) => hints.has(word))).size;
   const scored = names.flatMap((name) => {
-    const shared = isUnknown ? 1 : sharedWords(spelling, name.spelling);
-    const hinted = (words: readonly string[]) => new Set(words.filter((word) => hints.has(word))).size;
-    const isAlike = Number(shown(name.spelling) === shown(spelling));
-    const rank = [hinted(tellingWords(name.spelling)), Math.sign(hinted(knownWords(name.file))), isAlike];
-    return shared && isNamedIn(spelling, name.spelling)
-      ? { name, score: rank.reduce((score, next) => score * 100 + next, shared) }
-      : [];
+    const [own, strength] = [name.spelling, likeness(spelling, name.spelling)];
+    if (strength === undefined) return [];
+    const tieBreaks = [
+      hinted(tellingWords(own.parts)),
+      Math.sign(hinted(knownWords(name.file))),
+      Number(shown(own) === shown(spelling)),
+      Number(own.parts.length === spelling.parts.length && own.store === spelling.store),
+    ];
+    return { name, score: tieBreaks.reduce((score, next) => score * 100 + next, strength) };
   });
   const top = Math.max(...scored.map(({ score }) => score));
   const best = scored.flatMap(({ name, score }) => (score === top ? name : []));
-  const rivals = groupBy(best, ({ key, spelling: own, file }) => (isUnknown ? key : shown(own) + stageIn(file)));
-  return rivals.size === 1 ? [...new Set(best.map(({ key }) => key))] : [];
+  const mayBeOne = (a: Name, b: Name) =>
+    a.key === b.key || (stageOf(a) === stageOf(b) && Boolean(sharedWords(a.spelling, b.spelling)));
+  const distinct = uniqueBy(best, ({ key }) => key);
+  return distinct.every((a) => distinct.every((b) => mayBeOne(a, b))) ? distinct.map(({ key }) => key) : [];
 }

@@ -49,7 +49,7 @@ const COMMON = words(`self cls args arg argv sys os env environ getenv get conf 
   destination dst from to str value key item row join resolve strip rstrip lower format parquet delta csv json s hdfs`);
 
 /** With those in the Python names of its unknown parts. */
-export function tellingWords({ parts }: Spelling): string[] {
+export function tellingWords(parts: readonly string[]): string[] {
   return wordsIn(parts.map(display).join(" ")).filter((word) => word.length > 1 && !COMMON.has(word));
 }
 

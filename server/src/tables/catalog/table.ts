@@ -103,6 +103,8 @@ export interface Table {
   readonly formatDefaulted?: boolean;
   /** What its name rests on. */
   readonly guesses?: readonly Guess[];
+  /** What else its name may be: what each branch makes of it, or the place that its folder is moved to. */
+  readonly otherNames?: readonly string[];
   /** A pipeline makes it, in a schema that the code does not name. */
   readonly inPipeline?: boolean;
   /** The `STORED AS` of a Hive table, in lower case. */
