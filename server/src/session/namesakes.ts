@@ -31,7 +31,8 @@ export function linkOf(context: Context, key: TableKey, found: Table | undefined
   const run = catalog.runName;
   const seek = (name: string) => context.lookup(namesakeKey({ ...read, name, run }));
   // The branches may spell one table in several ways, but may also choose between tables.
-  const choices = (isSymbolic(read.name) ? catalog.choicesFor(read) : undefined)?.flatMap((name) => seek(name) ?? []) ?? [];
+  const choices =
+    (isSymbolic(read.name) ? catalog.choicesFor(read) : undefined)?.flatMap((name) => seek(name) ?? []) ?? [];
   const endings = new Set(choices.map(({ name }) => display(name).split(/[./]/).at(-1)));
   const namesake = endings.size === 1 ? choices[0] : seek(read.name);
   if (!namesake) return { found, guesses: [] };

@@ -1,5 +1,4 @@
 import { uniqueBy } from "../../base/collections.ts";
-import { spanKey } from "../../base/span.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import { sameType } from "../../catalyst/types.ts";
 import { normalizePath } from "./names.ts";
@@ -93,7 +92,7 @@ export function agreedTable(a: Table, b: Table): Table {
     open: a.open || b.open || shared.length < a.columns.length || !sameNames(a.columns, b.columns),
     formatAssumed: !sameFormat || (a.formatAssumed && b.formatAssumed),
     layout: agree ? a.layout : undefined,
-    rivals: agree ? undefined : uniqueBy(writers, ({ span, calls }) => [span, ...calls].map(spanKey).join()),
+    rivals: agree ? undefined : uniqueBy(writers, (writer) => JSON.stringify(writer)),
     location: a.location === b.location ? a.location : undefined,
     size: a.size?.bytes && b.size?.bytes ? { bytes: Math.max(a.size.bytes, b.size.bytes), estimated: true } : undefined,
     aggregated: a.aggregated && b.aggregated,
