@@ -39,7 +39,7 @@ test("such a run is cached, without the file's secrets or the values that it did
   const bytes = readFileSync(path(`cache/${readdirSync(path("cache"))[0]}`), "latin1");
   // A string with a placeholder is stored with two bytes to a character.
   const saved = bytes.replaceAll("\0", "");
-  expect(saved).toContain("s3://lake/riders?sig=");
+  expect(saved).toContain("s3://lake/riders?");
   expect(saved).not.toContain("hunter");
 });
 

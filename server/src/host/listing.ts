@@ -8,6 +8,7 @@ import { excludeFile, trackedFiles } from "./git.ts";
 import { mayBeLauncher } from "./launchers/files.ts";
 import { childOf, isWithin, normalizePath, parentOf } from "./paths.ts";
 import { IMAGE_FILE } from "./platforms/images.ts";
+import { README } from "./platforms/mentions.ts";
 import { isPinFile } from "./platforms/pins.ts";
 import { CONFIG_NAME, hasConfig, PYPROJECT_NAME } from "./roots.ts";
 import { isMissing } from "./text-files.ts";
@@ -17,7 +18,7 @@ export const SOURCE_NAME = /\.(?:py|ipynb|sql)$|(?:^|\/)notebooks?\/[^/]+\.json$
 
 /** A file that may tell of the platform, the version or a job's settings. */
 export function isSupporting(path: string): boolean {
-  return mayBeLauncher(path) || isPinFile(path) || IMAGE_FILE.test(path);
+  return mayBeLauncher(path) || isPinFile(path) || IMAGE_FILE.test(path) || README.test(path);
 }
 
 /** Folders of tools and of installed packages. */

@@ -1,18 +1,25 @@
 // The commands that a shell script may run, with its variables filled in. Nothing is run.
+import { LRUCache } from "lru-cache";
 import { type Assignment, type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
+import { remember } from "../../base/collections.ts";
 import { UNKNOWN } from "./data.ts";
 
 /** The text of a script that another one sources. */
 export type ReadScript = (path: string) => string | undefined;
 
 /** Each variable is an array, and `@` holds the arguments. */
-type Variables = Map<string, readonly string[]>;
+type Variables = Map<string, readonly string[] | undefined>;
 
 /** Stands between the words that one word expands to. */
 const BREAK = "\uFDD3";
 const MOST_STEPS = 20_000;
 const LONGEST_WORD = 100_000;
 const DEEPEST_CALL = 8;
+
+/** Many scripts source one file of helpers. */
+const trees = new LRUCache<string, SyntaxNode>({ max: 8 });
+const parsed = (text: string): SyntaxNode =>
+  remember<string, SyntaxNode>(trees, text, () => parse(text.replaceAll("\r\n", "\n")));
 
 export function commandsIn(script: string, read: ReadScript = () => undefined): string[][] {
   const shell = new Shell(read);
@@ -27,17 +34,19 @@ export function shellWords(text: string): string[] {
 
 class Shell {
   readonly commands: string[][] = [];
-  #variables: Variables = new Map();
+  readonly #variables: Variables = new Map();
+  /** What the innermost branch has assigned to, with the values from before. */
+  #replaced: Variables | undefined;
   readonly #functions = new Map<string, SyntaxNode>();
   readonly #called = new Set<SyntaxNode>();
   #steps = 0;
-  #depth = 0;
+  readonly #running = new Set<SyntaxNode>();
 
   constructor(private readonly read: ReadScript) {}
 
   /** A function that the script never calls by name runs with unknown arguments. */
   runScript(text: string): void {
-    this.#run(parse(text.replaceAll("\r\n", "\n")));
+    this.#run(parsed(text));
     for (const body of this.#functions.values()) if (!this.#called.has(body)) this.#call(body, undefined);
   }
 
@@ -51,7 +60,7 @@ class Shell {
       this.#either([node.then, ...node.elif, node.else]);
     } else if (node.type === "For") {
       for (const value of node.wordlist?.flatMap((word) => this.#words(word)) ?? [UNKNOWN]) {
-        this.#variables.set(node.name.value, [value]);
+        this.#set(node.name.value, [value]);
         this.#run(node.body);
       }
     } else forEachChild(node, (child) => this.#run(child));
@@ -59,16 +68,18 @@ class Shell {
 
   /** Of a variable that the branches leave different, the words that they start with stay known. */
   #either(branches: readonly (SyntaxNode | undefined)[]): void {
-    const before = this.#variables;
+    const around = this.#replaced;
     const outcomes = branches.map((branch) => {
-      this.#variables = new Map(before);
+      const replaced: Variables = (this.#replaced = new Map<string, undefined>());
       this.#run(branch);
-      return this.#variables;
+      const changes: Variables = new Map(Array.from(replaced.keys(), (name) => [name, this.#variables.get(name)]));
+      for (const [name, value] of replaced) this.#variables.set(name, value);
+      return changes;
     });
-    this.#variables = before;
-    for (const name of new Set(outcomes.flatMap((outcome) => [...outcome.keys()]))) {
-      const [first = [], ...others] = outcomes.map((outcome) => outcome.get(name) ?? [UNKNOWN]);
-      before.set(name, others.reduce(agreed, first));
+    this.#replaced = around;
+    for (const name of new Set(outcomes.flatMap((changes) => [...changes.keys()]))) {
+      const values = outcomes.map((changes) => (changes.has(name) ? changes : this.#variables).get(name));
+      if (values.some(Boolean)) this.#set(name, values.map((value) => value ?? [UNKNOWN]).reduce(agreed));
     }
   }
 
@@ -80,25 +91,25 @@ class Shell {
     const body = this.#functions.get(command);
     if (body) this.#call(body, rest);
     else if (command === "shift") this.#set("@", this.#variables.get("@")?.slice(Number(rest[0] ?? 1)));
-    else if (command === "read") for (const variable of rest) this.#variables.delete(variable);
-    else if (command === "source" || command === ".") this.#call(parse(this.read(rest[0] ?? "") ?? ""), undefined);
+    else if (command === "read") for (const variable of rest) this.#set(variable, undefined);
+    else if (command === "source" || command === ".") this.#call(parsed(this.read(rest[0] ?? "") ?? ""), undefined);
     else this.commands.push(line);
   }
 
   #call(body: SyntaxNode, args: readonly string[] | undefined): void {
-    if (this.#depth >= DEEPEST_CALL) return;
+    if (this.#running.size >= DEEPEST_CALL || this.#running.has(body)) return;
     const outer = this.#variables.get("@");
     this.#called.add(body);
     this.#set("@", args);
-    this.#depth++;
+    this.#running.add(body);
     this.#run(body);
-    this.#depth--;
+    this.#running.delete(body);
     this.#set("@", outer);
   }
 
   #set(name: string, value: readonly string[] | undefined): void {
-    if (value) this.#variables.set(name, value);
-    else this.#variables.delete(name);
+    if (this.#replaced?.has(name) === false) this.#replaced.set(name, this.#variables.get(name));
+    this.#variables.set(name, value);
   }
 
   #assign({ name, value, append }: Assignment): void {
@@ -147,7 +158,7 @@ class Shell {
 
 /** Word by word: two values of one setting leave that setting unknown, and no other. */
 function agreed(a: readonly string[], b: readonly string[]): readonly string[] {
-  if (a.join(BREAK) === b.join(BREAK)) return a;
+  if (a === b || a.join(BREAK) === b.join(BREAK)) return a;
   const [own, other] = [a, b].map((value) => value.join(" ").trim().split(/\s+/)) as [string[], string[]];
   const differs = own.findIndex((word, i) => word !== other[i]);
   const shared = own.slice(0, differs < 0 ? own.length : differs);

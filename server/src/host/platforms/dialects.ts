@@ -14,7 +14,7 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 /** What only Spark takes, or Hive before it. */
 const SPARK = anyOf(
   /\busing\s+(?:parquet|delta|iceberg|hudi|orc|csv|json|avro|hive|org\.apache)\b/,
-  /\blateral\s+view\b|\binsert\s+overwrite\s+(?!into\b)|\b(?:distribute|zorder)\s+by\b|\bleft\s+(?:anti|semi)\s+join\b/,
+  /\blateral\s+view\b|\binsert\s+overwrite\s+(?!into\b)|\b(?:distribute|zorder)\s+by\b(?!\s+hash\s*\()|\bleft\s+(?:anti|semi)\s+join\b/,
   /\/\*\+\s*(?:broadcast|repartition|coalesce|rebalance|shuffle_hash)|\bset\s+spark\.|'delta\./,
   /\b(?:streaming|live|cache)\s+table\b|\bcompute\s+statistics\s+(?:noscan|for\s+(?:all\s+)?columns)\b/,
 );
@@ -30,6 +30,8 @@ const FOREIGN = anyOf(
   // T-SQL
   /^go\s*$|\bset\s+(?:nocount|ansi_nulls|quoted_identifier)\b|\b(?:declare|set)\s+@|\bselect\s+(?:distinct\s+)?top\s*\(?\s*\d/,
   /\b(?:from|join|table|into|view|procedure)\s+(?:\w+\.)?(?:\[[\w ]+\]|#\w)|\(\s*nolock\s*\)|\b(?:cross|outer)\s+apply\b|\bopenrowset\b|\bidentity\s*\(\s*\d+\s*,/,
+  // Db2
+  /\bcreate\s+(?:or\s+replace\s+)?variable\b|\bfetch\s+first\s+\d+\s+rows?\b|\b(?:sysibm|sysproc|syscat)\.|\bwith\s+no\s+data\b|\bdistribute\s+by\s+hash\s*\(/,
   // Athena and Trino
   /\bwith\s*\(\s*(?:format|external_location|table_type|partitioned_by)\s*=|\bunnest\s*\(|^\s*unload\s*\(|(?<!distinct\s)\b(?:from|join)\s+"\w[\w-]*"/,
   // Snowflake, BigQuery and Oracle
@@ -52,7 +54,7 @@ export function dialectOf(text: string): Dialect | undefined {
 const inPath = (names: string): RegExp => new RegExp(`(?:^|[/_. -])(?:${names.replaceAll(" ", "|")})(?=[/_. -])`, "i");
 const SPARK_PATH = inPath("(?:py)?spark(?:sql)? databricks hive delta lakehouse emr glue");
 const FOREIGN_PATH = inPath(
-  "postgres(?:ql)? psql mysql mssql sqlserver t-?sql sqlite oracle redshift snowflake bigquery athena trino presto duckdb clickhouse",
+  "postgres(?:ql)? psql mysql mssql sqlserver t-?sql sqlite oracle redshift snowflake bigquery athena trino presto duckdb clickhouse db2",
 );
 
 /**

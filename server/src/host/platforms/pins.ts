@@ -1,6 +1,5 @@
 // The Spark that a project's dependency files ask for.
 import { posix } from "node:path";
-import { NEWEST_VERSION } from "../../catalyst/versions.ts";
 import type { ProjectFiles } from "../project-files.ts";
 import type { Evidence } from "./evidence.ts";
 import { rankOf, sparkIn } from "./runtimes.ts";
@@ -26,9 +25,10 @@ const PACKAGES: readonly [name: string, sparkOf: (release: string) => string | u
 /** Stands for the last minor release of a major one. */
 const LAST = 999;
 
-function pysparkRelease(release: string): string {
+/** A range that admits the newest release pins nothing. */
+function pysparkRelease(release: string): string | undefined {
   const [major = "", minor] = release.split(".");
-  return Number(minor) === LAST ? ({ 2: "2.4", 3: "3.5" }[major] ?? NEWEST_VERSION) : release;
+  return Number(minor) === LAST ? { 2: "2.4", 3: "3.5" }[major] : release;
 }
 
 export function isPinFile(file: string): boolean {

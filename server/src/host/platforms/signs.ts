@@ -7,10 +7,12 @@ import { mayLaunch } from "../launchers/python-files.ts";
 import { type Dialect, dialectOf } from "./dialects.ts";
 import type { Evidence } from "./evidence.ts";
 import { markOf, startsSession } from "./marks.ts";
+import { mentionsInCode } from "./mentions.ts";
 
 /** Plain data. */
 export interface Signs {
   readonly marks: readonly Evidence[];
+  readonly mentions?: readonly Evidence[];
   readonly session?: Launch;
   readonly dialect?: Dialect;
   readonly startsSession?: boolean;
@@ -24,5 +26,6 @@ export async function signsOf({ source, file }: Document, metadata: Data, shown:
   if (isSqlFile(file)) return { marks, dialect: dialectOf(source.text) };
   const mayConfigure = metadata !== undefined || /%%configure|%glue_version|"environmentId"/.test(source.text);
   const session = mayConfigure ? (await import("../launchers/configure.ts")).sessionOf(source, metadata) : undefined;
-  return { marks, session, startsSession: startsSession(source), mayLaunch: mayLaunch(source) };
+  const mentions = mentionsInCode(source.text, shown);
+  return { marks, mentions, session, startsSession: startsSession(source), mayLaunch: mayLaunch(source) };
 }

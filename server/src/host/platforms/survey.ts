@@ -19,6 +19,7 @@ import { declaredTablesOn } from "./choose.ts";
 import { otherSql } from "./dialects.ts";
 import type { Evidence } from "./evidence.ts";
 import { imagesIn } from "./images.ts";
+import { mentionsInCode, mentionsInProse, README } from "./mentions.ts";
 import { pinsIn } from "./pins.ts";
 import { type Signs, signsOf } from "./signs.ts";
 import { startsOf } from "./starts.ts";
@@ -39,7 +40,8 @@ type Sources = ReadonlyMap<string, SourceFile>;
 export class Survey {
   readonly #signs = new WeakMap<Document, { signs: Signs; json: string; metadata: Data }>();
   readonly #python: PythonLaunchers;
-  #around: { launchers: Launcher[]; lastResorts: Evidence[][] } | undefined;
+  #around: { launchers: Launcher[]; stated: Evidence[][] } | undefined;
+  #mentioned: [inCode: Evidence[], inProse: Evidence[]] | undefined;
   /** The imports that the last conclusion rests on, by file. */
   readonly #imports = new Map<string, string>();
   #last: { premises: string; config: Config } | undefined;
@@ -94,14 +96,17 @@ export class Survey {
     inSources: Launcher[],
   ): Promise<Config> {
     const { loaded, files } = this;
-    const { launchers, lastResorts } = (this.#around ??= {
+    const { launchers, stated } = (this.#around ??= {
       launchers: await readLaunchers(files),
-      lastResorts: [
+      stated: [
         ...pinsIn(files, [...files.names, ...counted]).map((pin) => [pin]),
         loaded.pulledFrom ? [loaded.pulledFrom] : [],
         imagesIn(files),
       ],
     });
+    const lastResorts = stated.flat().some(({ spark }) => spark)
+      ? stated
+      : [...stated, ...this.#mentions(signs, counted)];
     const withSession = [...signs].flatMap(([file, { session }]) => (session ? file : []));
     const scripts = new Scripts([...new Set([...counted, ...withSession])], files.root);
     this.#imports.clear();
@@ -140,6 +145,18 @@ export class Survey {
       launcherFindings: unknownKeys(keysSet, loaded.config, open),
       warnings: files.problems,
     };
+  }
+
+  #mentions(signs: ReadonlyMap<string, Signs>, counted: readonly string[]): Evidence[][] {
+    const { files } = this;
+    const isProse = (file: string): boolean => README.test(file.slice(files.root.length));
+    const others = files.names.filter((file) => !isProse(file) && !file.endsWith(".json"));
+    this.#mentioned ??= [
+      others.flatMap((file) => mentionsInCode(files.glance(file), files.shown(file))),
+      files.names.filter(isProse).flatMap((file) => mentionsInProse(files.text(file), files.shown(file))),
+    ];
+    const [inCode, inProse] = this.#mentioned;
+    return [[...counted.flatMap((file) => signs.get(file)?.mentions ?? []), ...inCode], inProse];
   }
 
   #otherSql(
