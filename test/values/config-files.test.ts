@@ -152,6 +152,24 @@ describe("SQL from a file", () => {
     expect(sql.split("\n")[line].slice(character)).toMatch(/^LEFT JOIN/);
   });
 
+  test.each([
+    [
+      "q.yaml",
+      `other: SELECT 1\nq: |\n  ${JOIN.replace(" LEFT", "\n  LEFT")}\n`,
+      'yaml.safe_load(open("q.yaml"))["q"]',
+    ],
+    ["q.yaml", `q: >-\n  ${JOIN.replace(" FROM", "\n  FROM")}\n`, 'yaml.safe_load(open("q.yaml"))["q"]'],
+    ["q.json", JSON.stringify({ q: JOIN.replace(" FROM", ', "x"\nFROM') }), 'json.load(open("q.json"))["q"]'],
+    ["q.toml", `q = '''\n${JOIN.replace("trips", "{t}")}'''`, 'toml.load("q.toml")["q"].format(t="trips")'],
+    ["q.sql.j2", `\n${JOIN.replace("trips", "{{ t }}")}`, 'jinja2.Template(open("q.sql.j2").read()).render(t="trips")'],
+  ])("in %s is reported where it is written", (file, text, sql) => {
+    const { run } = folder({ [file]: text, "job.py": `import jinja2, json, toml, yaml\nspark.sql(${sql}).show()\n` });
+    const lines = text.slice(0, text.indexOf("LEFT JOIN")).split("\n");
+    const { stdout } = run("check", "--select", "ignored-hint");
+    expect(stdout).toContain(`--> ${file}:${lines.length}:${lines.at(-1).length + 1}`);
+    expect(stdout).toMatch(/job.py:2:\d+: It is run here/);
+  });
+
   test("a template's variables, defaults and filters give names", async () => {
     const sql = `{% set t = name ~ "_" ~ (tier | default("raw")) %}CREATE TABLE {{ conf.db | upper }}.{{ t }} AS SELECT {{ cols | join(", ") }} FROM s`;
     const job = `from jinja2 import *\nspark.sql(${RENDER}(name="trips", conf={"db": "lake"}, cols=["a", "b"]))\n`;

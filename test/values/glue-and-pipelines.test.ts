@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { check } from "../fixture.ts";
+import { projectOf } from "./project.ts";
 
 const GLUE = "from awsglue.context import GlueContext\nglue = GlueContext(sc)\n";
 const alarmsOf = (project) => project.diagnostics().map(({ rule, severity }) => `${rule} ${severity}`);
@@ -100,4 +101,24 @@ test.each([
     "job.py": `from pyspark.sql import functions as F\nspark.table("${name}").where(F.udf(str)("day") == "1").show()\n`,
   });
   expect(alarmsOf(project)).toEqual(alarms);
+});
+
+test.each([
+  [
+    "cdc.sql",
+    "CREATE OR REFRESH STREAMING TABLE trips CLUSTER BY (id);\nAPPLY CHANGES INTO trips FROM STREAM(raw) KEYS (id)",
+  ],
+  [
+    "cdc.sql",
+    "CREATE OR REFRESH STREAMING TABLE trips CLUSTER BY (id);\nCREATE FLOW f AS AUTO CDC INTO trips FROM STREAM(raw) KEYS (id)",
+  ],
+  [
+    "cdc.py",
+    'import dlt\ndlt.create_streaming_table("trips", cluster_by=["id"])\ndlt.apply_changes(target="trips", source="raw", keys=["id"])',
+  ],
+])("a table that changes are applied to keeps its layout: %s %#", async (file, text) => {
+  const { workspace } = await projectOf({ [file]: text });
+  const tables = workspace.tables();
+  expect(tables.find(({ name }) => name === "trips").layout).toMatch(/cluster.* id/i);
+  if (file.endsWith(".py")) expect(tables.find(({ name }) => name === "raw").readers).toHaveLength(1);
 });

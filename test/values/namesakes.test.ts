@@ -35,6 +35,8 @@ test.each([
   [folder('"s3://lake/silver/trips"'), toFolder('conf["silver_trips"]')],
   [table('"gold.trips"'), toTable('f"{catalog}.gold.trips" if catalog else "gold.trips"')],
   [table('"lake.trips" if flag else "test.trips"'), toTable('"lake.trips"')],
+  [folder('"/lake/trips"'), toFolder('f"/lake/trips/day={day}"')],
+  [folder('f"{root}/trips/day={other}"'), toFolder('f"/lake/trips/day={day}"')],
   ['glue.create_dynamic_frame.from_catalog("silver_db", "trips")', toFolder('"s3://lake/silver/trips"')],
 ])("%s finds %s", async (read, write) => {
   expect(await writersOf(`${read}\n`, { "load.py": write })).toEqual(["load.py"]);

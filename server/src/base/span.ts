@@ -4,6 +4,10 @@ export interface Span {
   readonly file: string;
   readonly start: number;
   readonly end: number;
+  /** Its file is no source: a config file or a template. */
+  readonly isOutside?: boolean;
+  /** It is the call that runs some SQL, whose text lies here, in a file that is no source. */
+  readonly written?: Span;
 }
 
 /**

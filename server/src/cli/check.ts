@@ -4,7 +4,7 @@ import { Baseline, isSerious, type Marked, marked } from "../features/diff/known
 import { ruleHelp } from "../features/rule-help.ts";
 import { saveSources } from "../host/sources.ts";
 import { commitInHand, hideInherited, saveBaselines } from "./baseline.ts";
-import { findingsIn } from "./findings.ts";
+import { asWritten, findingsIn } from "./findings.ts";
 import { githubAnnotations } from "./formats/github.ts";
 import { gitlabReport } from "./formats/gitlab.ts";
 import { diagnosticJson, problemJson } from "./formats/json.ts";
@@ -142,7 +142,7 @@ function checkTarget(target: Target, isSelected: Fixes["isSelected"], { unusedIg
   const unused = unusedIgnores
     ? files.flatMap((file) => marked(workspace.unusedIgnores(file), workspace.content(file)))
     : [];
-  const findings = [...fresh, ...unused];
+  const findings = [...fresh.map(asWritten), ...unused];
   const diagnostics = findings.map(({ diagnostic }) => diagnostic);
   return {
     project,

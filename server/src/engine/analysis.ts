@@ -5,6 +5,7 @@ import { finish, shared, type Work } from "../base/work.ts";
 import { isTestFile } from "../python/test-files.ts";
 import { oneForEachCause } from "../rules/shared/causes.ts";
 import type { Fix, RuleContext } from "../rules/shared/rule.ts";
+import { isSqlFile } from "../syntax/python/cells.ts";
 import type { Table } from "../tables/catalog/table.ts";
 import type { Progress, Purpose, Severity } from "./api.ts";
 import {
@@ -92,7 +93,7 @@ export class Analysis {
   runsWithFactsIn(file: string): Run[] {
     const runs = this.runsReaching(file).filter(({ outline }) => outline.filesWithFacts.includes(file));
     // A SQL file that a job runs is what that job makes of it, with its variables and its views.
-    return file.endsWith(".sql") && runs.length > 1 ? runs.filter((run) => run.file !== file) : runs;
+    return isSqlFile(file) && runs.length > 1 ? runs.filter((run) => run.file !== file) : runs;
   }
 
   /** Frees the facts of earlier rounds, earlier versions and trials. */

@@ -48,6 +48,8 @@ export interface Diagnostic {
   /** Plain text. */
   readonly message: string;
   readonly related: readonly Related[];
+  /** For SQL from a config file or a template: its place there. `location` is the call that runs it. */
+  readonly written?: Location;
 }
 
 /** Why some of the work was not done. A file with a problem is not known to be clean. */

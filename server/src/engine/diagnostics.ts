@@ -3,6 +3,7 @@ import { type Span, spanKey } from "../base/span.ts";
 import { display } from "../base/symbolic.ts";
 import { type Report, severityOf } from "./analysis.ts";
 import type { Diagnostic } from "./api.ts";
+import { Document } from "./document.ts";
 import type { Inputs } from "./inputs.ts";
 
 const OTHER_CALLS_SHOWN = 5;
@@ -19,15 +20,20 @@ export function diagnosticOf([finding, ...others]: Report, inputs: Inputs): Diag
   ];
   const shownCalls = uniqueBy(callNotes, (note) => spanKey(note.span)).slice(0, calls.length + OTHER_CALLS_SHOWN);
   const level = inputs.config.levels[rule.name];
+  const locate = (at: Span) =>
+    at.isOutside ? new Document(at.file, inputs.disk.text(at.file) ?? "").locate(at) : inputs.locate(at);
+  const written = span.written && locate(span.written);
+  const notes = [...related, ...shownCalls].map((note) => ({
+    location: locate(note.span.written ?? note.span),
+    message: plainText(note.message),
+  }));
   return {
     location: inputs.locate(span),
+    ...(written && { written }),
     rule: rule.name,
     severity: level === undefined || level === "off" ? severityOf(finding) : level,
     message: plainText(message),
-    related: [...related, ...shownCalls].map((note) => ({
-      location: inputs.locate(note.span),
-      message: plainText(note.message),
-    })),
+    related: written ? [{ location: written, message: "The SQL is written here" }, ...notes] : notes,
   };
 }
 

@@ -1,4 +1,5 @@
 // `dlt` and `pyspark.pipelines`.
+import type { Located } from "../base/span.ts";
 import { Frame } from "../catalyst/analyzer/frame.ts";
 import { argument, type Call, callWith, positionalValues, valueAt } from "../python/call.ts";
 import { PyFunction } from "../python/functions.ts";
@@ -112,12 +113,21 @@ function read(call: Call, context: Context): Value | undefined {
   return name && frameValue(readTable(context, name, call.origin, reader));
 }
 
+/** The merge is the platform's own, so only the read of the changes is followed. */
+function applyChanges(call: Call, context: Context): Value {
+  const source = textAt(call, 1, "source");
+  const flow = (name: Located<string>) => readTable(context, name, call.origin, { ...PLAIN_READER, streaming: true });
+  if (source) declare("", () => context.query("action", flow(source).plan, call.origin, call.name), context);
+  return NONE;
+}
+
 const membersOf = (isDelta: boolean) =>
   table<(call: Call, context: Context) => Value | undefined>({
     "table materialized_view create_table": dataset("table", isDelta),
     "view temporary_view create_view": dataset("view", isDelta),
     append_flow: dataset("flow", isDelta),
     "read read_stream readStream": read,
+    "apply_changes create_auto_cdc_flow": applyChanges,
     "create_streaming_table create_streaming_live_table create_target_table": (call, context) => {
       const name = textAt(call, 0, "name");
       if (name)

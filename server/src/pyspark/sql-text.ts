@@ -7,13 +7,18 @@ import { rendered } from "../python/templates.ts";
 import { spanInString, type Str } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { runScript, type SqlText } from "../sql/index.ts";
+import { isSqlFile } from "../syntax/python/cells.ts";
 import type { Range } from "../syntax/python/scanner.ts";
 import type { Source } from "../syntax/source.ts";
 
-/** A Python string as SQL. Text whose source is not known is shown at `fallback`. */
+/** A Python string as SQL. Text that no source holds is shown at `fallback`. */
 export function sqlText(text: Str, fallback: Span): SqlText {
   const asData = text.loaded && ((literal: string) => quotedAsData(text, literal));
-  return { text: text.value, span: (start, end) => spanInString(text, start, end) ?? fallback, asData };
+  const span = (start: number, end: number): Span => {
+    const written = spanInString(text, start, end);
+    return written?.isOutside ? { ...fallback, written } : (written ?? fallback);
+  };
+  return { text: text.value, span, asData };
 }
 
 /** Runs stretches of a file as one SQL script. */
@@ -29,6 +34,6 @@ export function runSqlCell(lines: readonly Range[], { file, text }: Source, cont
   const at = { file, start: end, end };
   const written = withoutSecrets({ kind: "str", value: script, pieces }, `${file}:${end}`, at, context);
   // Whoever renders a file may give its template any names.
-  const filled = file.endsWith(".sql") ? rendered(written, { ...NO_ENTRIES, open: true }, at, context) : undefined;
+  const filled = isSqlFile(file) ? rendered(written, { ...NO_ENTRIES, open: true }, at, context) : undefined;
   runScript(context, sqlText(filled ?? written, at));
 }

@@ -12,8 +12,9 @@ import { type Call, valueAt } from "./call.ts";
 import { lookUpKey } from "./container-methods.ts";
 import { dictOf, listOf, NO_ENTRIES, withEntries } from "./containers.ts";
 import { asLoaded } from "./loaded-text.ts";
-import { contentOf, FileText, readFile, withoutSecrets } from "./open-files.ts";
+import { contentOf, FileText, readFile, SQL_START, withoutSecrets } from "./open-files.ts";
 import { parameterValue } from "./parameters.ts";
+import { placedIn } from "./placed-text.ts";
 import { Runtime } from "./runtime.ts";
 import { replaced, textOf } from "./strings.ts";
 import { dependent, fresh } from "./unknowns.ts";
@@ -47,7 +48,8 @@ export function parsedValue(
 ): Value | undefined {
   const file = content instanceof FileText ? content.file : undefined;
   const holes: string[] = [];
-  const { value: text } = content instanceof FileText ? content.content : content;
+  const whole = content instanceof FileText ? content.content : content;
+  const text = whole.value;
   const plain = text.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, (hole) => `__hole${holes.push(hole) - 1}__`);
   const parsed = /^\s*__hole\d+__\s*$/.test(plain) ? undefined : parseConfig(format, plain.replace(/^ (?=\S)/, ""));
   if (!parsed && file && holes.length === 0)
@@ -55,7 +57,7 @@ export function parsedValue(
 
   const isLoaded = content instanceof FileText || content.loaded !== undefined;
   const withHoles = (node: string): Str =>
-    str(literalText(node).replace(/__hole(\d+)__/g, (whole, at) => holes[Number(at)] ?? whole));
+    str(literalText(node).replace(/__hole(\d+)__/g, (hole, at) => holes[Number(at)] ?? hole));
   let count = 0;
   const convert = (node: unknown, key: string, isSecret: boolean, depth: number): Value => {
     const hidden = () => dependent(key, `${file ?? fresh(key, span, context).identity}#${count}`, "plain");
@@ -70,7 +72,10 @@ export function parsedValue(
       const filled = withHoles(node);
       if (!isLoaded) return filled;
       const standIn = hidden();
-      return asLoaded(withoutSecrets(filled, standIn.identity, span, context), standIn);
+      return asLoaded(
+        withoutSecrets(SQL_START.test(node) ? placedIn(whole, filled) : filled, standIn.identity, span, context),
+        standIn,
+      );
     }
     if (Array.isArray(node)) {
       const follows = (i: number) =>

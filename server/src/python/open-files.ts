@@ -21,7 +21,7 @@ import { fresh } from "./unknowns.ts";
 import { NONE, PyObject, type Str, str, type Value } from "./values.ts";
 
 const SQL_FILE = /\.(?:sql|hql|ddl)(?:\.\w+)?$/i;
-const SQL_START = /^\s*(?:--|\/\*|(?:select|with|insert|create|merge)\s)/i;
+export const SQL_START = /^\s*(?:--|\/\*|(?:select|with|insert|create|merge)\s)/i;
 const TEXT_FILE = /\.(?:sql|hql|ddl|ya?ml|json|toml|ini|cfg|conf|config|properties|txt|j2|jinja2?|te?mpl(?:ate)?)$/i;
 /** Nothing makes these as the job runs, so one that is missing is worth a word. */
 const CHECKED_IN = /\.(?:sql|hql|ya?ml|toml|ini|cfg|j2|jinja2?)$|conf.*\.json$/i;
@@ -124,7 +124,7 @@ export function isCheckedIn(path: string, span: Span, context: RunContext): bool
   return CHECKED_IN.test(path) && parametersIn(path).length === 0 && findFile(path, span, context) !== undefined;
 }
 
-/** The text of the workspace's file at a path. SQL is a string, which has its place in the file if that is a source. */
+/** The text of the workspace's file at a path. SQL is a string. */
 export function readFile(path: Str, span: Span, context: RunContext): Str | FileText | undefined {
   const found =
     findFile(path.value, span, context, (name) => context.unreadFile(name, "missing", span)) ??
@@ -132,9 +132,7 @@ export function readFile(path: Str, span: Span, context: RunContext): Str | File
   if (!found) return undefined;
   const { file, text, isSource, guesses } = found;
   context.service(Outside).pick(guesses);
-  const pieces = isSource
-    ? [{ offset: 0, length: text.length, span: { file, start: 0, end: text.length } }]
-    : undefined;
+  const pieces = [{ offset: 0, length: text.length, span: { file, start: 0, end: text.length, isOutside: !isSource } }];
   const content: Str = { kind: "str", value: literalText(text).replace(/^\uFEFF/, " "), pieces };
   const isSql = SQL_FILE.test(file) || (/\.(?:txt|j2|jinja2?)$/.test(file) && SQL_START.test(text));
   return isSql ? withoutSecrets(content, file, span, context) : new FileText(file, content);

@@ -3,8 +3,8 @@ import { type Guess, Outside } from "../base/outside.ts";
 import { display, isSymbolic } from "../base/symbolic.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
 import type { TableKey } from "../tables/catalog/catalog.ts";
-import { DEFAULT_NAMESPACE } from "../tables/catalog/names.ts";
-import { namesakeKey, type Sought } from "../tables/catalog/namesakes.ts";
+import { DEFAULT_NAMESPACE, splitDataset } from "../tables/catalog/names.ts";
+import { enclosingDataset, namesakeKey, type Sought } from "../tables/catalog/namesakes.ts";
 import { shortName, type Table } from "../tables/catalog/table.ts";
 import type { Context } from "./context.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -39,13 +39,14 @@ export function linkOf(context: Context, key: TableKey, found: Table | undefined
   const name = `\`${display(shortName(read))}\``;
   const guess: Guess = { kind: "spelling", text: `${name} is ${described(namesake, read, run)}` };
   outside.guess(guess);
-  return { found: namesake, guesses: [guess, ...catalog.guessesFor(key, namesake)] };
+  return { found: enclosingDataset(namesake), guesses: [guess, ...catalog.guessesFor(key, namesake)] };
 }
 
 function described(table: Table, read: Omit<Sought, "run">, run: string): string {
   const name = display(shortName(table));
   if (table.definedBy === run) return "as this job's last run left it";
   if (table.inPipeline) return `the pipeline's \`${name}\``;
+  if (table.kind === "path" && splitDataset(table.name).below.length > 0) return `made of folders such as \`${name}\``;
   if (table.kind === "path" && read.kind === "table") return `a table over \`${name}\``;
   if (table.kind === "table" && read.kind === "path") return `the folder of \`${name}\``;
   return name === display(shortName(read)) ? "the same in the job that writes it" : `\`${name}\``;

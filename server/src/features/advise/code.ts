@@ -5,6 +5,7 @@ import { type Span, spanKey, type TextEdit } from "../../base/span.ts";
 import { display } from "../../base/symbolic.ts";
 import type { Analysis } from "../../engine/analysis.ts";
 import { statementAt } from "../../engine/statements.ts";
+import { isSqlFile } from "../../syntax/python/cells.ts";
 import { columnReference, sqlName } from "../../tables/catalog/names.ts";
 import { shortName } from "../../tables/catalog/table.ts";
 import { gatherArguments, layoutOf, type Proposed } from "./layout.ts";
@@ -30,7 +31,7 @@ export function editedStatements({ inputs }: Analysis, edits: readonly TextEdit[
     const place = `${file.slice(inputs.config.root.length + 1)}${cell === undefined ? "" : `:cell ${cell + 1}`}`;
     const lines = edited.trimEnd().split(/\r\n?|\n/);
     const indent = new RegExp(`^[ \\t]{0,${range.start.character}}`);
-    const comment = `${file.endsWith(".sql") ? "--" : "#"} ${place}:${range.start.line + 1}`;
+    const comment = `${isSqlFile(file) ? "--" : "#"} ${place}:${range.start.line + 1}`;
     return [comment, ...lines.map((line) => line.replace(indent, ""))].join("\n");
   }).join("\n");
 }

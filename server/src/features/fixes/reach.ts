@@ -4,11 +4,12 @@ import type { Span } from "../../base/span.ts";
 import type { Analysis } from "../../engine/analysis.ts";
 import { clausesAround } from "../../rules/edits/python-blocks.ts";
 import type { Finding, Fix } from "../../rules/shared/rule.ts";
+import { isSqlFile } from "../../syntax/python/cells.ts";
 import { type Clause, parseModule } from "../../syntax/python/module.ts";
 
 function around({ inputs }: Analysis, { file, start }: Span): Clause[] {
   const source = inputs.documents.get(file)?.source;
-  return source && !file.endsWith(".sql") ? clausesAround(parseModule(source), start) : [];
+  return source && !isSqlFile(file) ? clausesAround(parseModule(source), start) : [];
 }
 
 /** The Python statement that holds a place. In SQL, the place itself. */

@@ -2,6 +2,7 @@
 
 import type { Span, TextEdit } from "../../base/span.ts";
 import type { Settings } from "../../catalyst/settings.ts";
+import { isSqlFile } from "../../syntax/python/cells.ts";
 import type { RuleContext } from "../shared/rule.ts";
 import { headerEnd, isExportedNotebook } from "./header.ts";
 import { linesAround, linesBefore, sessionName } from "./python-blocks.ts";
@@ -21,7 +22,7 @@ export function setSettings(
   const flips = flags.map(([key, value]) => flip(context, settings.entry(key)?.span, value));
   const unset = flags.filter((_, index) => flips[index] === undefined);
   const added =
-    unset.length === 0 ? [] : at.file.endsWith(".sql") ? addToSql(context, unset, at) : addToPython(context, unset, at);
+    unset.length === 0 ? [] : isSqlFile(at.file) ? addToSql(context, unset, at) : addToPython(context, unset, at);
   return added && [...flips.filter((edit) => edit !== undefined), ...added];
 }
 

@@ -22,6 +22,9 @@ export function parseCommand(cursor: Cursor, sql: string): Command {
   if (cursor.take("DELETE", "FROM")) return parseUpdateOrDelete(cursor, "DELETE");
   if (cursor.at("FROM") && insertsLater(cursor)) cursor.fail();
   if (startsQuery(cursor)) return { kind: "query", query: around(parseFinalQuery(cursor)) };
+  if (cursor.take("CREATE", "FLOW") && cursor.name()) while (!cursor.take("AS")) cursor.pass();
+  if (cursor.take("APPLY", "CHANGES", "INTO") || cursor.take("AUTO", "CDC", "INTO"))
+    return passing(cursor, { kind: "change", table: parseTableName(cursor), changes: "columns" });
   if (cursor.take("CREATE", "OR", "REPLACE") || cursor.take("REPLACE")) return parseCreate(cursor, true);
   if (cursor.take("CREATE", "OR", "REFRESH") || cursor.take("CREATE")) return parseCreate(cursor, false);
   if (cursor.take("ALTER", "TABLE") || cursor.take("ALTER", "VIEW")) return parseAlter(cursor, parseTableName(cursor));
@@ -90,9 +93,9 @@ function parseHead(cursor: Cursor): Command {
   }
   if (cursor.take("UNCACHE", "TABLE")) return { kind: "uncache", table: table() };
   if (cursor.take("CLEAR", "CACHE")) return { kind: "uncache", table: undefined };
-  if (cursor.take("TRUNCATE", "TABLE") || cursor.take("COPY", "INTO")) {
-    return { kind: "change", table: table(), changes: "rows" };
-  }
+  if (cursor.take("TRUNCATE", "TABLE")) return { kind: "change", table: table(), changes: "rows" };
+  // With `mergeSchema` it adds columns.
+  if (cursor.take("COPY", "INTO")) return { kind: "change", table: table(), changes: "columns" };
   if (cursor.take("LOAD", "DATA")) {
     while (!cursor.take("INTO", "TABLE")) cursor.pass();
     return { kind: "change", table: table(), changes: "rows" };

@@ -3,7 +3,9 @@
 import { remember, uniqueBy } from "../../base/collections.ts";
 import { display, isSymbolic, searchable } from "../../base/symbolic.ts";
 import { mayEqual } from "../../base/wildcards.ts";
-import type { TableKey } from "./catalog.ts";
+import { UNKNOWN } from "../../catalyst/types.ts";
+import { type TableKey, withUnknownContents } from "./catalog.ts";
+import { splitDataset } from "./names.ts";
 import {
   folderSpelling,
   knownWords,
@@ -97,6 +99,8 @@ export class Namesakes {
     const { kind, name, otherNames = [], location } = table;
     for (const each of [name, ...otherNames])
       add(`${kind}:${name}`, kind === "table" ? tableSpelling(each, table.inPipeline) : folderSpelling(each, root));
+    const dataset = kind === "path" && splitDataset(name);
+    if (dataset && dataset.below.length > 0) add(`path:${name}`, folderSpelling(dataset.root, root));
     if (kind === "table" && table.external && location) add(`path:${location}`, folderSpelling(location, root));
   }
 
@@ -171,4 +175,22 @@ function bestOf(names: readonly Name[], spelling: Spelling, whole: Spelling): Ta
     a.key === b.key || (stageOf(a) === stageOf(b) && Boolean(sharedWords(a.spelling, b.spelling)));
   const distinct = uniqueBy(best, ({ key }) => key);
   return distinct.every((a) => distinct.every((b) => mayBeOne(a, b))) ? distinct.map(({ key }) => key) : [];
+}
+
+/** The dataset that a job writes one partition's folder of, such as `trips/day={day}`. */
+export function enclosingDataset(table: Table): Table {
+  const { root, below } = splitDataset(table.name);
+  if (table.kind !== "path" || below.length === 0) return table;
+  const names = below.flatMap((folder) => /^([^\uFDD0=]+)=/.exec(folder)?.[1] ?? []);
+  const partitionColumns = [...names.map((name) => ({ name })), ...(table.layout?.partitionColumns ?? [])];
+  return withUnknownContents({
+    ...table,
+    name: root,
+    location: root,
+    columns: [
+      ...table.columns.filter(({ name }) => !names.includes(name)),
+      ...names.map((name) => ({ name, type: UNKNOWN })),
+    ],
+    layout: table.layout && names.length === below.length ? { ...table.layout, partitionColumns } : undefined,
+  });
 }

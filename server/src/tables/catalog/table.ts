@@ -103,7 +103,7 @@ export interface Table {
   readonly formatDefaulted?: boolean;
   /** What its name rests on. */
   readonly guesses?: readonly Guess[];
-  /** What else its name may be: what each branch makes of it, or the place that its folder is moved to. */
+  /** What else its name may be: what each branch makes of it. */
   readonly otherNames?: readonly string[];
   /** A pipeline makes it, in a schema that the code does not name. */
   readonly inPipeline?: boolean;
