@@ -36,6 +36,12 @@ describe("the platform and the version", () => {
     ["3.5", { "README.md": "| Apache Spark | 3.5.1 |" }],
     ["3.4", { "README.md": "PySpark 3.5", "requirements.txt": "pyspark==3.4.1" }],
     [NEWEST_VERSION, { "README.md": "Needs Spark 3.3.1+, or DBR 11.3 LTS and above.", "docs/README.md": "Spark 3.4" }],
+    ["3.3", { ".github/workflows/deploy.yml": "run: aws glue create-job --glue-version 4.0" }],
+    [`${NEWEST_VERSION} databricks`, { "a.py": 'spark.readStream.format("cloudFiles").load("/in")' }],
+    [
+      `${NEWEST_VERSION} fabric`,
+      { "a.py": 'spark.read.csv("abfss://w@onelake.dfs.fabric.microsoft.com/l/Files/trips.csv")' },
+    ],
     ["3.5 databricks", { "pyproject.toml": 'dev = ["databricks-connect>=15.4,<15.5"]' }],
     [`${NEWEST_VERSION} databricks`, { "requirements.txt": "databricks-connect" }],
     ["3.4", { "pyproject.toml": 'local = ["pyspark==3.4.1"]\nremote = ["databricks-connect==17.1"]' }],
@@ -130,6 +136,19 @@ test("a Synapse notebook is fixed inside its JSON", () => {
 });
 
 describe("SQL", () => {
+  test("of a notebook that loads the sql extension is another database's", () => {
+    const cells = (first) => [first, "%%sql\nSELECT /*+ BROADCAST(a) */ 1 FROM a LEFT JOIN b ON a.id = b.id"];
+    const checked = (first) => {
+      const text = JSON.stringify({
+        nbformat: 4,
+        cells: cells(first).map((source) => ({ cell_type: "code", source })),
+      });
+      return folder({ "a.ipynb": text }).run("check").stdout;
+    };
+    expect(checked("import pyspark")).toContain("ignored-hint");
+    expect(checked("%load_ext sql")).toContain("No findings");
+  });
+
   test.each([
     ["foreign", "CREATE TABLE a (id SERIAL PRIMARY KEY)"],
     ["foreign", "select payload->>'a', b::text from t"],

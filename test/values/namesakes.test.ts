@@ -37,6 +37,8 @@ test.each([
   [table('"lake.trips" if flag else "test.trips"'), toTable('"lake.trips"')],
   [folder('"/lake/trips"'), toFolder('f"/lake/trips/day={day}"')],
   [folder('f"{root}/trips/day={other}"'), toFolder('f"/lake/trips/day={day}"')],
+  [table('"lh_silver.dbo.trips"'), toFolder('f"{lakehouse}/Tables/dbo/trips"')],
+  [folder('f"{lakehouse}/Tables/sales/trips"'), toTable('"sales.trips"')],
   ['glue.create_dynamic_frame.from_catalog("silver_db", "trips")', toFolder('"s3://lake/silver/trips"')],
 ])("%s finds %s", async (read, write) => {
   expect(await writersOf(`${read}\n`, { "load.py": write })).toEqual(["load.py"]);

@@ -88,11 +88,19 @@ export function listSources(root: string, exclude: readonly string[] = []): List
 
 /** The pins in the root itself. They count even if they are ignored, as a lock file may be. */
 export function rootPins(root: string): string[] {
+  return entriesIn(root).filter(isPinFile);
+}
+
+/** GitHub's workflows, which deploy jobs. Their folder is hidden, and so is not listed. */
+export function workflowsIn(root: string): string[] {
+  return entriesIn(childOf(root, ".github/workflows"));
+}
+
+function entriesIn(folder: string): string[] {
   try {
-    return readdirSync(root)
+    return readdirSync(folder)
       .sort()
-      .map((name) => childOf(root, name))
-      .filter(isPinFile);
+      .map((name) => childOf(folder, name));
   } catch {
     // Listing the sources reports a root that cannot be read.
     return [];

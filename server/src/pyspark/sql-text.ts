@@ -1,3 +1,4 @@
+import { remember } from "../base/collections.ts";
 import type { Span } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
 import { NO_ENTRIES } from "../python/containers.ts";
@@ -21,8 +22,21 @@ export function sqlText(text: Str, fallback: Span): SqlText {
   return { text: text.value, span, asData };
 }
 
+const forOthers = new WeakMap<Source, boolean>();
+
+/** After `%load_ext sql`, a notebook's SQL goes to the database that it connects to. */
+function isForOtherDatabase(source: Source): boolean {
+  return remember(
+    forOthers,
+    source,
+    () => /^%(?:re)?load_ext sql\b/m.test(source.text) && !/^%sql spark\b/m.test(source.text),
+  );
+}
+
 /** Runs stretches of a file as one SQL script. */
-export function runSqlCell(lines: readonly Range[], { file, text }: Source, context: Context): void {
+export function runSqlCell(lines: readonly Range[], source: Source, context: Context): void {
+  if (isForOtherDatabase(source)) return;
+  const { file, text } = source;
   let value = "";
   const pieces = lines.map(({ start, end }) => {
     const piece = { offset: value.length, length: end - start, span: { file, start, end } };

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
-import { isSymbolic } from "../base/symbolic.ts";
+import { display, isSymbolic } from "../base/symbolic.ts";
 import { type Call, positionalValues, valueAt } from "./call.ts";
 import { tupleOf } from "./containers.ts";
 import { moveFolder, pathAt, presenceOf } from "./files.ts";
@@ -65,7 +65,7 @@ export class PyPath extends PyObject implements Printable {
 
   override mergeWith(other: PyObject, at: Span, context: RunContext): Value | undefined {
     if (!(other instanceof PyPath)) return undefined;
-    const { label, identity } = fresh("path", at, context);
+    const { label, identity } = fresh([this, other].map(({ path }) => display(path.value)).join(" or "), at, context);
     return new PyPath(textOf(mergeValues(this.path, other.path, { label, identity, at }, context), at, context));
   }
 

@@ -11,10 +11,12 @@ export interface Mark {
 }
 
 /** The names that only one platform gives. The pattern spares most files the scan. dltHub's package is `dlt` too. */
-const NAMES: readonly [name: string, use: RegExp, Platform][] = [
+const NAMES: readonly [name: string, use: RegExp, Platform, what?: string][] = [
   ["awsglue", /(?:from|import) awsglue/, "glue"],
   ["dbutils", /\bdbutils\.(?:fs|widgets|secrets|notebook|jobs|library)\b/, "databricks"],
   ["DatabricksSession", /DatabricksSession/, "databricks"],
+  ["spark", /\.format\(["']cloudFiles["']\)/, "databricks", "Auto Loader"],
+  ["spark", /onelake\.dfs\.fabric\.microsoft\.com/, "fabric", "OneLake"],
   ["dlt", /\bdlt\.(?:table|view|create_streaming_table|apply_changes)\b/, "databricks"],
 ];
 
@@ -24,9 +26,9 @@ export function markOf(source: Source, metadata: Data): Mark | undefined {
   const header = /^(?:#|--) (Databricks|Fabric) notebook source/.exec(source.text)?.[1];
   const notebook = header ? (header === "Fabric" ? "fabric" : "databricks") : platformOfNotebook(source, metadata);
   if (notebook) return { platform: notebook, what: "the notebook" };
-  const [name, , platform] =
+  const [name, , platform, what = name] =
     NAMES.find(([word, use]) => use.test(source.text) && bind(source).mentions(new Set([word]))) ?? [];
-  return platform && { platform, what: `${name} in` };
+  return platform && { platform, what: `${what} in` };
 }
 
 /** Fabric and Synapse share a kernel's name and some keys, which therefore prove neither. */

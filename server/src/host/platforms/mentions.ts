@@ -20,6 +20,7 @@ const IN_CODE: readonly Sign[] = [
   [String.raw`delta-(?:core|spark)_2\.1\d[:-](\d\.\d)`, deltaRuntime],
   [String.raw`["'](\d\d?\.\d\.x-)[\w-]*scala`, databricksRuntime],
   [String.raw`\b(emr-\d\.\d+)\.\d`, emrRuntime],
+  [String.raw`(?:glue-version|GlueVersion)["': =]{1,5}(\d\.\d)`, glueRuntime],
 ];
 
 /** A lower bound names no version. */
@@ -46,5 +47,5 @@ function finder(signs: readonly Sign[], hint: RegExp): (text: string, shown: str
 }
 
 /** The jars that are built for one Spark, a download of it, and a vendor's release label. */
-export const mentionsInCode = finder(IN_CODE, /_2\.1\d|-bin-|scala2|emr-\d/);
+export const mentionsInCode = finder(IN_CODE, /_2\.1\d|-bin-|scala2|emr-\d|glue-version|GlueVersion/);
 export const mentionsInProse = finder(IN_PROSE, /\d\.\d/);

@@ -13,6 +13,7 @@ import type { LaunchSettings } from "../launchers/launch.ts";
 import { importsOf, PythonLaunchers } from "../launchers/python-files.ts";
 import { Scripts } from "../launchers/scripts.ts";
 import { type KeysSet, unknownKeys } from "../launchers/unknown-keys.ts";
+import { workflowsIn } from "../listing.ts";
 import { parentOf } from "../paths.ts";
 import type { ProjectFiles } from "../project-files.ts";
 import { declaredTablesOn } from "./choose.ts";
@@ -152,7 +153,7 @@ export class Survey {
     const isProse = (file: string): boolean => README.test(file.slice(files.root.length));
     const others = files.names.filter((file) => !isProse(file) && !file.endsWith(".json"));
     this.#mentioned ??= [
-      others.flatMap((file) => mentionsInCode(files.glance(file), files.shown(file))),
+      [...others, ...workflowsIn(files.root)].flatMap((file) => mentionsInCode(files.glance(file), files.shown(file))),
       files.names.filter(isProse).flatMap((file) => mentionsInProse(files.text(file), files.shown(file))),
     ];
     const [inCode, inProse] = this.#mentioned;

@@ -9,6 +9,7 @@ import { splitDataset } from "./names.ts";
 import {
   folderSpelling,
   knownWords,
+  lakehouseTable,
   sharedWords,
   type Spelling,
   stageIn,
@@ -101,23 +102,33 @@ export class Namesakes {
       add(`${kind}:${name}`, kind === "table" ? tableSpelling(each, table.inPipeline) : folderSpelling(each, root));
     const dataset = kind === "path" && splitDataset(name);
     if (dataset && dataset.below.length > 0) add(`path:${name}`, folderSpelling(dataset.root, root));
+    const inLakehouse = location === undefined ? undefined : lakehouseTable(location);
+    if (inLakehouse) add(`${kind}:${name}`, inLakehouse);
     if (kind === "table" && table.external && location) add(`path:${location}`, folderSpelling(location, root));
   }
 
   /** The keys of the one table that fits best. There are several if several jobs write it. */
   find(sought: Sought): TableKey[] {
-    const { kind, name, isBare, isCrawled } = sought;
-    const spelling = kind === "table" ? tableSpelling(name, isBare) : folderSpelling(name, this.root);
+    const { kind, name, isBare } = sought;
+    const inLakehouse = kind === "path" ? lakehouseTable(name) : undefined;
+    const found = this.#find(sought, kind === "table" ? tableSpelling(name, isBare) : folderSpelling(name, this.root));
+    return found.length === 0 && inLakehouse ? this.#find(sought, inLakehouse) : found;
+  }
+
+  #find(sought: Sought, spelling: Spelling): TableKey[] {
+    const isTable = spelling.store === "table";
     const all = new Set(headingsFor(spelling).flatMap((heading) => this.#byHeading.get(heading) ?? []));
     if (all.size > MOST_CANDIDATES) return [];
     const candidates = [...all].filter((other) => mayFeed(other, sought, spelling));
-    const [alike, others] = [true, false].map((is) => candidates.filter(({ key }) => key.startsWith(kind) === is));
+    const [alike, others] = [isTable, !isTable].map((is) =>
+      candidates.filter((other) => (other.spelling.store === "table") === is),
+    );
     const found = bestOf(alike ?? [], spelling, spelling);
     if (found.length > 0 || isSymbolic(lastOf(spelling))) return found;
     // A folder has its table's name, whether a crawler made the table or the table's database has a location.
     const holds = ({ table, spelling: own }: Name) =>
       lastOf(own) === lastOf(spelling).toLowerCase() &&
-      (kind === "table" ? isCrawled : !table.external && isInDatabase(spelling, own));
+      (isTable ? sought.isCrawled : !table.external && isInDatabase(spelling, own));
     return bestOf(others?.filter(holds) ?? [], { store: undefined, parts: [lastOf(spelling)], isOpen: true }, spelling);
   }
 }
@@ -130,12 +141,12 @@ function isInDatabase(folder: Spelling, table: Spelling): boolean {
 
 const stageOf = ({ file, spelling }: Name): string | undefined => stageIn(`${file} ${shown(spelling)}`);
 
-function mayFeed(name: Name, { kind, format, run }: Sought, read: Spelling): boolean {
+function mayFeed(name: Name, { kind, name: asked, format, run }: Sought, read: Spelling): boolean {
   const { table, spelling } = name;
   if (format && !table.formatAssumed && !mayEqual(format, table.storedAs ?? table.format)) return false;
   // What a run reads under another name than it writes is its input.
   if (table.definedBy === run && !(kind === "path" && spelling.store === "table"))
-    return shown(spelling) === shown(read);
+    return display(table.name) === display(asked) || shown(spelling) === shown(read);
   const [wanted, given] = [stageIn(shown(read)), stageOf(name)];
   return !wanted || !given || wanted === given;
 }
@@ -147,9 +158,10 @@ function likeness(read: Spelling, written: Spelling): number | undefined {
   const shared = sharedWords(read, written);
   const [own, named] = [lastOf(read), tellingWords([lastOf(written)])];
   // A job that writes `sales.{name}` need not write every table there. One that writes `bronze.{name}` tends to.
-  const writesStage = stageIn(lastWordOf(written) ?? "") !== undefined && named.every((word) => stageIn(word));
-  // Unknown parts alone make any two names fit.
-  if (!shared) return writesStage && stageAbove(read) === lastWordOf(written) ? shared : undefined;
+  const writesStage = stageIn(lastWordOf(written) ?? "") !== undefined;
+  // Unknown parts alone make any two names fit, but for `{bronze_root}/{name}`.
+  const isGeneral = writesStage && named.every((word) => stageIn(word));
+  if (!shared) return isGeneral && stageAbove(read) === lastWordOf(written) ? shared : undefined;
   if (isSymbolic(own) || !isSymbolic(lastOf(written))) return shared;
   return writesStage || named.includes(knownWords(own).at(-1) ?? "") ? shared : undefined;
 }

@@ -1,5 +1,5 @@
 // The name of a table or a folder as far as the source spells it, to compare it with one that another job spells.
-import { display, isSymbolic, searchable } from "../../base/symbolic.ts";
+import { display, foldName, isSymbolic, searchable } from "../../base/symbolic.ts";
 import { mayEqual } from "../../base/wildcards.ts";
 import { words } from "../../base/words.ts";
 import { nameParts } from "../../catalyst/expressions/build.ts";
@@ -32,6 +32,14 @@ export function folderSpelling(given: string, root: string): Spelling {
     parts,
     isOpen: !start && anchor !== "absolute",
   };
+}
+
+/** The table that a folder of a Fabric lakehouse is: `Tables/trips` or `Tables/dbo/trips`. */
+export function lakehouseTable(path: string): Spelling | undefined {
+  const parts = segmentsOf(path).slice(-3);
+  const at = parts.lastIndexOf("Tables");
+  const named = parts.slice(at + 1).filter((part) => part !== "dbo");
+  return at < 0 || named.length === 0 ? undefined : { store: "table", parts: named.map(foldName), isOpen: true };
 }
 
 function wordsIn(text: string): string[] {
