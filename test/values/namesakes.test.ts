@@ -82,3 +82,13 @@ test("a namesake is listed among the assumptions, and supports only an info", as
   expect(diagnostics().find(({ rule }) => rule === "bucket-count-mismatch").severity).toBe("info");
   expect(workspace.plans("/project/job.py")[0].assumptions).toContain("Assumes that `lake.t8` is `{db}.t8`.");
 });
+
+test("an info that needs a namesake says so", async () => {
+  const { diagnostics } = await projectOf({
+    "load.py": 'spark.table("a").write.partitionBy("day").parquet(f"{out}/trips")',
+    "job.py": 'spark.read.option("recursiveFileLookup", "true").parquet(f"{root}/trips").show()',
+  });
+  expect(diagnostics().find(({ rule }) => rule === "lossy-partition-read").message).toMatch(
+    /assumes that `{root}\/trips` is/,
+  );
+});

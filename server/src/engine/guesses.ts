@@ -20,7 +20,14 @@ const severityOf = ({ severity, rule }: Found): Severity => severity ?? rule.sev
 const isAlarm = (finding: Found): boolean => ["error", "warning"].includes(severityOf(finding));
 const placeOf = ({ rule, span, calls = [] }: Found): string => [rule.name, ...[span, ...calls].map(spanKey)].join();
 
-/** An error or a warning that needs a guess says so, is never an error, and has no fix. One that a guess only makes graver stays as it was. */
+/** The guesses about the names in a finding's message, or else all of the job's. */
+function conditionOf({ message }: Found, texts: readonly string[]): string {
+  const named = texts.filter((text) => text.match(/`[^`]+`/g)?.some((name) => message.includes(name)));
+  const shown = named.length > 0 ? named : texts;
+  return shown.slice(0, GUESSES_NAMED).join(", and ") + (shown.length > GUESSES_NAMED ? ", and so on" : "");
+}
+
+/** A finding that needs a guess says so, is never an error, and has no fix. A guess never changes a proven alarm. */
 export function* withGuessesTold<T extends Found>(
   findings: readonly T[],
   guesses: readonly Guess[],
@@ -29,18 +36,21 @@ export function* withGuessesTold<T extends Found>(
   const told = new Map<T, T>();
   for (const [grade, [kind, severity]] of GRADES.entries()) {
     const texts = guesses.filter((guess) => guess.kind === kind).map(({ text }) => text);
-    const alarms =
-      texts.length > 0 ? findings.filter((finding) => isAlarm(finding) && isAlarm(told.get(finding) ?? finding)) : [];
+    // A default is sure enough for advice, and a namesake is not.
+    const isGraded = (finding: T) => kind === "spelling" || isAlarm(told.get(finding) ?? finding);
+    const alarms = texts.length > 0 ? findings.filter(isGraded) : [];
     if (alarms.length === 0) continue;
     const kinds = GRADES.slice(0, grade + 1).map(([each]) => each);
     const proven = groupBy(yield* checkWithout(kinds, [...new Set(alarms.map(({ rule }) => rule))]), placeOf);
-    const condition =
-      texts.slice(0, GUESSES_NAMED).join(", and ") + (texts.length > GUESSES_NAMED ? ", and so on" : "");
     for (const finding of alarms) {
       const alike = proven.get(placeOf(finding)) ?? [];
       if (alike.some((other) => severityOf(other) === severityOf(finding))) continue;
       const milder = alike.find(isAlarm);
-      const assumed = { message: `${finding.message} This assumes that ${condition}.`, severity, fixesFrom: undefined };
+      const assumed = {
+        message: `${finding.message} This assumes that ${conditionOf(finding, texts)}.`,
+        severity: isAlarm(finding) ? severity : severityOf(finding),
+        fixesFrom: undefined,
+      };
       told.set(finding, {
         ...finding,
         ...(milder ? { message: milder.message, severity: severityOf(milder) } : assumed),

@@ -1,24 +1,18 @@
 // `json`, `yaml` and `tomllib`.
-import { posix } from "node:path";
-import { LIMITS } from "../base/limits.ts";
 import { Outside } from "../base/outside.ts";
 import type { RunContext } from "../base/run-context.ts";
-import { isSecretName } from "../base/secrets.ts";
 import type { Span } from "../base/span.ts";
-import { literalText } from "../base/symbolic.ts";
-import { type ConfigFormat, parseConfig } from "../syntax/config-files.ts";
+import type { ConfigFormat } from "../syntax/config-files.ts";
 import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
+import { type ConfigTree, configTree } from "./config-trees.ts";
 import { lookUpKey } from "./container-methods.ts";
 import { dictOf, listOf, NO_ENTRIES, withEntries } from "./containers.ts";
-import { asLoaded } from "./loaded-text.ts";
-import { contentOf, FileText, readFile, SQL_START, withoutSecrets } from "./open-files.ts";
+import { contentOf, FileText, readFile } from "./open-files.ts";
 import { parameterValue } from "./parameters.ts";
-import { placedIn } from "./placed-text.ts";
-import { Runtime } from "./runtime.ts";
 import { replaced, textOf } from "./strings.ts";
-import { dependent, fresh } from "./unknowns.ts";
-import { bool, type Dict, NONE, PyObject, type Str, str, stringOf, type Value } from "./values.ts";
+import { fresh } from "./unknowns.ts";
+import { type Dict, NONE, PyObject, type Str, str, stringOf, type Value } from "./values.ts";
 
 const fromFiles = new WeakSet<Dict>();
 
@@ -36,76 +30,35 @@ export function pickedByDefault(dict: Dict, key: Value, context: RunContext): Va
   return found ?? undefined;
 }
 
-/** Whether the name beside a value makes it a secret: `{name: DB_PASSWORD, value: x}`, `["--password", "x"]`. */
-const namesSecret = (name: unknown): boolean => typeof name === "string" && isSecretName(name);
+/** Each load makes containers of its own, since the code may change them. */
+function valueOf(tree: ConfigTree, isFile: boolean, context: RunContext): Value {
+  if ("kind" in tree) return tree;
+  if ("items" in tree)
+    return listOf(
+      tree.items.map((item) => valueOf(item, isFile, context)),
+      context,
+    );
+  const entries =
+    tree.flat ??
+    withEntries(
+      NO_ENTRIES,
+      tree.pairs.map(([key, item]) => [key, valueOf(item, isFile, context)]),
+    );
+  const dict = dictOf(entries, context);
+  if (isFile) fromFiles.add(dict);
+  return dict;
+}
 
-/** A text in one of the formats, as Python's values. Those from a file have their secrets made unknown. */
+/** A text in one of the formats, as Python's values. */
 export function parsedValue(
   format: ConfigFormat,
   content: Str | FileText,
   span: Span,
   context: RunContext,
 ): Value | undefined {
-  const file = content instanceof FileText ? content.file : undefined;
-  const holes: string[] = [];
-  const whole = content instanceof FileText ? content.content : content;
-  const text = whole.value;
-  const plain = text.replace(/\uFDD0[^\uFDD2]*\uFDD2/g, (hole) => `__hole${holes.push(hole) - 1}__`);
-  const parsed = /^\s*__hole\d+__\s*$/.test(plain) ? undefined : parseConfig(format, plain.replace(/^ (?=\S)/, ""));
-  if (!parsed && file && holes.length === 0)
-    context.unreadFile(posix.relative(context.service(Runtime).project.root, file), format, span);
-
-  const isLoaded = content instanceof FileText || content.loaded !== undefined;
-  const withHoles = (node: string): Str =>
-    str(literalText(node).replace(/__hole(\d+)__/g, (hole, at) => holes[Number(at)] ?? hole));
-  let count = 0;
-  const convert = (node: unknown, key: string, isSecret: boolean, depth: number): Value => {
-    const hidden = () => dependent(key, `${file ?? fresh(key, span, context).identity}#${count}`, "plain");
-    if (++count > LIMITS.configValues || depth > LIMITS.nesting || node === undefined || node instanceof Date)
-      return hidden();
-    if (node === null) return NONE;
-    if (typeof node === "boolean") return bool(node);
-    if (typeof node === "number")
-      return isSecret ? hidden() : { kind: Number.isInteger(node) ? "int" : "float", value: node };
-    if (typeof node === "string") {
-      if (isSecret) return hidden();
-      const filled = withHoles(node);
-      if (!isLoaded) return filled;
-      const standIn = hidden();
-      return asLoaded(
-        withoutSecrets(SQL_START.test(node) ? placedIn(whole, filled) : filled, standIn.identity, span, context),
-        standIn,
-      );
-    }
-    if (Array.isArray(node)) {
-      const follows = (i: number) =>
-        file !== undefined && String(node[i - 1]).startsWith("--") && namesSecret(node[i - 1]);
-      return listOf(
-        node.map((item, i) => convert(item, key, isSecret || follows(i), depth + 1)),
-        context,
-      );
-    }
-    const entries: [unknown, unknown][] = node instanceof Map ? [...node] : Object.entries(node);
-    const isPair = entries.some(([name, item]) => /^(?:name|key)$/i.test(String(name)) && namesSecret(item));
-    const pairs = entries.map(([name, item]) => {
-      const own = typeof name === "string" ? literalText(name) : key;
-      // What lies under `credentials` is secret, but not all that describes a table named `tokens`.
-      const inherits = isSecret && !NAMES_DATA.test(own);
-      const hides = file !== undefined && (inherits || isSecretName(own) || (isPair && /^value$/i.test(own)));
-      const ownKey = typeof name === "string" ? withHoles(name) : convert(name, key, false, depth + 1);
-      return [ownKey, convert(item, own, hides, depth + 1)] as const;
-    });
-    const dict = dictOf(withEntries(NO_ENTRIES, pairs), context);
-    if (file) fromFiles.add(dict);
-    return dict;
-  };
-  const value = parsed && convert(parsed.data, "value", false, 0);
-  if (count <= LIMITS.configValues) return value;
-  context.limit("configValues", span);
-  return undefined;
+  const tree = configTree(format, content, span, context);
+  return tree && valueOf(tree, content instanceof FileText, context);
 }
-
-const NAMES_DATA = /(?:^|_)(?:table|path|location|format|mode|columns?|partitions?|buckets)(?:_|$)/i;
 
 function loader(format: ConfigFormat): Body {
   return (call, context) => {

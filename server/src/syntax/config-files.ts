@@ -56,7 +56,7 @@ const parsed = new LRUCache<string, { data?: unknown }>({
   sizeCalculation: (_, key) => key.length,
 });
 
-/** Nothing if the text is not valid. The parser's own message is dropped, since it quotes the text. */
+/** The same object for the same text, and nothing if that is not valid. The parser's own message is dropped, since it quotes the text. */
 export function parseConfig(format: ConfigFormat, text: string): { data: unknown } | undefined {
   let result = parsed.get(format + text);
   if (!result) {
@@ -67,5 +67,5 @@ export function parseConfig(format: ConfigFormat, text: string): { data: unknown
     }
     parsed.set(format + text, result);
   }
-  return "data" in result ? { data: result.data } : undefined;
+  return "data" in result ? (result as { data: unknown }) : undefined;
 }
