@@ -79,3 +79,12 @@ test("a key of which one value is fixed is not taken to have only that", async (
   const { said } = await advise({ "load.py": load, "job.py": join("a", "b") + join("a", "c") });
   expect(said("a")).toContain("bucket it on `k`");
 });
+
+test("a job with too many operators is advised on by its smaller queries, and says so", async () => {
+  const doubled = 'big = spark.table("b")\nfor i in range(10):\n    big = big.union(big)\n';
+  const uses = `for i in range(6):\n    big.join(spark.table(f"c{i}"), "k").show()\n`;
+  const { workspace, problems } = await fixture({ "job.py": join("z", "a") + doubled + uses + join("z", "d") });
+  const tables = workspace.advice().map(({ table }) => table);
+  expect(tables).toEqual(expect.arrayContaining(["z", "a", "d"]));
+  expect(problems().map(({ message }) => message)).toEqual([expect.stringMatching(/^Advice leaves out this query/)]);
+});

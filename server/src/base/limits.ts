@@ -34,6 +34,8 @@ export const LIMITS = {
   expressionNodes: 20_000,
   /** Operators of the queries that are planned for one line that runs many times. */
   plannedForLine: 5_000,
+  /** Operators of the queries of one job that advice rests on. */
+  plannedForAdvice: 10_000,
   /** Characters of all the plans that are printed for one file. */
   planText: 20_000_000,
   /** Characters of a string, or items of a container, computed from constants. */

@@ -27,6 +27,8 @@ const LIMIT_MESSAGES: Partial<Record<LimitName, (limit: string) => string>> = {
   planColumns: (limit) => `The frame has more than ${limit} columns, so the plan up to here is left out.`,
   expandValues: (limit) =>
     `The grouping sets or DISTINCT aggregates expand to more than ${limit} values, so the plan up to here is left out.`,
+  plannedForAdvice: (limit) =>
+    `Advice leaves out this query and the larger ones of its job, whose others already have ${limit} operators.`,
   planText: (limit) =>
     `Left out the plans from here on: those above fill ${limit} characters. Ask for one by its line.`,
   constantLength: (limit) => `Did not compute a value of more than ${limit} characters or items.`,

@@ -1,7 +1,9 @@
 import { uniqueBy } from "../../base/collections.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { type Origin, type Span, spanKey, type TextEdit } from "../../base/span.ts";
 import type { Analysis } from "../../engine/analysis.ts";
 import type { Run } from "../../engine/run.ts";
+import type { Query } from "../../session/facts.ts";
 import { type Site, type Survey, surveyOfPlan } from "./survey.ts";
 
 /** Surveys a workspace, and versions of it with some edits. Only the jobs that an edit reaches are surveyed again. */
@@ -10,12 +12,19 @@ export class Surveyor {
   readonly #jobs = new Map<Run, Survey>();
   /** The lines that some job reaches through a call. */
   readonly #called: ReadonlySet<string>;
+  /** The queries that are past the limit. Every version leaves out the same, so that their shuffles can be compared. */
+  readonly #leftOut = new Set<string>();
 
   constructor(analysis: Analysis) {
     const runs = analysis.productionRuns();
     const origins = runs.flatMap(({ facts }) => [...facts.steps, ...facts.reads].map(({ origin }) => origin));
     this.#called = new Set(origins.flatMap(({ span, calls }) => (calls.length > 0 ? spanKey(span) : [])));
-    for (const run of runs) this.#jobs.set(run, this.#ofJob(analysis, run, [], []));
+    for (const run of runs) {
+      const large = pastLimit(run.facts.queries);
+      if (large[0]) analysis.reachedLimit("plannedForAdvice", large[0].origin.span);
+      for (const { origin } of large) this.#leftOut.add(nameOf(run, origin, []));
+      this.#jobs.set(run, this.#ofJob(analysis, run, [], []));
+    }
     this.start = merged([...this.#jobs.values()]);
   }
 
@@ -28,21 +37,35 @@ export class Surveyor {
   }
 
   #ofJob(analysis: Analysis, run: Run, edits: readonly TextEdit[], turnedOn: readonly string[]): Survey {
-    const siteOf = ({ span, calls }: Origin): Site | undefined => {
-      const own = unedited(edits, span);
+    const siteOf = (origin: Origin): Site | undefined => {
+      const own = unedited(edits, origin.span);
       // A helper is also run by itself, which is no further use of its tables.
-      if (calls.length === 0 && this.#called.has(spanKey(own))) return undefined;
-      const starts = [...calls.map((call) => unedited(edits, call)), own].map(({ file, start }) => `${file}:${start}`);
-      return { name: [run.file, ...starts].join(" "), span: own };
+      if (origin.calls.length === 0 && this.#called.has(spanKey(own))) return undefined;
+      return { name: nameOf(run, origin, edits), span: own };
     };
     const reads = new Map(run.facts.reads.map((read) => [read.origin, read]));
     const surveys = run.facts.queries.flatMap((query) => {
+      if (this.#leftOut.has(nameOf(run, query.origin, edits))) return [];
       const settings = turnedOn.reduce((all, key) => all.with(key, "true"), query.settings);
       const survey = () => surveyOfPlan(run.plan({ ...query, settings }), query.origin, { run, reads, siteOf });
       return analysis.guarded(query.origin.span, survey) ?? [];
     });
     return merged(surveys);
   }
+}
+
+/** The largest queries of a job that has too many operators to plan. */
+function pastLimit(queries: readonly Query[]): Query[] {
+  let operators = 0;
+  return queries
+    .toSorted((a, b) => a.plan.size - b.plan.size)
+    .filter(({ plan }) => (operators += plan.size) > LIMITS.plannedForAdvice);
+}
+
+function nameOf(run: Run, { span, calls }: Origin, edits: readonly TextEdit[]): string {
+  return [run.file, ...[...calls, span].map(({ file, start }) => `${file}:${offsetBefore(edits, file, start)}`)].join(
+    " ",
+  );
 }
 
 function merged(surveys: readonly Survey[]): Survey {
