@@ -122,3 +122,15 @@ test.each([
   expect(tables.find(({ name }) => name === "trips").layout).toMatch(/cluster.* id/i);
   if (file.endsWith(".py")) expect(tables.find(({ name }) => name === "raw").readers).toHaveLength(1);
 });
+
+test.each([
+  ['saveAsTable("trips")', "trips", 'spark.table("trips")', 'saveAsTable("trips")'],
+  ['parquet("/trips")', "parquet.`/trips`", 'spark.read.format("delta").load("/trips")', 'save("/trips")'],
+])("after CONVERT TO DELTA, what %s wrote is Delta", async (first, name, read, second) => {
+  const job = (convert) => `spark.range(9).write.format("parquet").${first}
+${convert}
+${read}.write.format("delta").mode("append").${second}`;
+  const converted = await projectOf({ "job.py": job(`spark.sql("CONVERT TO DELTA ${name}")`) });
+  expect(alarmsOf(converted)).toEqual([]);
+  expect(converted.workspace.tables()[0].layout).toMatch(/delta/i);
+});

@@ -8,7 +8,7 @@ import {
   type TableKey,
   withUnknownContents,
 } from "../tables/catalog/catalog.ts";
-import { Namesakes, soughtBy } from "../tables/catalog/namesakes.ts";
+import { Namesakes } from "../tables/catalog/namesakes.ts";
 import { findNamed, type Table } from "../tables/catalog/table.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Inputs } from "./inputs.ts";
@@ -86,8 +86,7 @@ export class WorkspaceCatalog {
 
   /** The keys of the tables from which a lookup is answered. */
   keysAnswering(key: TableKey): readonly TableKey[] {
-    const sought = soughtBy(key);
-    return sought ? remember(this.#answering, key, () => this.#namesakes.find(sought)) : [key];
+    return key.startsWith("like:") ? remember(this.#answering, key, () => this.#namesakes.find(key)) : [key];
   }
 
   #written(key: TableKey, file: string, seesOwn: boolean): Table | undefined {
@@ -102,7 +101,7 @@ export class WorkspaceCatalog {
   #namesake(key: TableKey, file: string, seesOwn: boolean): Table | undefined {
     const [first, ...others] = this.keysAnswering(key).flatMap((each) => this.#written(each, file, seesOwn) ?? []);
     const table = first && others.reduce(agreedTable, first);
-    if (!table || table.definedBy !== soughtBy(key)?.run) return table;
+    if (!table || table.definedBy !== this.#namesakes.sought(key).run) return table;
     // A job finds its own table as its last run left it. The columns and the size would feed on themselves.
     const columns = table.columns.filter(({ name }) => findNamed(table.layout?.partitionColumns ?? [], name));
     return withUnknownContents({ ...table, columns, open: true });

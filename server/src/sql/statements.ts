@@ -6,6 +6,7 @@ import { Pipeline } from "../session/pipeline.ts";
 import { noteClusterCommand } from "../session/row-changes.ts";
 import {
   alterTable,
+  convertToDelta,
   createDatabase,
   dropDatabase,
   dropTable,
@@ -82,6 +83,8 @@ function runCommand(scope: Scope, command: Exclude<Command, { kind: "query" }>, 
       return reset(scope, command.key?.text);
     case "analyze":
       return alterTable(context, text(command.table), "analyzed");
+    case "convertToDelta":
+      return convertToDelta(context, text(command.table));
     case "cache":
       return cache(scope, command, origin);
     case "uncache":

@@ -91,6 +91,7 @@ function parseHead(cursor: Cursor): Command {
     const name = table();
     return cursor.at("PARTITION") ? NO_EFFECT : { kind: "analyze", table: name };
   }
+  if (cursor.take("CONVERT", "TO", "DELTA")) return { kind: "convertToDelta", table: table() };
   if (cursor.take("UNCACHE", "TABLE")) return { kind: "uncache", table: table() };
   if (cursor.take("CLEAR", "CACHE")) return { kind: "uncache", table: undefined };
   if (cursor.take("TRUNCATE", "TABLE")) return { kind: "change", table: table(), changes: "rows" };

@@ -335,7 +335,7 @@ export type Command =
   | { readonly kind: "set"; readonly key: Word; readonly value: Word }
   | { readonly kind: "assign"; readonly variables: readonly Assignment[] }
   | { readonly kind: "reset"; readonly key: Word | undefined }
-  | { readonly kind: "analyze"; readonly table: Name }
+  | { readonly kind: "analyze" | "convertToDelta"; readonly table: Name }
   | { readonly kind: "cache"; readonly table: Name; readonly query: Query | undefined }
   | { readonly kind: "uncache"; readonly table: Name | undefined }
   /** `OPTIMIZE ... ZORDER BY` and `ALTER TABLE ... CLUSTER BY`. */

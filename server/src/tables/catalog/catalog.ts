@@ -1,4 +1,4 @@
-import { uniqueBy } from "../../base/collections.ts";
+import { remember, uniqueBy } from "../../base/collections.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import { sameType } from "../../catalyst/types.ts";
 import { normalizePath } from "./names.ts";
@@ -15,10 +15,14 @@ export function pathKey(path: string): TableKey {
   return `path:${normalizePath(path)}`;
 }
 
+const keys = new WeakMap<Table, readonly TableKey[]>();
+
 /** A table is found by its name and by its folder. */
-export function keysOf(table: Table): TableKey[] {
-  if (table.kind === "path") return [pathKey(table.name)];
-  return table.location === undefined ? [tableKey(table.name)] : [tableKey(table.name), pathKey(table.location)];
+export function keysOf(table: Table): readonly TableKey[] {
+  return remember(keys, table, () => {
+    if (table.kind === "path") return [pathKey(table.name)];
+    return table.location === undefined ? [tableKey(table.name)] : [tableKey(table.name), pathKey(table.location)];
+  });
 }
 
 /** What the rest of the workspace says about a key. A file's own earlier write wins over it. */
