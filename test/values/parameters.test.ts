@@ -18,6 +18,7 @@ async function mismatchIn(files) {
 test.each([
   'db = os.getenv("DB", "lake")',
   'db = os.environ.get("DB", "LAKE").lower()',
+  'db = os.getenv("DB", "/lake/").strip("/")',
   'db = os.getenv("DB") or "lake"',
   'db = sys.argv[1] if len(sys.argv) > 1 else "lake"',
   'db = "la" + os.getenv("DB", default="ke")',
@@ -43,6 +44,7 @@ test("click gives a command's parameters their defaults", async () => {
 
 test.each([
   'db = os.environ["db"]',
+  'db = "{db}".format(**getResolvedOptions(sys.argv, ["JOB_NAME", "db"]))',
   'db = os.getenv("db", "sea")',
   'db = dbutils.widgets.get("db")',
   'p = argparse.ArgumentParser()\np.add_argument("--db", required=True)\ndb = p.parse_args().db',

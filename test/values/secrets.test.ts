@@ -55,7 +55,17 @@ ${uses.join("\n")}
 
 test("a value under a neutral key is shown only where it names something", () => {
   const stored = [
-    ...["v", '"a" + v', "v.upper()", "v[1:]", 'v.split(":")[0]', 'f"{v!r}"', 'v if flag else "other"', "c['list'][0]"]
+    ...[
+      "v",
+      '"a" + v',
+      "v.upper()",
+      "v[1:]",
+      're.sub("-", "", v)',
+      'v.split(":")[0]',
+      'f"{v!r}"',
+      'v if flag else "other"',
+      "c['list'][0]",
+    ]
       .concat(`f"{os.getenv('KEY', v)}"`, `f"{v if flag else 'other'}"`, 'ini["db"]["login"]')
       .map((value) => `t.withColumn("e", F.lit(${value})).groupBy("e").count()`),
     't.groupBy(F.aes_encrypt("a", F.lit(v))).count()',
@@ -71,7 +81,7 @@ test("a value under a neutral key is shown only where it names something", () =>
   const { plans, findings, all } = outputOf({
     "app.yaml": "table: lake.riders\nvalue: planted\nlist: [planted]\n",
     "app.ini": "[db]\nvalue = planted\nlogin = etl/%(value)s\n",
-    "job.py": `import configparser, os, yaml
+    "job.py": `import configparser, os, re, yaml
 from pyspark.sql import functions as F
 c = yaml.safe_load(open("app.yaml"))
 ini = configparser.ConfigParser()

@@ -12,7 +12,7 @@ export interface Parameter {
 const MARK = "parameter[";
 const ENCODED = /parameter(\[(?:"(?:[^"\\]|\\.)*",?){2,3}\])/g;
 /** What code does to tidy a name, as it shows in the identity of the result. */
-const TIDYING = /\.(lower|upper|strip)\(\)|\.rstrip\("\/\)/g;
+const TIDYING = /\.(lower|upper|strip)\(\)|\.(r?strip)\("\/\)/g;
 
 export function parameterIdentity({ kind, name, fallback }: Parameter): string {
   return `parameter${JSON.stringify(fallback ? [kind, name, fallback] : [kind, name])}`;
@@ -38,10 +38,10 @@ export function parameterOf(identity: string): Parameter | undefined {
   const steps = parameter && identity.slice(parameterIdentity(parameter).length);
   if (!parameter || steps?.replace(TIDYING, "")) return undefined;
   let { fallback } = parameter;
-  for (const [, method] of steps?.matchAll(TIDYING) ?? []) {
+  for (const [, method, ofSlashes] of steps?.matchAll(TIDYING) ?? []) {
     if (method === "lower" || method === "upper")
       fallback = method === "lower" ? fallback?.toLowerCase() : fallback?.toUpperCase();
-    else fallback = method ? fallback?.trim() : fallback?.replace(/\/$/, "");
+    else fallback = method ? fallback?.trim() : fallback?.replace(ofSlashes === "strip" ? /^\/|\/$/g : /\/$/, "");
   }
   return { ...parameter, fallback };
 }

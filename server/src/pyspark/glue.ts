@@ -6,9 +6,10 @@ import { display, isSymbolic } from "../base/symbolic.ts";
 import { words } from "../base/words.ts";
 import { Frame, UNKNOWN_SCHEMA } from "../catalyst/analyzer/frame.ts";
 import { argument, type Call, flatten, valueAt } from "../python/call.ts";
+import { dictOf, itemsOf, NO_ENTRIES, withEntries } from "../python/containers.ts";
 import { constantText, defaultText, parameterValue } from "../python/parameters.ts";
 import { fresh } from "../python/unknowns.ts";
-import { Builtin, NONE, optionText, PyObject, type Value } from "../python/values.ts";
+import { Builtin, NONE, optionText, PyObject, str, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { PLAIN_READER, readPaths, readTable } from "../session/read.ts";
 import { alterTable, copyFolder, deleteFolder } from "../session/tables.ts";
@@ -173,17 +174,33 @@ export class GlueContext extends PyObject {
   }
 }
 
-/** What `getResolvedOptions` gives. */
+const jobArgument = (name: string, context: Context, fallback?: string): Value =>
+  parameterValue({ kind: "argument", name, fallback }, `args["${name}"]`, context);
+
+/** Glue adds them to those that the job names. */
+const OWN_ARGUMENTS =
+  words(`JOB_NAME JOB_ID JOB_RUN_ID SECURITY_CONFIGURATION TempDir RedshiftTempDir job_bookmark_option
+  job_bookmark_from job_bookmark_to continuation_option encryption_type enable_data_lineage`);
+
+function resolvedOptions(call: Call, context: Context): Value {
+  const { values, rest } = itemsOf(valueAt(call, 1, "options") ?? NONE, call.span, context);
+  const names = values.flatMap((value) => constantText(value)?.replaceAll("-", "_") ?? []);
+  if (rest || names.length < values.length) return new JobArguments();
+  const pairs = [...names, ...OWN_ARGUMENTS].map((name) => [str(name), jobArgument(name, context)] as const);
+  return dictOf(withEntries(NO_ENTRIES, pairs), context);
+}
+
+/** What `getResolvedOptions` gives for a list that is not known. */
 class JobArguments extends PyObject {
   override item(key: Value, _: Span, context: Context): Value | undefined {
     const name = constantText(key);
-    return name ? parameterValue({ kind: "argument", name }, `args["${name}"]`, context) : undefined;
+    return name ? jobArgument(name, context) : undefined;
   }
 
   override method(call: Call, context: Context): Value | undefined {
     const name = call.name === "get" ? constantText(valueAt(call, 0)) : undefined;
     const fallback = defaultText(valueAt(call, 1));
-    return name ? parameterValue({ kind: "argument", name, fallback }, `args["${name}"]`, context) : undefined;
+    return name ? jobArgument(name, context, fallback) : undefined;
   }
 }
 
@@ -193,6 +210,6 @@ const CLASSES = words(
 );
 
 export function glueMember(name: string): Value | undefined {
-  if (name === "getResolvedOptions") return new Builtin(name, () => new JobArguments());
+  if (name === "getResolvedOptions") return new Builtin(name, resolvedOptions);
   return name === "GlueContext" ? new GlueContext() : CLASSES.has(name) ? new GlueClass(name) : undefined;
 }

@@ -8,6 +8,7 @@ import { rewritten } from "./config-files.ts";
 import { tupleOf } from "./containers.ts";
 import { callBack } from "./escapes.ts";
 import { Partial } from "./functions.ts";
+import { loadedLike } from "./loaded-text.ts";
 import { callValue } from "./members.ts";
 import { contentOf } from "./open-files.ts";
 import { concat, substring, textOf } from "./strings.ts";
@@ -97,7 +98,9 @@ const substitute: Body = (call) => {
   const pattern = compiled(source, (whole) => whole);
   if (!pattern || replacement === undefined || text === undefined || call.args.length > 3) return undefined;
   if (/\\\D/.test(replacement) || /[^ -~]/.test(text)) return undefined;
-  return str(text.replace(pattern, replacement.replace(/\$/g, "$$$$").replace(/\\(\d)/g, "$$$1")));
+  const result = str(text.replace(pattern, replacement.replace(/\$/g, "$$$$").replace(/\\(\d)/g, "$$$1")));
+  const given = positionalValues(call)[2];
+  return given?.kind === "str" ? loadedLike(given, result, `sub(${source},${replacement})`) : result;
 };
 
 const FUNCTIONS = new Map<string, Body>([
