@@ -45,3 +45,53 @@ test("a second definition of a table is a rival of the first, and no loss of its
     "clustered.sql": "CREATE OR REPLACE TABLE t (id INT, day INT) USING delta CLUSTER BY (day);",
     "plain.sql": "CREATE OR REPLACE TABLE t (id INT, day INT) USING delta;",
   }));
+
+test("a count of JSON files that the code asks for is a hint, and one of Parquet files a warning", async () => {
+  const project = await check(`
+    spark.range(9000).repartition(800).write.json("/incoming")
+    spark.range(9000).repartition(800).write.parquet("/stored")  # expect: small-files
+  `);
+  expect(project.diagnostics().map(({ severity }) => severity)).toEqual(["hint", "warning"]);
+});
+
+test("ids that reach a second write through a join may disagree, whatever is filtered on the way", () =>
+  check(`
+    from pyspark.sql import functions as F
+    folders = spark.table("cases").distinct().withColumn("folder", F.expr("uuid()"))  # expect: unstable-value
+    folders.where("open").write.parquet("/folders")
+    spark.table("documents").join(folders.where("named"), "case").write.parquet("/documents")
+  `));
+
+test("a test file gets no advice", async () => {
+  const job = 'spark.table("t").groupBy().applyInPandas(lambda rows: rows, "n int").write.parquet("/o")';
+  const project = await check({ "job.py": job, "tests/test_job.py": job });
+  expect(project.diagnostics().map(({ location }) => project.lineOf(location))).toEqual(["job.py:1"]);
+});
+
+test("two jobs' positional arguments are not one folder", () =>
+  check({
+    "a.py": 'import sys\nspark.table("a").write.mode("append").csv(sys.argv[1] + "/previous")',
+    "b.py": 'import sys\nspark.table("b").write.mode("append").parquet(sys.argv[1] + "/previous")',
+  }));
+
+test("removing a repartition before dropDuplicates on a key is not safe, as another row may be kept", async () => {
+  const project = await check(
+    'spark.table("t").repartition(10).dropDuplicates(["k"]).write.parquet("/o")  # expect: redundant-repartition',
+  );
+  expect(project.fixAll()).toEqual({});
+});
+
+test("two versions of one job may write one folder in two formats", () =>
+  check({
+    "csv/copy_data.py": 'spark.table("a").write.mode("append").csv("/results")',
+    "parquet/copy_data.py": 'spark.table("a").write.mode("append").parquet("/results")',
+  }));
+
+test("a merge into a table of history may match in any partition", async () => {
+  const project = await check(`
+    spark.sql("CREATE TABLE items (id INT, valid_from DATE) USING delta PARTITIONED BY (valid_from)")
+    spark.table("old").write.insertInto("items")
+    spark.sql("MERGE INTO items t USING news s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *")
+  `);
+  expect(project.diagnostics()).toMatchObject([{ rule: "merge-scans-target", severity: "hint" }]);
+});

@@ -89,6 +89,8 @@ export function tooManyValues({ plan, table }: Write, { name }: LayoutColumn, li
   const type = (column ?? findNamed(table?.columns ?? [], name))?.type.name;
   const timestamp = type === "timestamp" || type === "timestamp_ntz";
   if (type === "date" || type === "boolean") return undefined;
+  // Text that is named like an instant, with no rows in sight, is as likely a formatted day.
+  if (!plan && type === "string" && causeFromName(name) === PER_INSTANT) return undefined;
   if (!plan || !column)
     return (
       causeFromName(name) ?? (timestamp && !namesBatch(name) && !/(?<!up)date$/i.test(name) ? PER_INSTANT : undefined)

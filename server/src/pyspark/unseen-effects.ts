@@ -26,7 +26,8 @@ export function applyUnseenEffects({ nature, label }: Unknown, name: string, cal
   if (DELETES_FILES.test(action) || label === "os.remove()") deleteSomeFolder(context);
   if (CHANGES_TABLES.test(action) || label.includes("utils.notebook.run")) context.doubt({});
   if (!nature && SETS_UP_SESSION.test(name)) context.settings = context.settings.opened(call.span);
-  for (const text of texts) {
+  // A message or a statement is no name.
+  for (const text of texts.filter((each) => !/\s/.test(each))) {
     // Code that hands a frame and a column's name to a function may be asking whether it has that column.
     for (const { value } of call.args) if (value instanceof DataFrame) triesColumn(context, value.frame, text);
     if (ONLY_LOOKS.test(name)) continue;

@@ -1,10 +1,11 @@
 import { groupBy } from "../../base/collections.ts";
 import { mayBothRun } from "../../base/run-order.ts";
 import type { Origin } from "../../base/span.ts";
+import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { type Draw, drawsIn, usesOfDraws } from "../../inspect/draws.ts";
 import { stepName } from "../../inspect/plan-words.ts";
-import { foundIn, searchFor } from "../../inspect/search.ts";
+import { foundIn } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
 import { PEEKS, volumeOf } from "../../inspect/volume.ts";
 import type { Query } from "../../session/facts.ts";
@@ -101,11 +102,20 @@ function harmOf(draw: Draw, queries: readonly Query[]): Harm | undefined {
   return split && { draw, query: split[0].query, text, places: split.map(({ origin }) => origin) };
 }
 
-const laterFiltersIn = searchFor((node) => node.kind === "filter" && drawsIn(node).length > 0 && node);
+/** The filters on the way from a draw to the top of a plan, unless a join or a union brings other rows in. */
+function filtersAbove(plan: LogicalPlan): LogicalPlan[] {
+  const filters: LogicalPlan[] = [];
+  for (let node: LogicalPlan | undefined = plan; node && drawsIn(node).length > 0; node = node.children[0]) {
+    if (node.children.length > 1) return [];
+    if (node.kind === "filter") filters.push(node);
+  }
+  return filters;
+}
 
 /** Whether a query has a filter of its own above a draw. Two such, as for valid and rejected rows, may share no row. */
 function isPartOf({ plan }: Query, other: Query): boolean {
-  return laterFiltersIn(plan).some((filter) => !laterFiltersIn(other.plan).includes(filter));
+  const shared = filtersAbove(other.plan);
+  return filtersAbove(plan).some((filter) => !shared.includes(filter));
 }
 
 /** A frame that no query uses is handed to code out of sight. */

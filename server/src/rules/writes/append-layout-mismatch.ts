@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { isSymbolic } from "../../base/symbolic.ts";
 import { layoutText, targetName } from "../../inspect/table-words.ts";
 import { type Layout, sameBucketing, sameNames } from "../../tables/catalog/table.ts";
@@ -46,7 +47,8 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
       yield {
         span: origin.span,
         calls: origin.calls,
-        severity: refused && certain ? "error" : "warning",
+        severity:
+          refused && certain ? "error" : isCopyOf(origin.span.file, existing.origin?.span.file) ? "info" : "warning",
         message: `${outcome}: ${targetName(write)} is ${was}, and this ${write.mode === "append" ? "append" : "dynamic overwrite"} is ${is}. ${remedy}.`,
         related: definitionNote(existing, "gets its layout here"),
         fixes: () => (difference === "format" ? [] : repeatLayout(context, write, layout, there)),
@@ -54,6 +56,15 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
     }
   },
 };
+
+/** Two files of one name in different folders are usually versions of one job, of which only one runs. */
+function isCopyOf(file: string, other = file): boolean {
+  return (
+    file !== other &&
+    posix.basename(file) === posix.basename(other) &&
+    !/^(?:main|job|run|__\w+)\./.test(posix.basename(file))
+  );
+}
 
 function stateOf(layout: Layout): string {
   return layoutText(layout).replace(/^(?=\d)/, "in ");

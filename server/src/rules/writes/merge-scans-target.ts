@@ -47,6 +47,9 @@ spark.sql("MERGE INTO stock t USING s ON t.day = 3 AND t.sku = s.sku AND t.day =
 /** With it, Databricks may skip files by the keys that the source turns out to have. */
 const FILE_PRUNING = "spark.databricks.optimizer.dynamicFilePruning";
 
+/** The columns of a table that keeps each row's history, where a match may lie in any partition. */
+const OF_HISTORY = /valid_?(?:from|to)|effective|is_?(?:current|active)/i;
+
 function mayScanAll({ thresholds }: RuleContext, change: RowChange): boolean {
   const { verb, target, condition, visitsUnmatched } = change;
   if (verb !== "MERGE" || visitsUnmatched || !condition || partitionSources(change).length === 0) return false;
@@ -77,7 +80,7 @@ function describe(context: RuleContext, change: RowChange, settings: Settings): 
   const { column, slice } = sliced ?? matched[0] ?? {};
   if (!column)
     return {
-      severity: "info",
+      severity: partitionSources(change).some((name) => OF_HISTORY.test(name)) ? "hint" : "info",
       message: `${reads}: its condition does not name ${namesText(partitionSources(change))}. If a row never moves to another partition, add the partitions that the source can match, as constants.`,
     };
   // Iceberg, and a merge that only inserts, may still skip partitions while they run.

@@ -10,7 +10,7 @@ import { tooManyValues } from "../../inspect/cardinality.ts";
 import { belowRowWork, searchFor } from "../../inspect/search.ts";
 import { quoted, targetName } from "../../inspect/table-words.ts";
 import type { Facts } from "../../session/facts.ts";
-import type { LayoutColumn } from "../../tables/catalog/table.ts";
+import { isSnapshotFormat, type LayoutColumn } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { type FilePrediction, predictFiles } from "../../tables/estimates/files.ts";
 import { likelyRows } from "../../tables/estimates/likely-rows.ts";
@@ -253,10 +253,11 @@ function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdic
       : `for ${formatBytes(bytes)}, which ${plural(enough, "file")} would hold`;
   // A folder per day is a choice of layout, which this much data may grow into.
   const mayGrow = !flat && buckets === undefined && (columns.length < 2 || likely <= maxPartitionValues * 10);
-  const isMadeUp = flat && !!write.plan && !hasKind(write.plan, "relation") && !hasKind(write.plan, "repartition");
-  // A count just before a write of text files is the number of files that their reader, often a stream, is meant to get.
-  const isAskedFor =
-    flat && write.plan?.kind === "repartition" && /^(?:json|csv|text)$/.test(write.table?.format ?? "");
+  // Generated rows in a table that can be compacted in place are an experiment.
+  const isMadeUp =
+    flat && isSnapshotFormat(write.table?.format ?? "") && !!write.plan && !hasKind(write.plan, "relation");
+  // A count just before a write of JSON is the number of files that their reader, often a stream, is meant to get.
+  const isAskedFor = flat && write.plan?.kind === "repartition" && write.table?.format === "json";
   return {
     severity: isAskedFor ? "hint" : mayGrow || isMadeUp ? "info" : severityOf(context, likely - enough),
     message: `${targetName(write)} gets ${number}${formatNumber(likely)} files ${content}. ${remedy}.`,
