@@ -42,6 +42,8 @@ describe("the platform and the version", () => {
       `${NEWEST_VERSION} fabric`,
       { "a.py": 'spark.read.csv("abfss://w@onelake.dfs.fabric.microsoft.com/l/Files/trips.csv")' },
     ],
+    ["3.5 glue", { "a.py": "import awsglue", "README.md": "For Glue 5.0", "requirements.txt": "pyspark==3.4.1" }],
+    ["3.4", { "README.md": "Also runs on Glue 5.0", "requirements.txt": "pyspark==3.4.1" }],
     ["3.5 databricks", { "pyproject.toml": 'dev = ["databricks-connect>=15.4,<15.5"]' }],
     [`${NEWEST_VERSION} databricks`, { "requirements.txt": "databricks-connect" }],
     ["3.4", { "pyproject.toml": 'local = ["pyspark==3.4.1"]\nremote = ["databricks-connect==17.1"]' }],

@@ -16,6 +16,7 @@ const FILES = {
   "conf/stages.yml": "base: &base\n  db: silver\ndev:\n  <<: *base\nprod:\n  db: gold\n",
   "conf/template.yaml": "lake:\n  db: {{ tier }}\nother: ${TIER}\n",
   "conf/variables.yaml": "db: sil${TIER:-ver}\n",
+  "conf/quoted.yaml": 'lake: ["{{ tier }}", 1, null, ""]\ntoken: a\n',
   "etl/__init__.py": "",
   "etl/app.yaml": YAML,
 };
@@ -60,6 +61,10 @@ test.each([
   'from pydantic_settings import BaseSettings\nclass App(BaseSettings):\n    db: str = "silver"\ndb = App().db',
   `${FILL}db = yaml.safe_load(fill(open("conf/variables.yaml").read()))["db"]`,
   `${FILL}db = fill(yaml.safe_load(open("conf/variables.yaml"))["db"])`,
+  'db = [yaml.safe_load(p.read_text()) for p in sorted(Path("conf").glob("*p.yaml"))][0]["lake"]["db"]',
+  'import glob\nfor p in glob.glob("conf/d*.yaml"):\n    db = yaml.safe_load(open(p))["lake"]["db"]',
+  'c = yaml.safe_load(open("conf/quoted.yaml"))\ndb = yaml.safe_load(Template(yaml.dump(c)).render(tier="silver"))["lake"][0]',
+  'spark.sql("USE Silver")\nspark.range(3).write.saveAsTable("Trips")\ndb = "silver"',
   'db = toml.load("conf/app.toml")["lake"]["db"]',
   'c = configparser.ConfigParser()\nc.read("conf/app.ini")\ndb = c["lake"]["db"]',
   'c = configparser.ConfigParser()\nc.read_file(open("conf/app.ini"))\ndb = c.get("lake", "DB")',

@@ -8,6 +8,8 @@ export async function projectOf(files: Record<string, string>) {
   const texts = new Map(Object.entries(files).map(([name, text]) => [posix.join(ROOT, name), text]));
   const workspace = await Workspace.create(defaultConfig(ROOT), {
     text: (file) => texts.get(file),
+    list: (folder) =>
+      [...texts.keys()].filter((file) => posix.dirname(file) === folder).map((file) => posix.basename(file)),
     dataset: () => ({}),
   });
   for (const [file, text] of texts) if (/\.(?:py|sql)$/.test(file)) workspace.setFile(file, text);

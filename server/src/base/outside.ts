@@ -14,6 +14,8 @@ export interface Guess {
 export interface OutsideHost {
   /** The text of any other file in the workspace, such as YAML. The run is made again when it changes. */
   text?(file: string): string | undefined;
+  /** The names in a folder of the workspace. */
+  list?(folder: string): readonly string[];
   /** The value of a name under `[variables]`. */
   variable?(name: string): string | undefined;
   /** The guesses that the run must do without. */

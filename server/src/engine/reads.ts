@@ -47,6 +47,13 @@ export const text: Input<Round, string | undefined> = {
   fingerprint: (found) => (found === undefined ? "" : fingerprint(found)),
 };
 
+/** The names in a folder of the workspace. */
+export const list: Input<Round, readonly string[]> = {
+  name: "list",
+  get: ({ inputs }, folder) => inputs.disk.list(folder),
+  fingerprint: (names) => fingerprint(names.join("/")),
+};
+
 export const foldersWith: Input<Round, ReadonlySet<string>> = {
   name: "foldersWith",
   get: ({ inputs }, name) => inputs.modules.foldersWith(name),
@@ -132,6 +139,7 @@ export const INPUTS: readonly Input<Round, unknown>[] = [
   document,
   importable,
   text,
+  list,
   foldersWith,
   importRoots,
   settings,

@@ -145,6 +145,7 @@ function* interpret(reader: Reader<reads.Round>, file: string, distrusts?: reado
     root: reader.get(reads.root),
     source: (other: string) => (other === file ? source : reader.get(reads.importable, other)?.source),
     text: (other: string) => reader.get(reads.text, other),
+    list: (folder: string) => reader.get(reads.list, folder),
     variable: (name: string) => reader.get(reads.variable, name),
     distrusts,
     foldersWith: (name: string) => reader.get(reads.foldersWith, name),

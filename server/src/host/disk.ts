@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { LIMITS } from "../base/limits.ts";
 import type { Dataset, Disk } from "../engine/disk.ts";
 import { readDataset } from "./parquet.ts";
@@ -32,6 +32,20 @@ export class WorkspaceDisk implements Disk {
     if (actual === undefined || !stats?.isFile()) return undefined;
     checkSize(file, stats.size, LIMITS.fileBytes);
     return readText(actual);
+  }
+
+  list(folder: string): string[] {
+    const original = this.dataRoot + folder.slice(this.root.length);
+    const namesIn = (root: string, path: string): string[] => {
+      try {
+        return holds(root, path) ? readdirSync(path) : [];
+      } catch {
+        return [];
+      }
+    };
+    const standIns = this.dataRoot === this.root ? [] : namesIn(this.dataRoot, original);
+    const all = [...namesIn(this.root, folder), ...standIns.filter((name) => this.standsIn(`${original}/${name}`))];
+    return [...new Set(all)].sort();
   }
 
   dataset(path: string): Dataset {

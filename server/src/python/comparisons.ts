@@ -1,6 +1,7 @@
 import { isSymbolic } from "../base/symbolic.ts";
 import { Instance, PyClass } from "./classes.ts";
 import { lookUpKey } from "./container-methods.ts";
+import { PyPath } from "./paths.ts";
 import { isBasicType } from "./reflection.ts";
 import { type Bool, isSequence, type Num, type Value } from "./values.ts";
 
@@ -116,6 +117,7 @@ export function compare(operator: string, a: Value, b: Value): boolean | undefin
 
 /** Negative if `a` sorts before `b`, and 0 if they are level. */
 export function order(a: Value, b: Value, nested = false): number | undefined {
+  if (a instanceof PyPath && b instanceof PyPath) return order(a.text(), b.text());
   const areText = a.kind === "str" && b.kind === "str" && !isSymbolic(a.value) && !isSymbolic(b.value);
   if (areText || (isNumber(a) && isNumber(b))) return a.value < b.value ? -1 : Number(a.value > b.value);
   if (nested || !isSequence(a) || a.kind !== b.kind || a.kind === "set") return undefined;

@@ -1,4 +1,5 @@
 // `json`, `yaml` and `tomllib`.
+import { LIMITS } from "../base/limits.ts";
 import { Outside } from "../base/outside.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
@@ -14,7 +15,8 @@ import { replaced, textOf } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
 import { type Dict, NONE, PyObject, type Str, str, stringOf, type Value } from "./values.ts";
 
-const fromFiles = new WeakSet<Dict>();
+/** With the file of each. */
+const fromFiles = new WeakMap<Dict, string>();
 
 export function isFromFile(value: unknown): boolean {
   return fromFiles.has(value as Dict);
@@ -31,21 +33,21 @@ export function pickedByDefault(dict: Dict, key: Value, context: RunContext): Va
 }
 
 /** Each load makes containers of its own, since the code may change them. */
-function valueOf(tree: ConfigTree, isFile: boolean, context: RunContext): Value {
+function valueOf(tree: ConfigTree, file: string | undefined, context: RunContext): Value {
   if ("kind" in tree) return tree;
   if ("items" in tree)
     return listOf(
-      tree.items.map((item) => valueOf(item, isFile, context)),
+      tree.items.map((item) => valueOf(item, file, context)),
       context,
     );
   const entries =
     tree.flat ??
     withEntries(
       NO_ENTRIES,
-      tree.pairs.map(([key, item]) => [key, valueOf(item, isFile, context)]),
+      tree.pairs.map(([key, item]) => [key, valueOf(item, file, context)]),
     );
   const dict = dictOf(entries, context);
-  if (isFile) fromFiles.add(dict);
+  if (file) fromFiles.set(dict, file);
   return dict;
 }
 
@@ -57,7 +59,7 @@ export function parsedValue(
   context: RunContext,
 ): Value | undefined {
   const tree = configTree(format, content, span, context);
-  return tree && valueOf(tree, content instanceof FileText, context);
+  return tree && valueOf(tree, content instanceof FileText ? content.file : undefined, context);
 }
 
 function loader(format: ConfigFormat): Body {
@@ -71,6 +73,32 @@ function loader(format: ConfigFormat): Body {
     return value ?? fresh(`${call.name}()`, call.span, context, "foreign");
   };
 }
+
+/** As JSON, which is YAML too. Nothing if a container's contents are not all known, or are too many. */
+function dumped(root: Value): string | undefined {
+  let left: number = LIMITS.configValues;
+  const plain = (value: Value, depth: number): unknown => {
+    if (--left < 0 || depth > LIMITS.nesting) return (left = -1);
+    if (value.kind === "none") return null;
+    if (value.kind === "unknown" || "value" in value) return stringOf(value) ?? Reflect.get(value, "value");
+    if (value.kind === "list" && !value.items.get().rest)
+      return value.items.get().values.map((item) => plain(item, depth + 1));
+    const pairs =
+      value.kind === "dict" && !value.entries.get().open ? [...value.entries.get().pairs.values()] : undefined;
+    if (!pairs?.every(([key]) => key.kind === "str")) return (left = -1);
+    return Object.fromEntries(pairs.map(([key, item]) => [stringOf(key) ?? "", plain(item, depth + 1)]));
+  };
+  const data = plain(root, 0);
+  return left < 0 ? undefined : JSON.stringify(data);
+}
+
+/** Code dumps a file's values to fill in their variables, and loads them again. */
+const dump: Body = (call, context) => {
+  const data = valueAt(call, 0, "data");
+  const file = data?.kind === "dict" && !valueAt(call, 1, "stream") ? fromFiles.get(data) : undefined;
+  const text = data && file && dumped(data);
+  return text ? new FileText(file, str(text)) : fresh(`${call.name}()`, call.span, context, "foreign");
+};
 
 /** `ruamel.yaml.YAML` */
 class YamlLoader extends PyObject {
@@ -99,6 +127,7 @@ export const configLibrary = (): Record<string, Body> => ({
   "json.load json.loads": loader("JSON"),
   "yaml.load yaml.safe_load yaml.full_load yaml.unsafe_load": loader("YAML"),
   "tomllib.load tomllib.loads tomli.load tomli.loads toml.load toml.loads": loader("TOML"),
+  "yaml.dump yaml.safe_dump": dump,
   "ruamel.yaml.YAML": () => new YamlLoader(),
   "os.path.expandvars": expandVariables,
 });

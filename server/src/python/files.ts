@@ -3,11 +3,12 @@ import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
-import { isCheckedIn } from "./open-files.ts";
+import { listOf } from "./containers.ts";
+import { filesMatching, isCheckedIn } from "./open-files.ts";
 import { libraryOf } from "./runtime.ts";
 import { textOf } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
-import { amended, NONE, TRUE, type Value } from "./values.ts";
+import { amended, NONE, str, TRUE, type Value } from "./values.ts";
 
 /** A value that is true if the folder is there, and false if it is not or is empty. */
 export function presenceOf(path: string, label: string, span: Span, context: RunContext): Value {
@@ -29,7 +30,11 @@ const exists: Body = (call, context) =>
   presenceOf(pathAt(call, 0, "path", context), `${call.name}()`, call.span, context);
 
 export const fileLibrary = (): Record<string, Body> => ({
-  "os.path.exists os.path.lexists os.path.isdir os.path.isfile glob.glob": exists,
+  "os.path.exists os.path.lexists os.path.isdir os.path.isfile": exists,
+  "glob.glob": (call, context) => {
+    const matches = filesMatching(str(pathAt(call, 0, "pathname", context)), call.span, context);
+    return matches ? listOf(matches, context) : exists(call, context);
+  },
   "os.listdir": (call, context) => {
     libraryOf(context).folders.require(pathAt(call, 0, "path", context));
     return exists(call, context);

@@ -1,12 +1,14 @@
 // The workspace's files, as the code opens and reads them.
 import { posix } from "node:path";
 import { uniqueBy } from "../base/collections.ts";
+import { LIMITS } from "../base/limits.ts";
 import { Outside } from "../base/outside.ts";
 import { parametersIn } from "../base/parameters.ts";
 import type { RunContext } from "../base/run-context.ts";
 import { secretsIn } from "../base/secrets.ts";
 import type { Span } from "../base/span.ts";
 import { isSymbolic, literalText, placeholder } from "../base/symbolic.ts";
+import { mayEqual } from "../base/wildcards.ts";
 import { words } from "../base/words.ts";
 import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
@@ -117,6 +119,26 @@ function findChosenFile(path: string, span: Span, context: RunContext): ReturnTy
   if (!found || other) return undefined;
   const text = `the job loads \`${posix.relative(context.service(Runtime).project.root, found.file)}\``;
   return { ...found, guesses: [{ kind: "default", text }] };
+}
+
+/** The workspace's config files or queries that a pattern such as `tables/*.yaml` matches, as the pattern spells them. */
+export function filesMatching(pattern: Str, span: Span, context: RunContext): Str[] | undefined {
+  const outside = context.service(Outside);
+  const { name, guesses } = outside.resolve(pattern.value.replace(`${workingFolder(span, context).value}/`, ""));
+  const [folder, glob] = [posix.dirname(name), posix.basename(name)];
+  if (isSymbolic(name) || !CHECKED_IN.test(name) || /[*?[]/.test(folder) || /[?[]/.test(glob)) return undefined;
+  const wanted = glob.replaceAll("*", placeholder("", ""));
+  for (const candidate of candidatesFor(name, span, context)) {
+    const names = outside.host
+      .list?.(posix.dirname(candidate))
+      .filter((each) => !each.startsWith(".") && mayEqual(wanted, each));
+    if (!names?.length) continue;
+    outside.pick(guesses);
+    return names.length > LIMITS.loopIterations
+      ? undefined
+      : names.map((each) => str(posix.join(folder, literalText(each))));
+  }
+  return undefined;
 }
 
 /** Whether a path names a config file or a query of the workspace. A default is no proof, since the code asks. */

@@ -3,10 +3,10 @@ import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { display, isSymbolic } from "../base/symbolic.ts";
 import { type Call, positionalValues, valueAt } from "./call.ts";
-import { tupleOf } from "./containers.ts";
+import { listOf, tupleOf } from "./containers.ts";
 import { moveFolder, pathAt, presenceOf } from "./files.ts";
 import { mergeValues } from "./merge.ts";
-import { openFile, readFile } from "./open-files.ts";
+import { filesMatching, openFile, readFile } from "./open-files.ts";
 import { joinPath, type Printable, substring, textOf, unknownText } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
 import { bool, Builtin, PyObject, type Str, str, unknown, type Value } from "./values.ts";
@@ -91,6 +91,13 @@ export class PyPath extends PyObject implements Printable {
     if (name.startsWith("write_")) return openFile(this.path, str("w"), span, context);
     const text = name.startsWith("read_") ? readFile(this.path, span, context) : undefined;
     if (text) return text;
+    const matches =
+      name === "glob" && filesMatching(joinValues([this, ...positionalValues(call)], span, context), span, context);
+    if (matches)
+      return listOf(
+        matches.map((path) => new PyPath(path)),
+        context,
+      );
     if (name === "expanduser") return this;
     if (name === "is_absolute" && !this.path.value.startsWith("\uFDD0")) return bool(ABSOLUTE.test(this.path.value));
     if (name === "with_name")

@@ -7,12 +7,12 @@ import { mayLaunch } from "../launchers/python-files.ts";
 import { type Dialect, dialectOf } from "./dialects.ts";
 import type { Evidence } from "./evidence.ts";
 import { markOf, startsSession } from "./marks.ts";
-import { mentionsInCode } from "./mentions.ts";
+import { type Mention, mentionsInCode } from "./mentions.ts";
 
 /** Plain data. */
 export interface Signs {
   readonly marks: readonly Evidence[];
-  readonly mentions?: readonly Evidence[];
+  readonly mentions?: readonly Mention[];
   readonly session?: Launch;
   readonly dialect?: Dialect;
   readonly startsSession?: boolean;

@@ -20,7 +20,7 @@ import { declaredTablesOn } from "./choose.ts";
 import { otherSql } from "./dialects.ts";
 import type { Evidence } from "./evidence.ts";
 import { imagesIn } from "./images.ts";
-import { mentionsInCode, mentionsInProse, README } from "./mentions.ts";
+import { type Mention, mentionsInCode, mentionsInProse, README } from "./mentions.ts";
 import { pinsIn } from "./pins.ts";
 import { type Signs, signsOf } from "./signs.ts";
 import { startsOf } from "./starts.ts";
@@ -42,7 +42,7 @@ export class Survey {
   readonly #signs = new WeakMap<Document, { signs: Signs; json: string; metadata: Data }>();
   readonly #python: PythonLaunchers;
   #around: { launchers: Launcher[]; stated: Evidence[][] } | undefined;
-  #mentioned: [inCode: Evidence[], inProse: Evidence[]] | undefined;
+  #mentioned: [inCode: Mention[], inProse: Mention[]] | undefined;
   /** The imports that the last conclusion rests on, by file. */
   readonly #imports = new Map<string, string>();
   #last: { premises: string; config: Config } | undefined;
@@ -105,9 +105,6 @@ export class Survey {
         imagesIn(files),
       ],
     });
-    const lastResorts = stated.flat().some(({ spark }) => spark)
-      ? stated
-      : [...stated, ...this.#mentions(signs, counted)];
     const withSession = [...signs].flatMap(([file, { session }]) => (session ? file : []));
     const scripts = new Scripts([...new Set([...counted, ...withSession])], files.root);
     this.#imports.clear();
@@ -122,6 +119,7 @@ export class Survey {
       (...named) => this.#properties(...named),
       importsIn,
     );
+    const lastResorts = this.#lastResorts(stated, signs, counted, launched);
     const defaultsFiles = loaded.defaultsFile
       ? [loaded.defaultsFile]
       : files.names.filter((file) => SPARK_DEFAULTS.test(file));
@@ -148,7 +146,24 @@ export class Survey {
     };
   }
 
-  #mentions(signs: ReadonlyMap<string, Signs>, counted: readonly string[]): Evidence[][] {
+  /** A pin is often only for tests, so a release of the project's own platform comes first, even if it is only mentioned. */
+  #lastResorts(
+    stated: Evidence[][],
+    signs: ReadonlyMap<string, Signs>,
+    counted: readonly string[],
+    { all }: Launched,
+  ): Evidence[][] {
+    const vendors = new Set(
+      [...all, ...counted.flatMap((file) => signs.get(file)?.marks ?? [])].flatMap(({ platform }) => platform ?? []),
+    );
+    const isPinned = stated.flat().some(({ spark }) => spark);
+    if (all.some(({ runtime }) => runtime) || (isPinned && vendors.size === 0)) return stated;
+    const mentions = this.#mentions(signs, counted);
+    const releases = mentions.map((tier) => tier.filter(({ vendor }) => vendor && vendors.has(vendor)));
+    return [...releases, ...stated, ...mentions];
+  }
+
+  #mentions(signs: ReadonlyMap<string, Signs>, counted: readonly string[]): Mention[][] {
     const { files } = this;
     const isProse = (file: string): boolean => README.test(file.slice(files.root.length));
     const others = files.names.filter((file) => !isProse(file) && !file.endsWith(".json"));

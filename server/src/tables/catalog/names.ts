@@ -15,8 +15,8 @@ export const DEFAULT_NAMESPACE: Namespace = { catalog: SESSION_CATALOG, database
 
 /** The one spelling of a table's name: `db.table` in the session catalog, else `catalog.db.table`, in lower case. */
 export function qualifiedName(name: string | readonly string[], current: Namespace = DEFAULT_NAMESPACE): string {
-  const parts = (typeof name === "string" ? nameParts(name.trim()) : name).map(foldName);
-  const full = [...[current.catalog, current.database].slice(0, Math.max(0, 3 - parts.length)), ...parts];
+  const parts = typeof name === "string" ? nameParts(name.trim()) : name;
+  const full = [...[current.catalog, current.database].slice(0, Math.max(0, 3 - parts.length)), ...parts].map(foldName);
   if (full[0] === SESSION_CATALOG) full.shift();
   return full.map((part) => (nameParts(part).length > 1 ? `\`${part}\`` : part)).join(".");
 }
