@@ -95,3 +95,30 @@ test("a merge into a table of history may match in any partition", async () => {
   `);
   expect(project.diagnostics()).toMatchObject([{ rule: "merge-scans-target", severity: "hint" }]);
 });
+
+test("discarded frames in a row at the top of a script are lines for a shell", () =>
+  check(`
+    df = spark.table("t")
+    df.repartition("k")
+    df.repartition(5, "k")
+    other = spark.table("u")
+    other.repartition(5)  # expect: discarded-result
+  `));
+
+test("a helper's coalesce is a limit, also for a frame that another helper made", () =>
+  check(`
+    def load():
+        return spark.table("t").repartition(4)
+    def save(rows):
+        rows.coalesce(20).write.parquet("/o")
+    save(load())
+  `));
+
+test("in a Databricks notebook, to overwrite the input is not known to raise", async () => {
+  const project = await check(`
+    # Databricks notebook source
+    spark.range(9).write.parquet("/d")
+    spark.read.parquet("/d").write.mode("overwrite").parquet("/d")  # expect: overwrite-own-input
+  `);
+  expect(project.diagnostics()).toMatchObject([{ severity: "warning" }]);
+});

@@ -1,5 +1,5 @@
 import { formatNumber } from "../../base/bounds.ts";
-import type { Origin } from "../../base/span.ts";
+import { type Origin, spanKey } from "../../base/span.ts";
 import { plural } from "../../base/words.ts";
 import { operatorsOf } from "../../catalyst/physical/operators.ts";
 import type { Settings } from "../../catalyst/settings.ts";
@@ -33,7 +33,8 @@ trips.repartition(64, "rider_id").write.parquet("/data/out")`,
       if (typeof present !== "number" || present >= count || restsOnSizes(input)) continue;
       const source = sourceOfCount(input.root);
       const isDefault = isDefaultCount(source) && !settings.entry("spark.sql.shuffle.partitions");
-      const isHelper = origin.calls.length > (source.origin?.calls.length ?? 0);
+      const around = source.origin?.calls.map(spanKey) ?? [];
+      const isHelper = origin.calls.some((call) => !around.includes(spanKey(call)));
       const replaces = input.root.kind === "coalesce";
       const effect = replaces
         ? `This does not split the ${plural(present, "partition")} of the coalesce before it: Spark drops that one, and merges the original partitions into at most ${formatNumber(count)}.`

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/collections.ts";
 import type { Span } from "../../base/span.ts";
 import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { inOneCall, stepAt } from "../../inspect/search.ts";
@@ -30,6 +31,7 @@ trips.write.parquet("/data/out")`,
     ignore: "In a test that only checks whether the call raises.",
   },
   *check(context) {
+    const byVariable = groupBy(context.facts.discarded, ({ variable }) => variable?.value);
     for (const discarded of context.facts.discarded) {
       const { call, plan, displayed } = discarded;
       const variable = discarded.variable ?? hintedVariable(context, discarded);
@@ -39,10 +41,13 @@ trips.write.parquet("/data/out")`,
         variable !== undefined && (step.call.name === "broadcast" || step.call.receiver?.end === variable.span.end);
       // The end of a cell shows its frame. Only a plain `df.repartition(8)` there looks like an attempt to change `df`.
       if (displayed && (!isDirect || step.kind === "sort" || step.origin !== call.origin)) continue;
+      // Lines in a row that each throw away a frame made from one variable are there to be pasted into a shell.
+      const follows = ({ call: other }: Discarded): boolean => isNextTo(context, call.statement, other.statement);
+      const isTried = variable !== undefined && (byVariable.get(variable.value) ?? []).some(follows);
       const effect = variable ? `\`${variable.value}\` ${UNCHANGED[step.kind]}` : "the statement does nothing";
       yield {
         ...at(step.origin),
-        severity: displayed ? "info" : undefined,
+        severity: isTried ? "hint" : displayed ? "info" : undefined,
         message: `${step.call.name} returns a new frame, which is thrown away, so ${effect}. Assign the result.`,
         fixes: () => assign(context, { ...discarded, variable }),
       };
@@ -50,6 +55,12 @@ trips.write.parquet("/data/out")`,
     for (const step of context.facts.steps) if (step.kind === "hint") yield* unusedHint(context, step);
   },
 };
+
+function isNextTo(context: RuleContext, a: Span, b: Span): boolean {
+  const [first, second] = a.start < b.start ? [a, b] : [b, a];
+  if (a.file !== b.file || a.start === b.start || second.start - first.end > 2) return false;
+  return /(?:^|\n)$/.test(textOf(context, { ...first, start: Math.max(0, first.start - 1), end: first.start }));
+}
 
 /** A hinted frame is kept in a variable that nothing reads, and a later join takes the frame without the hint. */
 function* unusedHint(context: RuleContext, { plan, call, origin }: Step): Iterable<Finding> {

@@ -159,6 +159,12 @@ function folderOutcome(context: RuleContext, write: Write, scan: Relation): Outc
       message: `This deletes ${name} before reading it. With ignoreMissingFiles there is no error, and the rows are lost. ${SWAP}`,
     };
   }
+  // Databricks commits a write of files in its own way, which has not been recorded.
+  if (context.source(context.facts.file)?.startsWith("# Databricks notebook source")) {
+    return {
+      message: `Apache Spark deletes ${name} before it reads it, then raises, and the data is gone. Databricks commits files in its own way, and may let it pass. ${SWAP}`,
+    };
+  }
   const holdsFiles = read?.found !== undefined && tableOf(scan.source)?.size?.rows?.high !== 0;
   const cache = holders.includes("empty cache") ? " The cache is still empty, so it does not help." : "";
   return {

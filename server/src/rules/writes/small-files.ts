@@ -45,6 +45,8 @@ events.repartition(512, "rider_id").write.bucketBy(512, "rider_id").saveAsTable(
   *check(context) {
     for (const write of context.facts.writes) {
       if (!write.command || write.api === "stream" || !write.table || isRefused(write)) continue;
+      // A declarative pipeline sizes its tables' files itself.
+      if (context.facts.definitions.some(({ table }) => table.inPipeline && table.name === write.table?.name)) continue;
       if (isPastCounting(write, write.command)) continue;
       const files = predictFiles(write, context.plan({ ...write, plan: write.command }));
       const finding = files && firstCause(context, write, files);
