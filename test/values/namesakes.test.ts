@@ -92,3 +92,10 @@ test("an info that needs a namesake says so", async () => {
     /assumes that `{root}\/trips` is/,
   );
 });
+
+test("a table is still found after its job has written its folder by path", async () => {
+  const load = `spark.sql("CREATE TABLE bronze.trips USING delta LOCATION 's3a://lake/trips'")
+spark.range(9).write.format("delta").mode("overwrite").save("s3a://lake/trips")`;
+  for (const read of [table('"bronze.trips"'), 'spark.read.load("s3://lake/trips")'])
+    expect(await writersOf(`${read}\n`, { "load.py": load })).toEqual(["load.py"]);
+});

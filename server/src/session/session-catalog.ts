@@ -23,7 +23,7 @@ import {
   resolvePath,
   SESSION_CATALOG,
 } from "../tables/catalog/names.ts";
-import type { Table } from "../tables/catalog/table.ts";
+import { isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
 import { CellMap } from "./cell-map.ts";
 import type { Context, Doubt } from "./context.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -227,7 +227,11 @@ export class SessionCatalog {
     const previous = keys[0] && this.#entries.get(keys[0])?.told;
     const continues = previous?.role === "creates" && role !== "drops";
     const told = {
-      table: { ...(continues ? table : stated), definedBy: this.runName, ...this.#naming(table, keys) },
+      table: {
+        ...(continues ? overFiles(previous.table, table) : stated),
+        definedBy: this.runName,
+        ...this.#naming(table, keys),
+      },
       role: continues ? previous.role : role,
       queriesBefore: context.facts.queries.length,
       supersedes:
@@ -323,6 +327,13 @@ function doubted(table: Table): Table {
     doubtedTables.set(table, (open = { ...kept, open: true, unregistered: undefined }));
   }
   return open;
+}
+
+/** A table that was made over a folder is still there after the folder is written by its path. */
+function overFiles(before: Table, now: Table): Table {
+  if (before.kind !== "table" || now.kind !== "path") return now;
+  if (!isSnapshotFormat(before.format)) return withUnknownContents(before);
+  return { ...now, kind: "table", name: before.name, location: before.location, external: before.external };
 }
 
 /** The files that a dropped external table leaves. */
