@@ -18,6 +18,7 @@ import {
   summariesQuery,
 } from "./checks.ts";
 import type { Document } from "./document.ts";
+import { importHeadQuery } from "./imports.ts";
 import { type Index, Indexer } from "./indexer.ts";
 import type { Inputs } from "./inputs.ts";
 import { Memos } from "./memos.ts";
@@ -41,7 +42,7 @@ export function severityOf(finding: RuleFinding): Severity {
 }
 
 export function emptyMemos(): Memos<Round> {
-  const queries = [...INPUTS, runQuery, findingsQuery, fixesQuery, summariesQuery];
+  const queries = [...INPUTS, importHeadQuery, runQuery, findingsQuery, fixesQuery, summariesQuery];
   return new Memos(new Map(queries.map((query) => [query.name, query])));
 }
 

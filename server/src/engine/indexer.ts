@@ -3,8 +3,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../base/limits.ts";
 import type { Work } from "../base/work.ts";
+import type { Imports } from "../python/import-graph.ts";
 import { type Definition, keysOf, type TableKey } from "../tables/catalog/catalog.ts";
 import { History, sameDefinitions } from "./history.ts";
+import { importGraphOf } from "./imports.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Memos } from "./memos.ts";
 import { Database } from "./queries.ts";
@@ -39,6 +41,7 @@ export class Indexer {
   /** It sees no table that the code defines. */
   readonly #blind: Database<reads.Round>;
   #sighted: Database<reads.Round> | undefined;
+  #imports: Imports | undefined;
 
   constructor(
     private readonly inputs: Inputs,
@@ -151,7 +154,7 @@ export class Indexer {
     const { inputs } = this;
     const isWanted = (key: TableKey): boolean =>
       [...this.#jobs].some(([file, { lookups }]) => lookups.has(key) && inputs.isProduction(file));
-    return { inputs, catalog, ownKeys, isWanted };
+    return { inputs, catalog, ownKeys, isWanted, imports: () => (this.#imports ??= importGraphOf(this.#blind)) };
   }
 }
 

@@ -1,6 +1,7 @@
 // Everything that a cached result can read. Whatever else it used would go stale unnoticed.
 import { literalText } from "../base/symbolic.ts";
 import { jobName, type SavedJob, type SavedSize } from "../inspect/measurements.ts";
+import type { Imports } from "../python/import-graph.ts";
 import { type TableKey, tableKey } from "../tables/catalog/catalog.ts";
 import type { Table } from "../tables/catalog/table.ts";
 import type { Config } from "./config.ts";
@@ -16,6 +17,7 @@ export interface Round {
   readonly catalog: WorkspaceCatalog;
   /** For each file, the tables for which it must see its own definitions too. */
   readonly ownKeys: ReadonlyMap<string, ReadonlySet<TableKey>>;
+  imports(): Imports;
   /** Whether any production job looks for a table. */
   isWanted(key: TableKey): boolean;
 }
@@ -65,6 +67,18 @@ export const importRoots: Input<Round, readonly string[]> = {
   get: ({ inputs }, name) => [...inputs.config.sourceRoots, ...inputs.modules.onlyRootOf(name)],
   fingerprint: (folders) => folders.join("\n"),
 };
+
+function ofImports<Question extends keyof Imports>(name: Question): Input<Round, ReturnType<Imports[Question]>> {
+  return {
+    name,
+    get: (round, file) => round.imports()[name](file) as ReturnType<Imports[Question]>,
+    fingerprint: String,
+  };
+}
+
+export const actingStatements = ofImports("actingStatements");
+export const actingModules = ofImports("actingModules");
+export const reachesLibrary = ofImports("reachesLibrary");
 
 /** The settings that a job starts with. The key is its file. */
 export const settings: Input<Round, StartingSettings> = {
@@ -142,6 +156,9 @@ export const INPUTS: readonly Input<Round, unknown>[] = [
   list,
   foldersWith,
   importRoots,
+  actingStatements,
+  actingModules,
+  reachesLibrary,
   settings,
   variable,
   ruleConfig,

@@ -150,6 +150,11 @@ function* interpret(reader: Reader<reads.Round>, file: string, distrusts?: reado
     distrusts,
     foldersWith: (name: string) => reader.get(reads.foldersWith, name),
     importRoots: (name: string) => reader.get(reads.importRoots, name),
+    imports: {
+      actingStatements: (other: string) => reader.get(reads.actingStatements, other),
+      actingModules: (other: string) => reader.get(reads.actingModules, other),
+      reachesLibrary: (other: string) => reader.get(reads.reachesLibrary, other),
+    },
     measuredSize: (name: string) =>
       reader.get(reads.measuredSize, tableId(name, jobName(reader.get(reads.root), file))),
     lookup: (key: TableKey) => reader.get(reads.table, reads.tableSeenBy(file, key)),

@@ -1,10 +1,9 @@
-import { remember } from "../base/collections.ts";
 import { Outside } from "../base/outside.ts";
 import type { Span } from "../base/span.ts";
 import { words } from "../base/words.ts";
 import { mergeBranches } from "../catalyst/analyzer/branches.ts";
 import { choicesOf } from "../python/alternatives.ts";
-import type { Folders, Library } from "../python/library.ts";
+import type { Folders, Library, LibrarySigns } from "../python/library.ts";
 import { withOwnDefault } from "../python/parameters.ts";
 import { str, stringOf, unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
@@ -23,13 +22,13 @@ import { DataFrame } from "./frame-value.ts";
 import { injectedGlobal, isFrameClass, isSparkInstance, sparkInstance, sparkLibrary } from "./library.ts";
 import { runSqlCell } from "./sql-text.ts";
 
-const PACKAGES = words("pyspark awsglue");
 const MAIN_CALLS = words(".join( .crossJoin( .bucketBy( .partitionBy( .saveAsTable( .insertInto( .explain( .sql(");
 const CHECKED_CALLS = words(`.join( .crossJoin .groupBy .groupby .rollup .cube .agg .over .orderBy .sort
   .sortWithinPartitions .repartition .repartitionByRange .repartitionById .coalesce .hint .distinct .dropDuplicates
   .intersect .intersectAll .exceptAll .subtract .cache .persist .explain .sql( .table .read .write .writeTo .writeStream
   .config( .conf broadcast(`);
-const SET_UP_CALLS = words(`getOrCreate .conf.set .sql( createTempView( createOrReplaceTempView( createGlobalTempView(
+const SET_UP_CALLS =
+  words(`getOrCreate getActiveSession .conf.set .sql( createTempView( createOrReplaceTempView( createGlobalTempView(
   createOrReplaceGlobalTempView(`);
 const FRAME_CLASS = words("DataFrame.");
 
@@ -38,11 +37,17 @@ const READING =
   words(`isin select filter where drop alias sort agg groupby rollup cube pivot unpivot melt repartition hint
   fillna dropna drop_duplicates rename merge sort_values astype option options schema load save parquet csv json orc table sql`);
 
+export const PYSPARK_SIGNS: LibrarySigns = {
+  packages: words("pyspark awsglue"),
+  isUsedIn: mayUseSpark,
+  isSetUpIn: setsUpSpark,
+};
+
 /** PySpark and its relatives, as the Python interpreter sees them in one run. */
 export function pySpark(context: Context): Library {
   context.service(Outside).choicesOf = (text) => choicesOf(str(text), context).flatMap((each) => stringOf(each) ?? []);
   return {
-    packages: PACKAGES,
+    ...PYSPARK_SIGNS,
     mainCalls: MAIN_CALLS,
     checkedCalls: CHECKED_CALLS,
     folders: foldersOf(context),
@@ -50,8 +55,6 @@ export function pySpark(context: Context): Library {
     member: (dotted) =>
       dotted.startsWith("pyspark.pandas") ? unknown(dotted, dotted, "foreign") : sparkLibrary(dotted, context),
     global: (name, source) => injectedGlobal(name, source, context),
-    isUsedIn: mayUseSpark,
-    isSetUpIn: (scope) => remember(settingUp, scope, () => setsUpSpark(scope)),
 
     instance: (type, value, span) => sparkInstance(type, value, span, context),
     isInstance: isSparkInstance,
@@ -84,16 +87,14 @@ function foldersOf(context: Context): Folders {
   };
 }
 
-const settingUp = new WeakMap<BoundScope, boolean>();
-
-/** Whether a scope may make or configure the session, register a view, or add a method to frames. */
+/** Whether a module may make or configure the session, register a view, or add a method to frames. */
 function setsUpSpark(scope: BoundScope): boolean {
   return (
     scope.linesMentioning(SET_UP_CALLS).length > 0 ||
     scope
       .linesMentioning(FRAME_CLASS)
       .some((line) => namesOf(line).stores.some(({ path }) => path.at(-2) === "DataFrame")) ||
-    (scope.kind === "module" && scope.lines.some((line) => line.code.startsWith("spark") && assignmentAt(line)))
+    scope.lines.some((line) => line.code.startsWith("spark") && assignmentAt(line))
   );
 }
 

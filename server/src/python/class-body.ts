@@ -2,7 +2,7 @@
 // evaluated when it is first used.
 import { type Assignment, assignmentAt } from "../syntax/python/glance.ts";
 import type { Clause, Statement } from "../syntax/python/module.ts";
-import { asImport } from "./deferred.ts";
+import { runLate } from "./deferred.ts";
 import type { Activation } from "./runtime.ts";
 import { runStatement } from "./statements.ts";
 import { unknown } from "./values.ts";
@@ -10,7 +10,7 @@ import { unknown } from "./values.ts";
 const constants = new WeakMap<Clause, readonly (Assignment | undefined)[]>();
 
 export function runClassBody(header: Clause, activation: Activation): void {
-  const { context, scope } = activation;
+  const { scope } = activation;
   const known = constants.get(header) ?? (header.body.every(isStraight) ? header.body.map(constantOf) : []);
   constants.set(header, known);
   header.body.forEach((statement, i) => {
@@ -18,13 +18,12 @@ export function runClassBody(header: Clause, activation: Activation): void {
     if (!constant) return void runStatement(statement, activation);
     const { name, annotation } = constant;
     if (annotation !== undefined) activation.class?.annotations.set(name, annotation);
-    scope.set(name, () => {
-      asImport(context, () => {
-        scope.set(name, undefined);
-        runStatement(statement, activation);
-      });
-      return scope.own(name) ?? unknown(name, `${activation.module.source.file}:${header.name}.${name}`);
-    });
+    scope.set(
+      name,
+      () =>
+        runLate(statement, name, activation) ??
+        unknown(name, `${activation.module.source.file}:${header.name}.${name}`),
+    );
   });
 }
 

@@ -8,15 +8,16 @@ import { bind, type BoundScope } from "../syntax/python/binder.ts";
 import { assignmentAt, decoratorAt, firstWordAt } from "../syntax/python/glance.ts";
 import type { Statement } from "../syntax/python/module.ts";
 import type { Source } from "../syntax/source.ts";
+import { Instance } from "./classes.ts";
+import { FALSE_ON_IMPORT } from "./import-head.ts";
 import type { Library } from "./library.ts";
 import { type Activation, Runtime } from "./runtime.ts";
 import { runStatement } from "./statements.ts";
-import { unknown } from "./values.ts";
+import { isSequence, unknown, type Value } from "./values.ts";
 
 /** Code with these may depend on when its definitions run. */
-const ORDER_MATTERS = words("global __init_subclass__ __subclasses__");
+const ORDER_MATTERS = words("__init_subclass__ __subclasses__");
 const [METACLASS, PLAIN_METACLASS] = [words("metaclass"), words("ABCMeta")];
-const FALSE_ON_IMPORT = words("__name__ TYPE_CHECKING");
 
 /** Runs code as an import does: the same whoever asks, with no facts, and so that no branch in progress undoes it. */
 export function asImport(context: RunContext, body: () => void): void {
@@ -50,7 +51,10 @@ function changesNothing(statement: Statement): boolean {
 
 interface Entry {
   readonly statement: Statement;
+  /** What it defines, if that can wait. */
   readonly name: string | undefined;
+  /** The module's variables that it reads. */
+  readonly reads: readonly string[];
   readonly isHarmless: boolean;
 }
 
@@ -59,49 +63,51 @@ const outlines = new WeakMap<BoundScope, readonly Entry[]>();
 function outline(source: Source, library: Library): readonly Entry[] {
   const root = bind(source);
   return remember(outlines, root, () => {
-    const isOrdered = (scope: BoundScope) =>
-      library.isSetUpIn(scope) || scope.linesMentioning(METACLASS).some((line) => !line.mentions(PLAIN_METACLASS));
-    const mayDefer = !root.mentions(ORDER_MATTERS) && ![...root.all()].some(isOrdered);
-    return root.module.body.map((statement) => ({
-      statement,
-      name: mayDefer ? definedName(statement) : undefined,
-      isHarmless: changesNothing(statement),
-    }));
+    const hasMetaclass = (scope: BoundScope) =>
+      scope.linesMentioning(METACLASS).some((line) => !line.mentions(PLAIN_METACLASS));
+    const mayDefer = !root.mentions(ORDER_MATTERS) && !library.isSetUpIn(root) && ![...root.all()].some(hasMetaclass);
+    const assigned = new Set<string>();
+    return root.module.body.map((statement) => {
+      const name = mayDefer ? definedName(statement) : undefined;
+      const line = statement.kind === "python" && name !== undefined ? statement.clauses[0] : undefined;
+      const reads = line ? root.module.code.namesIn(line).filter((word) => assigned.has(word)) : [];
+      if (name !== undefined) assigned.add(name);
+      return { statement, name, reads, isHarmless: changesNothing(statement) };
+    });
   });
 }
 
-/** The definitions of an imported module that have not run yet. */
-export class Deferred {
-  readonly #waiting = new Set<string>();
+const isMutable = (value: Value | undefined): boolean =>
+  value?.kind === "dict" || isSequence(value) || value instanceof Instance;
 
-  constructor(private readonly activation: Activation) {}
-
-  runModule(): void {
-    const { module, scope, runtime } = this.activation;
-    for (const { statement, name, isHarmless } of outline(module.source, runtime.library)) {
-      if (name !== undefined && !scope.has(name)) this.#defer(name, statement);
-      else {
-        if (!isHarmless) this.settle();
-        runStatement(statement, this.activation);
-      }
+/** Runs an imported module, less the definitions that can wait. Its `acting` statements cannot. */
+export function runDeferring(activation: Activation, acting: readonly number[]): void {
+  const { module, scope, runtime } = activation;
+  /** By variable, the definitions that must run before anything can change what it holds. */
+  const readers = new Map<string, string[]>();
+  for (const [i, { statement, name, reads, isHarmless }] of outline(module.source, runtime.library).entries()) {
+    const onlyDefines = name !== undefined && !scope.has(name) && !acting.includes(i);
+    if (!onlyDefines || reads.some((read) => isMutable(scope.peek(read)))) {
+      if (!onlyDefines && (!isHarmless || acting.includes(i))) module.settle();
+      runStatement(statement, activation);
+      continue;
     }
-  }
-
-  /** Runs them all, in order, before something changes what they read. */
-  settle(): void {
-    for (const name of this.#waiting) this.activation.scope.own(name);
-  }
-
-  #defer(name: string, statement: Statement): void {
-    const { context, scope, module } = this.activation;
-    this.#waiting.add(name);
+    for (const read of reads) remember(readers, read, () => []).push(name);
+    module.waiting.push(() => scope.own(name));
     scope.set(name, () => {
-      this.#waiting.delete(name);
-      asImport(context, () => {
-        scope.set(name, undefined);
-        runStatement(statement, this.activation);
-      });
-      return scope.own(name) ?? unknown(name, `${module.source.file}:${name}`);
+      const value = runLate(statement, name, activation) ?? unknown(name, `${module.source.file}:${name}`);
+      if (isMutable(value)) for (const reader of readers.get(name) ?? []) scope.own(reader);
+      return value;
     });
   }
+}
+
+/** Runs a definition that has waited, and gives its value. */
+export function runLate(statement: Statement, name: string, activation: Activation): Value | undefined {
+  const { context, scope } = activation;
+  asImport(context, () => {
+    scope.set(name, undefined);
+    runStatement(statement, activation);
+  });
+  return scope.own(name);
 }

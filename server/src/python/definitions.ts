@@ -11,17 +11,19 @@ import { table, type Value } from "./values.ts";
 
 function register(fn: PyFunction): PyFunction {
   const { context, activation } = fn.env;
-  if (fn.span.file !== context.file || activation.runtime.isRehearsing) return fn;
-  // The defaults of an imported module's functions wait until they are needed, which saves parsing their headers.
-  if (!(fn.code instanceof Clause) || fn.code.code.includes("=")) fn.defaults();
-  if (!activation.runtime.defined.has(fn.span.start)) activation.runtime.defined.set(fn.span.start, fn);
+  const { runtime, module } = activation;
+  const isOwn = fn.span.file === context.file;
+  if (!(fn.code instanceof Clause) || fn.code.code.includes("=")) {
+    // The defaults of an imported module's functions wait until they are needed, which saves parsing their headers.
+    if (isOwn || activation.function || !(fn.code instanceof Clause)) fn.defaults();
+    else module.waiting.push(() => fn.defaults());
+  }
+  if (isOwn && !runtime.isRehearsing && !runtime.defined.has(fn.span.start)) runtime.defined.set(fn.span.start, fn);
   return fn;
 }
 
 export function makeLambda(node: Expr & { kind: "lambda" }, env: Env): PyFunction {
-  const fn = new PyFunction("<lambda>", env, spanOf(env, node), node);
-  fn.defaults();
-  return register(fn);
+  return register(new PyFunction("<lambda>", env, spanOf(env, node), node));
 }
 
 export function defineFunction({ clauses: [header], decorators }: PythonStatement, activation: Activation): void {

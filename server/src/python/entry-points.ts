@@ -1,4 +1,5 @@
 import { groupBy } from "../base/collections.ts";
+import { postOrder } from "../base/graphs.ts";
 import { parametersIn } from "../base/parameters.ts";
 import type { RunContext } from "../base/run-context.ts";
 import { finish, type Work } from "../base/work.ts";
@@ -22,15 +23,15 @@ const INITIALISERS = ["__init__", "__post_init__", "setUpClass", "setUp", "setup
 
 /**
  * Runs the functions that the file defines and never calls, each from the state at the end of the module. Callers go
- * first, so that a helper runs with their arguments and not with unknown ones.
+ * first, so that a helper runs with their arguments and not with unknown ones. With `needed`, only those that have one of
+ * these names run.
  */
-export function* runEntryPoints(context: RunContext): Work {
-  const { defined, entered, library } = context.service(Runtime);
+export function* runEntryPoints(context: RunContext, needed?: ReadonlySet<string>): Work {
+  const { defined, entered } = context.service(Runtime);
   function* runNew(from: number): Work {
     for (const fn of callersFirst([...defined.values()].slice(from).filter(({ span }) => !entered.has(span.start)))) {
       const [code, body] = bodyOf(fn);
-      if (entered.has(fn.span.start) || (fn.env.activation.module.isTest && !code.mentions(library.checkedCalls, body)))
-        continue;
+      if (entered.has(fn.span.start) || (needed && !code.mentions(needed, body))) continue;
       context.journal.attempt(() => {
         const known = defined.size;
         context.entryPoint = fn.span;
@@ -75,24 +76,15 @@ function bodyOf({ code, env }: PyFunction): [Code, Range] {
 
 function callersFirst(functions: readonly PyFunction[]): PyFunction[] {
   const byName = groupBy(functions, ({ name }) => name);
-  const calleesFirst: PyFunction[] = [];
-  const seen = new Set<PyFunction>();
   const expanded = new Set<string>();
-  const pending = functions.map((fn) => ({ fn, isDone: false }));
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { fn, isDone } = next;
-    if (isDone) calleesFirst.push(fn);
-    if (seen.has(fn)) continue;
-    seen.add(fn);
-    pending.push({ fn, isDone: true });
+  const calleesFirst = postOrder(functions, (fn) => {
     const [code, body] = bodyOf(fn);
-    for (const word of code.namesIn(body)) {
-      const callees = byName.get(word);
-      if (!callees || expanded.has(word)) continue;
+    return code.namesIn(body).flatMap((word) => {
+      const callees = expanded.has(word) ? [] : (byName.get(word) ?? []);
       if (callees.length > 1) expanded.add(word);
-      for (const callee of callees) if (!seen.has(callee)) pending.push({ fn: callee, isDone: false });
-    }
-  }
+      return callees;
+    });
+  });
   const isLate = ({ name }: PyFunction) => Number(name === "<lambda>" || INITIALISERS.includes(name));
   return calleesFirst.reverse().sort((a, b) => isLate(a) - isLate(b));
 }

@@ -24,33 +24,37 @@ function lazily(name: string, find: () => Value): Lazy {
 
 export function runImport(
   node: SimpleStatement & { kind: "import" | "from" },
-  { context, runtime, scope, module }: Activation,
+  { context, scope, module }: Activation,
 ): void {
   const modules = context.service(Modules);
   const { file } = module.source;
-  for (const { name, alias } of node.names) {
-    if (node.kind === "import") {
+  if (node.kind === "import") {
+    for (const { name, alias } of node.names) {
       const bound = alias ?? name.replace(/\..*/, "");
+      modules.run({ module: name }, file);
       if (!alias) modules.announce(name, file);
       scope.set(
         bound,
         lazily(name, () => modules.named(alias ? name : bound, file)),
       );
-    } else if (name === "*") {
+    }
+    return;
+  }
+  const imported = modules.find(node.module, file);
+  // A package's members may be modules of their own.
+  const isPackage = imported?.source.file.endsWith("/__init__.py") ?? true;
+  for (const { name } of node.names.slice(0, isPackage ? undefined : 1))
+    modules.run({ module: node.module, member: name }, file);
+  for (const { name, alias } of node.names) {
+    if (name === "*") {
       module.stars.push(lazily(node.module, () => modules.named(node.module, file)));
-      const imported = modules.find(node.module, file);
       if (imported) overrideNames(imported, scope, context);
       else if (isOutOfSight(modules.named(node.module, file))) forgetConstants(scope, { ...node, file });
-    } else
-      scope.set(
-        alias ?? name,
-        lazily(name, () => modules.member(node.module, name, file)),
-      );
-  }
-  for (const name of node.kind === "from" ? [node.module] : node.names.map((imported) => imported.name)) {
-    // The others wait until one of their names is needed.
-    for (const imported of modules.runBy(name, file))
-      if (runtime.library.isSetUpIn(bind(imported.source))) imported.load(context);
+    } else {
+      const member = lazily(name, () => modules.member(node.module, name, file));
+      imported?.importers.push(member);
+      scope.set(alias ?? name, member);
+    }
   }
 }
 

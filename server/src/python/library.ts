@@ -7,13 +7,21 @@ import type { Call } from "./call.ts";
 import type { Env } from "./runtime.ts";
 import type { Handle, Unknown, Value } from "./values.ts";
 
+/** How the library shows in code that has not run. */
+export interface LibrarySigns {
+  /** Its top-level packages that are never looked for in the workspace. */
+  readonly packages: ReadonlySet<string>;
+  /** Whether a file's code shows any sign of using it. */
+  isUsedIn(source: Source): boolean;
+  /** Whether a module's top level may change its state, so that it matters when that runs. */
+  isSetUpIn(module: BoundScope): boolean;
+}
+
 /**
  * The model of the library that a run is about. Each run has its own. Its objects are `PyObject`s and `Handle`s, and
  * answer for themselves; this is the rest of what the interpreter asks.
  */
-export interface Library {
-  /** Its top-level packages that are never looked for in the workspace. */
-  readonly packages: ReadonlySet<string>;
+export interface Library extends LibrarySigns {
   /** The names, as `Code.mentions` takes them, of the calls that are worth running a branch for that no caller takes. */
   readonly mainCalls: ReadonlySet<string>;
   /** Those that make a test worth running. Most tests only build inputs and compare outputs. */
@@ -24,10 +32,6 @@ export interface Library {
   member(dotted: string): Value | undefined;
   /** A name that a file never binds. */
   global(name: string, source: Source): Value | undefined;
-  /** Whether a file's code shows any sign of using it. */
-  isUsedIn(source: Source): boolean;
-  /** Whether a scope's own lines may change its state, so that it matters when they run. */
-  isSetUpIn(scope: BoundScope): boolean;
 
   /** An unknown value that is annotated with one of its classes. */
   instance(type: Value, value: Unknown, span: Span): Value | undefined;

@@ -1,13 +1,18 @@
 import { posix } from "node:path";
+import { remember } from "../base/collections.ts";
 import { BEFORE_ALL } from "../base/journal.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { finish, type Work } from "../base/work.ts";
 import { bind } from "../syntax/python/binder.ts";
+import type { Import } from "../syntax/python/line-names.ts";
 import { parseModule } from "../syntax/python/module.ts";
 import type { Source } from "../syntax/source.ts";
 import { builtinNamed } from "./builtins.ts";
-import { asImport, Deferred } from "./deferred.ts";
+import { asImport, runDeferring } from "./deferred.ts";
+import { ImportGraph, type Imports } from "./import-graph.ts";
+import { type ImportHead, importHeadOf } from "./import-head.ts";
+import { memberPath, type ModuleFiles, ModulePaths } from "./module-paths.ts";
 import { activate, libraryOf, Runtime } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { runStatement } from "./statements.ts";
@@ -16,16 +21,9 @@ import { isTestFile } from "./test-files.ts";
 import { named } from "./unknowns.ts";
 import { PyObject, str, unknown, type Value } from "./values.ts";
 
-/** The files that a run may import. */
-export interface Project {
-  /** Imports are looked for from the importing file up to this folder. */
-  readonly root: string;
-  /** The file at an absolute path, if there is one. Imports probe many paths, so a miss must be cheap. */
-  source(file: string): Source | undefined;
-  /** Further folders in which a top-level module or package may lie. */
-  importRoots?(topLevelName: string): readonly string[];
-  /** Every folder that holds a module or a folder of this name. It spares looking in the others. */
-  foldersWith?(name: string): ReadonlySet<string>;
+export interface Project extends ModuleFiles {
+  /** Those of the workspace. Without them, a run works them out for itself. */
+  readonly imports?: Imports;
 }
 
 /** What `from module import *` can take names from. */
@@ -43,7 +41,11 @@ export class PyModule extends PyObject implements Exporter {
   readonly isTest: boolean;
   #started = false;
   #searching = false;
-  #deferred: Deferred | undefined;
+  #isLoaded = false;
+  /** Its definitions that have not run yet, and the defaults of its functions. */
+  readonly waiting: (() => unknown)[] = [];
+  /** The variables of other modules that are to hold what it has now. */
+  readonly importers: (() => unknown)[] = [];
 
   constructor(
     readonly source: Source,
@@ -75,9 +77,14 @@ export class PyModule extends PyObject implements Exporter {
   load(context: RunContext): void {
     if (this.#started) return;
     this.#started = true;
-    const deferred = new Deferred(activate(context, this, this.scope));
-    this.#deferred = deferred;
-    asImport(context, () => deferred.runModule());
+    const acting = context.service(Modules).imports.actingStatements(this.source.file);
+    asImport(context, () => runDeferring(activate(context, this, this.scope), acting));
+    this.#isLoaded = true;
+  }
+
+  /** Call it before one of its variables changes. */
+  settle(): void {
+    for (const work of [...this.waiting.splice(0), ...(this.#isLoaded ? this.importers.splice(0) : [])]) work();
   }
 
   exported(name: string, context: RunContext): Value | undefined {
@@ -88,16 +95,16 @@ export class PyModule extends PyObject implements Exporter {
   override attribute(name: string, _: unknown, context: RunContext): Value {
     const { file } = this.source;
     // A submodule is found without running its package's `__init__`, unless that binds the same name.
-    const submodule = file.endsWith("/__init__.py")
-      ? context.service(Modules).at(`${posix.dirname(file)}/${name}`)
-      : undefined;
+    const modules = context.service(Modules);
+    const source = file.endsWith("/__init__.py") ? modules.paths.at(`${posix.dirname(file)}/${name}`) : undefined;
+    const submodule = source && modules.of(source);
     if (submodule && !bind(this.source).variables.has(name)) return submodule;
     return this.exported(name, context) ?? submodule ?? unknown(name, `${file}:${name}`);
   }
 
   override setAttribute(name: string, value: Value | undefined, _: Span, context: RunContext): void {
     this.load(context);
-    this.#deferred?.settle();
+    this.settle();
     this.scope.set(name, value && named(value, name));
   }
 
@@ -144,23 +151,21 @@ class Namespace extends PyObject {
   }
 }
 
-/** Never looked for in the workspace, where a folder of examples may well have one of these names. */
-const INSTALLED =
-  /^(?:os|sys|re|json|typing|functools|itertools|datetime|dataclasses|enum|logging|pathlib|abc|time|math|pandas|numpy)(?:\.|$)/;
-
 /** Finds the modules of one run. */
 export class Modules {
   readonly #byFile = new Map<string, PyModule>();
   /** The dotted names that `import a.b.c` has shown to be packages of the workspace. */
   readonly #packages = new Set<string>();
-  readonly #roots = new Map<string, string[]>();
-  /** Folders that the code has put on `sys.path`. */
-  readonly searchPath: string[] = [];
-
-  readonly #project: Project;
+  readonly paths: ModulePaths;
+  readonly imports: Imports;
 
   constructor(private readonly context: RunContext) {
-    this.#project = context.service(Runtime).project;
+    const { project, library } = context.service(Runtime);
+    const heads = new Map<string, ImportHead>();
+    const headOf = (file: string) =>
+      remember(heads, file, () => importHeadOf(project.source(file) ?? { file, text: "" }, library));
+    this.paths = new ModulePaths(project, library.packages);
+    this.imports = project.imports ?? new ImportGraph(this.paths, headOf);
   }
 
   of(source: Source): PyModule {
@@ -169,60 +174,19 @@ export class Modules {
     return module;
   }
 
-  /** The module or package at a path without its ending. */
-  at(path: string): PyModule | undefined {
-    const source = this.#project.source(`${path}/__init__.py`) ?? this.#project.source(`${path}.py`);
+  /** The workspace's module of a dotted name, which starts with dots if it is relative to the file `from`. */
+  find(dotted: string, from: string): PyModule | undefined {
+    const source = this.paths.find(dotted, from);
     return source && this.of(source);
   }
 
-  /** The workspace's module of a dotted name, which starts with dots if it is relative to the file `from`. */
-  find(dotted: string, from: string): PyModule | undefined {
-    if (INSTALLED.test(dotted)) return undefined;
-    const name = dotted.replace(/^\.+/, "");
-    const path = name.replaceAll(".", "/");
-    const level = dotted.length - name.length;
-    if (level > 0) return this.at(posix.join(from, "../".repeat(level), path).replace(/\/$/, ""));
-    const top = name.replace(/\..*/, "");
-    if (libraryOf(this.context).packages.has(top)) return undefined;
-    const holders = this.#project.foldersWith?.(top);
-    if (holders?.size === 0) return undefined;
-    const within = (folders: readonly string[] = []) => {
-      for (const folder of folders) {
-        if (holders?.has(folder) === false) continue;
-        const module = this.at(`${folder}/${path}`);
-        if (module && module.source.file !== from) return module;
-      }
-      return undefined;
-    };
-    return within(this.searchPath) ?? within(this.roots(from)) ?? within(this.#project.importRoots?.(top));
-  }
-
-  /** The packages on the way to a module, and then the module: all that importing it runs. */
-  runBy(dotted: string, from: string): PyModule[] {
-    const module = this.find(dotted, from);
-    if (!module) return [];
-    const run = [module];
-    let folder = module.source.file.replace(/(?:\/__init__)?\.py$/, "");
-    for (let parts = dotted.replace(/^\.+/, "").split(".").length; parts > 1; parts--) {
-      folder = folder.slice(0, folder.lastIndexOf("/"));
-      const source = this.#project.source(`${folder}/__init__.py`);
-      if (source) run.unshift(this.of(source));
+  /** Runs those of the modules behind an import that cannot wait until one of their names is needed. */
+  run(imported: Pick<Import, "module" | "member">, from: string): void {
+    const { project } = this.context.service(Runtime);
+    for (const file of this.paths.runBy(imported, from).flatMap(({ file }) => this.imports.actingModules(file))) {
+      const source = project.source(file);
+      if (source) this.of(source).load(this.context);
     }
-    return run;
-  }
-
-  /** The file's folder and each above it in the workspace, each with its `src`. */
-  private roots(from: string): string[] {
-    let folders = this.#roots.get(from);
-    if (folders) return folders;
-    const { root } = this.#project;
-    this.#roots.set(from, (folders = []));
-    for (let folder = from; folder.includes("/") && folder !== root;) {
-      folder = folder.slice(0, folder.lastIndexOf("/"));
-      folders.push(folder, `${folder}/src`);
-      if (!folder.startsWith(root)) break;
-    }
-    return folders;
   }
 
   /** What `import dotted` makes reachable under that name. */
@@ -243,7 +207,7 @@ export class Modules {
   /** `from dotted import name` */
   member(dotted: string, name: string, from: string): Value {
     const module = this.find(dotted, from);
-    const whole = dotted.endsWith(".") ? dotted + name : `${dotted}.${name}`;
+    const whole = memberPath(dotted, name);
     if (!module) return this.named(whole, from);
     return (
       (module.source.file === from ? this.find(whole, from) : undefined) ??

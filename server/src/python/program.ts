@@ -1,4 +1,5 @@
 import type { RunContext } from "../base/run-context.ts";
+import { words } from "../base/words.ts";
 import type { Work } from "../base/work.ts";
 import { bind } from "../syntax/python/binder.ts";
 import type { Source } from "../syntax/source.ts";
@@ -9,6 +10,8 @@ import { Runtime } from "./runtime.ts";
 
 /** A run may be paused between top-level statements and entry points, once it has taken this many steps. */
 const STEPS_AT_A_TIME = 100;
+
+const IMPORTS_BY_NAME = words("import_module(");
 
 /** Interprets one file: its top level, and then the functions that it never calls. */
 export function* runProgram(source: Source, project: Project, library: Library, context: RunContext): Work {
@@ -26,18 +29,21 @@ function* runCode(source: Source, library: Library, context: RunContext): Work {
   const module = modules.of(source);
   const isScript = !source.cells && source.file.endsWith(".py");
   if (isScript && module.isTest && !bind(source).mentions(library.checkedCalls)) return;
-  if (library.isUsedIn(source)) {
-    yield* module.executing(context);
-    library.callRegistered?.();
-    yield* runEntryPoints(context);
-  } else if (importsUser(source, modules, library)) yield* module.executing(context);
+  const isUser = library.isUsedIn(source);
+  // A script that never names the library may still drive a module that does.
+  if (!isUser && !bind(source).mentions(IMPORTS_BY_NAME) && !modules.imports.reachesLibrary(source.file)) return;
+  yield* module.executing(context);
+  library.callRegistered?.();
+  const needed = module.isTest ? library.checkedCalls : isUser ? undefined : namesOfUsers(source, modules, library);
+  if (needed?.size !== 0) yield* runEntryPoints(context, needed);
 }
 
-/** A script that never names the library may still drive a module that does. */
-function importsUser(source: Source, modules: Modules, library: Library): boolean {
-  return [...bind(source).all()]
-    .flatMap(({ imports }) => imports)
-    .flatMap(({ module, member }) => (member ? [module, module + (module.endsWith(".") ? "" : ".") + member] : module))
-    .flatMap((name) => modules.find(name, source.file) ?? [])
-    .some((module) => library.isUsedIn(module.source));
+/** The names that a file imports from modules that use the library, or from their packages. */
+function namesOfUsers(source: Source, { paths, imports }: Modules, library: Library): Set<string> {
+  const isUser = (other: Source | undefined) =>
+    other && (other.file.endsWith("/__init__.py") ? imports.reachesLibrary(other.file) : library.isUsedIn(other));
+  const all = [...bind(source).all()].flatMap((scope) => scope.imports);
+  return new Set(
+    all.flatMap((each) => (each.as !== "*" && isUser(paths.runBy(each, source.file).at(-1)) ? each.as : [])),
+  );
 }

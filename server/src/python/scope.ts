@@ -37,6 +37,12 @@ export class Scope {
     return typeof binding === "function" ? binding() : binding;
   }
 
+  /** Nothing for a name that has not been worked out yet. */
+  peek(name: string): Value | undefined {
+    const binding = this.#cells.get(name)?.get();
+    return typeof binding === "function" ? undefined : binding;
+  }
+
   has(name: string): boolean {
     return this.#cells.get(name)?.get() !== undefined;
   }
@@ -63,8 +69,8 @@ export class Scope {
   /** The names with their values, less the imports. */
   values(): [name: string, value: Value][] {
     return this.names().flatMap((name): [string, Value][] => {
-      const binding = this.#cells.get(name)?.get();
-      return typeof binding === "object" ? [[name, binding]] : [];
+      const value = this.peek(name);
+      return value ? [[name, value]] : [];
     });
   }
 

@@ -6,13 +6,15 @@ import type { Clause, PythonStatement, Statement } from "../syntax/python/module
 import { refine } from "./annotations.ts";
 import { assign } from "./assignment.ts";
 import { runIf, runMatch } from "./choices.ts";
-import { defineClass } from "./classes.ts";
+import { defineClass, Instance, PyClass } from "./classes.ts";
 import { defineFunction } from "./definitions.ts";
 import { evaluate, runYield } from "./expressions.ts";
+import { PyFunction } from "./functions.ts";
 import { runTry, runWith } from "./guarded.ts";
 import { Guards } from "./guards.ts";
 import { runImport, runNotebook } from "./imports.ts";
 import { runLoop } from "./loops.ts";
+import { PyModule } from "./modules.ts";
 import { updated } from "./operators.ts";
 import { type Activation, type Env, spanOf } from "./runtime.ts";
 import { fresh } from "./unknowns.ts";
@@ -126,10 +128,16 @@ export function givesUp(block: readonly Statement[]): boolean {
   return last?.kind === "raise" || (last?.kind === "expression" && isExit(last.value));
 }
 
+function runsOwnCode(value: Value | undefined): boolean {
+  return (
+    value instanceof Instance || value instanceof PyFunction || value instanceof PyClass || value instanceof PyModule
+  );
+}
+
 function runLine(clause: Clause, endsCell: boolean, activation: Activation): boolean {
   if (activation.module.source.file === activation.context.file && !activation.runtime.isRehearsing)
     activation.runtime.reached.add(clause);
-  if (clause.isInert) return true;
+  if (clause.isInert && !clause.heads.some((name) => runsOwnCode(activation.scope.find(name)))) return true;
   const { line } = clause;
   if (line.kind !== "simple") {
     isBroken(clause, activation);
@@ -154,7 +162,7 @@ function runSimple(node: SimpleStatement, endsCell: boolean, env: Env): boolean 
       if (node.value.kind === "yield") return runYield(node.value, env);
       const value = evaluate(node.value, env);
       if (value.kind === "handle") activation.runtime.library.discarded(value, node.value, endsCell, env);
-      return !isExit(node.value);
+      return !isExit(node.value) || env.scope.find(pathOf(node.value)[0] ?? "") instanceof PyFunction;
     }
     case "assert":
       context.service(Guards).assume(evaluate(node.value, env), true);
@@ -184,6 +192,7 @@ function runSimple(node: SimpleStatement, endsCell: boolean, env: Env): boolean 
       return true;
     case "global":
     case "nonlocal":
+      if (node.kind === "global") activation.module.settle();
       for (const name of node.names) {
         const holder = node.kind === "global" ? activation.module.scope : env.scope.parent?.holder(name);
         if (holder) env.scope.redirect(name, holder);

@@ -106,7 +106,8 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     "sys.path.append sys.path.insert": (call, context) => {
       const { value } = textOf(positionalValues(call).at(-1) ?? NONE, call.span, context);
       const folder = /^(?:\/|[A-Za-z]:)/.test(value) ? value : `${posix.dirname(call.span.file)}/${value}`;
-      if (!isSymbolic(value)) context.service(Modules).searchPath.push(posix.normalize(folder).replace(/\/$/, ""));
+      if (!isSymbolic(value))
+        context.service(Modules).paths.searchPath.push(posix.normalize(folder).replace(/\/$/, ""));
       return NONE;
     },
     "importlib.import_module": (call, context) => {

@@ -12,8 +12,8 @@ import { isMagic, type LogicalLine, type Range, Scanner } from "./scanner.ts";
 type Flaw = "syntax" | "nesting" | undefined;
 
 const INERT =
-  /^(?:[rRuU]?(["']) *\1|(?:print|(?:\w+\.)?_*(?:log|logger|logging|LOG|LOGGER)\.(?:debug|info|warn|warning|error|exception))\([^(;]*\))$/;
-const GETS_LOGGER = /^[\w.]*logger\s*(?::[^=\n]+)?=\s*(?:[\w.]+\(\w*\)\.|[\w.]*)get_?logger\([^(;]*\)$/i;
+  /^(?:[rRuU]?(["']) *\1|(?:print|(?:\w+\.)?_*(?:log|logger|logging|LOG|LOGGER)\.(?:debug|info|warn|warning|error|exception))\((?:[^(;:]|:(?!=))*\))$/;
+const HEAD = /(?<![\w\xaa-\uffff.])[\w\xaa-\uffff]+(?=\s*[.([])/g;
 
 /** One logical line with the block under it. */
 export class Clause implements Range {
@@ -21,6 +21,7 @@ export class Clause implements Range {
   #line: Line | undefined;
   #name: string | undefined;
   #isInert: boolean | undefined;
+  #heads: readonly string[] | undefined;
 
   constructor(
     private readonly file: Code,
@@ -46,9 +47,14 @@ export class Clause implements Range {
     return this.file.mentions(names, this);
   }
 
-  /** A docstring, a logger, or a message that calls nothing. It need not be parsed or run. */
+  /** A docstring, or a message that calls nothing. Unless one of its `heads` is the program's own, it need not run. */
   get isInert(): boolean {
-    return (this.#isInert ??= !this.flaw && (INERT.test(this.code) || GETS_LOGGER.test(this.code)));
+    return (this.#isInert ??= !this.flaw && INERT.test(this.code));
+  }
+
+  /** The variables that it may call, or take an attribute or an item of. It parses nothing. */
+  get heads(): readonly string[] {
+    return (this.#heads ??= [...new Set(this.code.match(HEAD))]);
   }
 
   /** Parsed on first use. Its offsets count from `start`. */
