@@ -71,3 +71,26 @@ test("only a partitioning hint's number is a count", () =>
     spark.table("a").repartition(4).hint("range_join", 0.5).show()
     spark.table("a").hint("repartition", 0.5).show()  # expect: invalid-count
   `));
+
+test("& and | decide a test on truths", () =>
+  check(`
+    import os
+    def save(again, path):
+        if (not again) & (path != "NA"):
+            spark.range(9).write.partitionBy("day").parquet(path)
+    save(True, "/a")
+    save(bool(os.environ["AGAIN"]), "NA")
+    if False | True:
+        spark.range(9).write.partitionBy("day").parquet("/b")  # expect: unknown-layout-column
+  `));
+
+test("a model is read on one condition and saved on another", () =>
+  check(`
+    def fit(rows, is_saved):
+        model = spark.read.parquet("/model") if is_saved else rows.groupBy("k").count()
+        if not is_saved:
+            model.write.mode("overwrite").parquet("/model")
+    def merge(rows, is_saved):
+        model = spark.read.parquet("/merged").union(rows) if is_saved else rows
+        model.write.mode("overwrite").parquet("/merged")  # expect: overwrite-own-input
+  `));

@@ -125,7 +125,19 @@ function isNumber(value: Value): value is Num {
   return value.kind === "int" || value.kind === "float";
 }
 
+const BITWISE = new Set(["&", "|", "^"]);
+
+/** `&` and `|` in the place of `and` and `or`. One side may decide, unless the other may be the library's own kind of test. */
+function bitwiseTruth(operator: string, a: Value, b: Value): Value | undefined {
+  if (a.kind === "bool" && b.kind === "bool")
+    return bool(operator === "^" ? a.value !== b.value : operator === "&" ? a.value && b.value : a.value || b.value);
+  const [known, other] = a.kind === "bool" ? [a, b] : [b, a];
+  const decides = operator !== "^" && truthOf(known) === (operator === "|");
+  return decides && other.kind === "unknown" && !other.revisit ? known : undefined;
+}
+
 function compute(operator: string, a: Value, b: Value, span: Span, context: RunContext): Value | undefined {
+  if ((a.kind === "bool" || b.kind === "bool") && BITWISE.has(operator)) return bitwiseTruth(operator, a, b);
   if (isNumber(a) && isNumber(b)) return arithmetic(operator, a, b, span, context);
   if ([a, b].every((value) => value.kind === "unknown" || isNumber(value))) return undefined;
   const text = (value: Value) => textOf(value, span, context);

@@ -5,6 +5,7 @@ import { columnReference } from "../../tables/catalog/names.ts";
 import { findNamed, isFileFormat, type LayoutColumn } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { estimateBytes } from "../../tables/estimates/size.ts";
+import { missingLayoutColumns } from "../../tables/writes/layout-faults.ts";
 import { isInsert, isRebuild } from "../../tables/writes/replacement.ts";
 import { functionsModule } from "../edits/imports.ts";
 import { insertLinks, pythonString } from "../edits/python-edits.ts";
@@ -36,7 +37,7 @@ clicks.write.bucketBy(64, "user_id").option("path", "/data/clicks").saveAsTable(
       if (!write.table || isInsert(write)) continue;
       for (const column of write.layout?.partitionColumns ?? []) {
         const cause = tooManyValues(write, column, context.thresholds.maxPartitionValues);
-        if (!cause) continue;
+        if (!cause || missingLayoutColumns(write).some(({ name }) => name === column.name)) continue;
         yield {
           ...placed(write, column.span, "Partitioned here"),
           cause: tooManyFiles(write),

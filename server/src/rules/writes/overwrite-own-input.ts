@@ -1,5 +1,5 @@
 import { isSymbolic } from "../../base/symbolic.ts";
-import type { Relation } from "../../catalyst/trees/logical.ts";
+import type { LogicalPlan, Relation } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
 import { overlapOf, readBehindUnseenCode, scanOfOverwrittenFolder } from "../../inspect/data-loss.ts";
@@ -9,7 +9,7 @@ import { quoted, targetName } from "../../inspect/table-words.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { estimateRows } from "../../tables/estimates/estimate.ts";
 import { isOn } from "../../tables/estimates/path-read.ts";
-import { tableOf } from "../../tables/estimates/scan.ts";
+import { relationsOf, tableOf } from "../../tables/estimates/scan.ts";
 import { isRefused, scanOfOverwrittenTable } from "../../tables/writes/refusals.ts";
 import { noteAt } from "../shared/findings.ts";
 import type { Finding, Rule, RuleContext } from "../shared/rule.ts";
@@ -44,7 +44,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
         continue;
       }
       // On the branch that overwrites, the frame may be one that does not read the target.
-      if (write.rowsInDoubt || (isOneOfTwoWays(write) && branchesIn(write.plan ?? scan).length > 0)) {
+      if (write.rowsInDoubt || isReadOnAnotherBranch(write, scan)) {
         const message = `This deletes ${targetName(write)}, which the frame may read. If it does, the write fails or the data is gone. ${SWAP}`;
         yield {
           ...placed(write, write.target.span),
@@ -61,6 +61,13 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
 };
 
 const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternatives);
+
+/** One condition chooses the read, and another the write. They often exclude each other, as with a saved model. */
+function isReadOnAnotherBranch(write: Write, scan: Relation): boolean {
+  if (!write.plan || !(write.isConditional === true || isOneOfTwoWays(write))) return false;
+  const reads = (branch: LogicalPlan): boolean => relationsOf(branch).some(({ origin }) => origin === scan.origin);
+  return branchesIn(write.plan).some((branches) => branches.some(reads) && !branches.every(reads));
+}
 
 function throughUnseenCode(write: Write): Finding[] {
   const behind = readBehindUnseenCode(write);

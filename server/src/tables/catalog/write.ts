@@ -107,6 +107,8 @@ export interface Write extends WriteRequest {
   readonly order: RunOrder;
   /** The other writes and merges into its target, before it, after it, or on other branches. */
   readonly otherChanges: () => readonly TargetChange[];
+  /** It runs under a condition that the source does not decide. */
+  readonly isConditional?: boolean;
   /** The code raises before it. */
   readonly isUnreached?: boolean;
   /** The write is under an `except` that carries on. */
