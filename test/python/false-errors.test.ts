@@ -75,11 +75,11 @@ test("only a partitioning hint's number is a count", () =>
 test("& and | decide a test on truths", () =>
   check(`
     import os
-    def save(again, path):
+    def save(rows, again, path):
         if (not again) & (path != "NA"):
-            spark.range(9).write.partitionBy("day").parquet(path)
-    save(True, "/a")
-    save(bool(os.environ["AGAIN"]), "NA")
+            rows.write.partitionBy("day").parquet(path)
+    save(spark.range(9), True, "/a")
+    save(spark.range(9), bool(os.environ["AGAIN"]), "NA")
     if False | True:
         spark.range(9).write.partitionBy("day").parquet("/b")  # expect: unknown-layout-column
   `));
