@@ -18,6 +18,8 @@ export const LIMITS = {
   numericLoopSteps: 600,
   /** Passes that a loop gets even past `loopSteps`, which keeps the short loops inside a long one exact. */
   shortLoop: 3,
+  /** Further passes, of a loop whose count is unknown, to find all the values that it makes unknown. */
+  widenings: 4,
   /** Statements and calls interpreted for one file. */
   steps: 500_000,
   /** Values that one string or list is known to be one of. */

@@ -27,6 +27,7 @@ const CHECKED_CALLS = words(`.join( .crossJoin .groupBy .groupby .rollup .cube .
   .sortWithinPartitions .repartition .repartitionByRange .repartitionById .coalesce .hint .distinct .dropDuplicates
   .intersect .intersectAll .exceptAll .subtract .cache .persist .explain .sql( .table .read .write .writeTo .writeStream
   .config( .conf broadcast(`);
+const SETTING_CALLS = words(".conf.set .config( .setConf(");
 const SET_UP_CALLS =
   words(`getOrCreate getActiveSession .conf.set .sql( createTempView( createOrReplaceTempView( createGlobalTempView(
   createOrReplaceGlobalTempView(`);
@@ -50,6 +51,7 @@ export function pySpark(context: Context): Library {
     ...PYSPARK_SIGNS,
     mainCalls: MAIN_CALLS,
     checkedCalls: CHECKED_CALLS,
+    settingCalls: SETTING_CALLS,
     folders: foldersOf(context),
 
     member: (dotted) =>

@@ -22,6 +22,7 @@ function runChoice(
   for (const [i, clause] of clauses.entries()) {
     const value = test(clause);
     const truth = value && truthOf(value);
+    if (truth !== undefined && clause.keyword !== "else") activation.runtime.decisions++;
     if (truth === false) continue;
     if (truth) return doubted.length > 0 ? runNarrowed(clause, doubted, activation) : runBlock(clause.body, activation);
     return fork(

@@ -6,10 +6,10 @@ import type { RunContext } from "../base/run-context.ts";
 import { words } from "../base/words.ts";
 import { bind, type BoundScope } from "../syntax/python/binder.ts";
 import { assignmentAt, decoratorAt, firstWordAt } from "../syntax/python/glance.ts";
-import type { Statement } from "../syntax/python/module.ts";
+import type { Clause, Statement } from "../syntax/python/module.ts";
 import type { Source } from "../syntax/source.ts";
 import { Instance } from "./classes.ts";
-import { FALSE_ON_IMPORT } from "./import-head.ts";
+import { isFalseOnImport } from "./import-head.ts";
 import type { Library } from "./library.ts";
 import { type Activation, Runtime } from "./runtime.ts";
 import { runStatement } from "./statements.ts";
@@ -45,8 +45,13 @@ function definedName(statement: Statement): string | undefined {
 function changesNothing(statement: Statement): boolean {
   if (statement.kind !== "python" || statement.decorators.length > 0) return false;
   const [line] = statement.clauses;
-  if (line.keyword === "if") return line.mentions(FALSE_ON_IMPORT);
+  if (line.keyword === "if") return statement.clauses.length === 1 && isFalseOnImport(line);
   return line.isInert || ["def", "import", "from"].includes(firstWordAt(line));
+}
+
+/** A definition's line, and those of its body if it is a class. */
+function linesRun(line: Clause): Clause[] {
+  return [line, ...line.body.flatMap((statement) => (statement.kind === "python" ? statement.clauses[0] : []))];
 }
 
 interface Entry {
@@ -70,7 +75,11 @@ function outline(source: Source, library: Library): readonly Entry[] {
     return root.module.body.map((statement) => {
       const name = mayDefer ? definedName(statement) : undefined;
       const line = statement.kind === "python" && name !== undefined ? statement.clauses[0] : undefined;
-      const reads = line ? root.module.code.namesIn(line).filter((word) => assigned.has(word)) : [];
+      const reads = line
+        ? linesRun(line)
+            .flatMap((each) => root.module.code.namesIn(each))
+            .filter((word) => assigned.has(word))
+        : [];
       if (name !== undefined) assigned.add(name);
       return { statement, name, reads, isHarmless: changesNothing(statement) };
     });

@@ -55,8 +55,9 @@ export function evaluate(node: Expr, env: Env): Value {
     case "conditional": {
       const test = evaluate(node.test, env);
       const truth = truthOf(test);
-      if (truth !== undefined) return evaluate(truth ? node.yes : node.no, env);
-      return either(test, (holds) => evaluate(holds ? node.yes : node.no, env), span, env);
+      if (truth === undefined) return either(test, (holds) => evaluate(holds ? node.yes : node.no, env), span, env);
+      env.activation.runtime.decisions++;
+      return evaluate(truth ? node.yes : node.no, env);
     }
     case "list":
     case "tuple":

@@ -1,7 +1,7 @@
 // What importing a module may do, as far as its own text shows.
 import { words } from "../base/words.ts";
 import { bind, namesOf } from "../syntax/python/binder.ts";
-import { decoratorAt } from "../syntax/python/glance.ts";
+import { assignmentAt, decoratorAt } from "../syntax/python/glance.ts";
 import type { Import } from "../syntax/python/line-names.ts";
 import type { Clause, Statement } from "../syntax/python/module.ts";
 import type { Source } from "../syntax/source.ts";
@@ -22,24 +22,36 @@ export interface ImportHead {
   readonly defined: readonly string[];
 }
 
-export const FALSE_ON_IMPORT = words("__name__ TYPE_CHECKING");
 const IMPORT = words("import");
+const NOT_ON_IMPORT = /^if\W*(?:__name__\s*(?:==|in\b)[^=]*|[^=!]*==\s*__name__\W*|(?:\w+\.)?TYPE_CHECKING\W*)$/;
+
+/** Whether it is the test of a block that only a script, or a type checker, goes into. */
+export function isFalseOnImport({ code }: Clause): boolean {
+  return NOT_ON_IMPORT.test(code);
+}
 
 /** The lines that run when a statement does, on import. */
 function linesOf(statement: Statement): Clause[] {
   if (statement.kind !== "python") return [];
-  const runs = (clause: Clause) =>
-    clause.keyword !== "def" && !(clause.keyword === "if" && clause.mentions(FALSE_ON_IMPORT));
+  const runs = (clause: Clause) => clause.keyword !== "def" && !(clause.keyword === "if" && isFalseOnImport(clause));
   return [
     ...statement.decorators,
     ...statement.clauses.filter(runs).flatMap((clause) => [clause, ...clause.body.flatMap(linesOf)]),
   ];
 }
 
+function isDefinition(line: Clause): boolean {
+  return line.keyword === "" ? line.isInert || assignmentAt(line) !== undefined : line.keyword !== "@";
+}
+
 function namesActedOn(line: Clause): string[] {
   if (line.keyword === "@") return decoratorAt(line).path.slice(0, 1);
-  const { calls, stores } = namesOf(line);
-  return [...calls, ...stores].flatMap(({ path }) => path.slice(0, 1));
+  const { calls, stores, uses } = namesOf(line);
+  // A statement that defines nothing is there to change what it names, as `setattr` and `+=` do.
+  return [
+    ...[...calls, ...stores].flatMap(({ path }) => path.slice(0, 1)),
+    ...(isDefinition(line) ? [] : uses.map(({ name }) => name)),
+  ];
 }
 
 export function importHeadOf(source: Source, library: LibrarySigns): ImportHead {
@@ -54,7 +66,7 @@ export function importHeadOf(source: Source, library: LibrarySigns): ImportHead 
   const isOwn = (name: string) => own.has(name) || (own.has("*") && !top.some(({ as }) => as === name));
   const uses = statements.flatMap((lines, statement) => {
     // Most lines are constants, and need not be parsed.
-    const acting = lines.filter((line) => line.keyword === "@" || line.heads.some(isOwn));
+    const acting = lines.filter((line) => !isDefinition(line) || line.heads.some(isOwn));
     return [...new Set(acting.flatMap(namesActedOn))].filter(isOwn).map((name) => ({ statement, name }));
   });
   return {

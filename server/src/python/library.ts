@@ -26,6 +26,8 @@ export interface Library extends LibrarySigns {
   readonly mainCalls: ReadonlySet<string>;
   /** Those that make a test worth running. Most tests only build inputs and compare outputs. */
   readonly checkedCalls: ReadonlySet<string>;
+  /** Those that change its settings, which are unknown once code that has one is passed by. */
+  readonly settingCalls: ReadonlySet<string>;
   readonly folders: Folders;
 
   /** What a dotted name from outside the workspace stands for. */

@@ -2,6 +2,7 @@ import type { Cell, Changes } from "../base/journal.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
+import { isSymbolic } from "../base/symbolic.ts";
 import { words } from "../base/words.ts";
 import { type Clause, parseModule } from "../syntax/python/module.ts";
 import { assign } from "./assignment.ts";
@@ -14,7 +15,7 @@ import { type Activation, perhaps, Runtime, withExits, withHandlers } from "./ru
 import { Variable } from "./scope.ts";
 import { envAt, runBlock, testOf } from "./statements.ts";
 import { fresh } from "./unknowns.ts";
-import { amended, int, type Items, PyObject, type Str, type Unknown, type Value } from "./values.ts";
+import { amended, type Entries, int, type Items, PyObject, type Str, type Unknown, type Value } from "./values.ts";
 
 const EXITS = words("break return yield");
 const COUNTERS = words("int float bool none");
@@ -115,16 +116,29 @@ export class Unrolling {
   }
 
   /**
-   * Takes a pass that may or may not happen, for any number of them. It starts with the counters and flags that the
-   * first has, so if it changes one, another starts with those unknown.
+   * Takes a pass that may or may not happen, for any number of them. It starts with what the first has, so for as long as
+   * a pass makes a known value unknown, another follows.
    */
   repeated(pass: () => void): void {
+    const { runtime } = this;
+    let isOpen = this.#widens(pass);
+    for (
+      let more = 0;
+      isOpen && more < LIMITS.widenings && !runtime.isRehearsing && runtime.hasBudget(this.span);
+      more++
+    )
+      runtime.rehearse(() => (isOpen = this.#widens(() => this.pass(pass))));
+  }
+
+  /** A container that grows can change what the next pass does only through a test that this one decided. */
+  #widens(pass: () => void): boolean {
     const { journal } = this.context;
+    const { decisions } = this.runtime;
     const { changes } = journal.attempt(pass);
-    const counts = countersIn(changes).length > 0;
+    const opens = () => [...changes].some(([cell, after]) => isWhole(cell.get()) && cell.get() !== after);
+    const widens = countersIn(changes).length > 0 || (this.runtime.decisions > decisions && opens());
     journal.commit([changes], this.span);
-    if (counts && !this.runtime.isRehearsing && this.runtime.hasBudget(this.span))
-      this.runtime.rehearse(() => this.pass(pass));
+    return widens;
   }
 
   /** Takes the last pass. The limit is reported if the loop works with handles: no other hides anything from the user. */
@@ -137,14 +151,23 @@ export class Unrolling {
   }
 }
 
-/** The variables that hold a number, a truth, `None` or a save mode, and to which some changes give another plain value. */
+/** The variables that hold a constant, and to which some changes give another plain value. */
 function countersIn(changes: Changes): Cell<unknown>[] {
   const kindOf = (held: unknown) => (held as Partial<Value> | undefined)?.kind ?? "";
-  const isCounter = (held: unknown) =>
-    COUNTERS.has(kindOf(held)) || (held as Partial<Str> | undefined)?.value === "overwrite";
+  const isConstant = (held: unknown) =>
+    COUNTERS.has(kindOf(held)) || (kindOf(held) === "str" && !isSymbolic((held as Str).value));
   return [...changes]
-    .filter(([cell, after]) => cell instanceof Variable && isCounter(cell.get()) && cell.get() !== after)
+    .filter(([cell, after]) => cell instanceof Variable && isConstant(cell.get()) && cell.get() !== after)
     .flatMap(([cell, after]) => (kindOf(after) === "handle" || kindOf(after) === "object" ? [] : cell));
+}
+
+/** Whether it is the contents of a list or a dictionary, all of which are known. */
+function isWhole(held: unknown): boolean {
+  const { values, rest, pairs, open } = (held ?? {}) as Partial<Items & Entries>;
+  const all = Array.isArray(values)
+    ? !rest && values
+    : pairs && !open && Array.from(pairs.values(), ([, value]) => value);
+  return all ? all.every((value: Value) => value.kind !== "unknown") : false;
 }
 
 /** Runs a `for` or `while` statement, and returns whether control comes out of it. */

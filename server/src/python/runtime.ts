@@ -19,6 +19,8 @@ export class Runtime {
   steps = 0;
   /** How often a handle has been made or used so far. */
   handleUses = 0;
+  /** How many tests the source has decided so far. */
+  decisions = 0;
   /** The steps before the outermost loop in progress. */
   loopStart: number | undefined;
   /** How things stood at the start of the outermost loop that has touched no handle. */

@@ -1,11 +1,12 @@
 // A call that is not followed makes unknown whatever the function's code could have changed.
 import { remember } from "../base/collections.ts";
+import { postOrder } from "../base/graphs.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { words } from "../base/words.ts";
 import { namesOf, scopeOf } from "../syntax/python/binder.ts";
 import { type LineNames, namesIn, pathOf } from "../syntax/python/line-names.ts";
-import { Clause, parseModule } from "../syntax/python/module.ts";
+import { Clause } from "../syntax/python/module.ts";
 import { Instance, PyClass } from "./classes.ts";
 import { truthOf } from "./comparisons.ts";
 import { escape } from "./escapes.ts";
@@ -48,24 +49,39 @@ const GLOBAL = words("global");
 
 /** A caller out of sight may first have run this function, which fills in the module's variables that are left at 0. */
 export function forgetPlaceholders(fn: PyFunction): void {
-  const { code, env, span } = fn;
-  const { scope, source } = env.activation.module;
-  if (!(code instanceof Clause) || !parseModule(source).code.mentions(GLOBAL, { start: code.end, end: code.blockEnd }))
-    return;
+  if (!mentions(fn, GLOBAL)) return;
+  const { scope } = fn.env.activation.module;
   for (const name of linesOf(fn).flatMap(({ globals }) => [...globals])) {
     const value = scope.own(name);
-    if (value && value.kind !== "none" && truthOf(value) === false) scope.forget(name, span);
+    if (value && value.kind !== "none" && truthOf(value) === false) scope.forget(name, fn.span);
   }
 }
 
 /** The pass that is in progress stands for the deeper ones, which may repeat its changes any number of times. */
 export function skipRecursion(fn: PyFunction, values: readonly Value[], span: Span, context: RunContext): void {
-  forgetOuterVariables(fn, span);
-  for (const [root = "", field] of changedPaths(fn)) {
-    const owner = values[fn.parameters.findIndex(({ name }) => name === root)] ?? fn.env.scope.find(root);
-    if (owner instanceof Instance && field !== undefined) owner.fields.forget(field, span);
-    else if (owner && owner.kind !== "object") escape(owner, span, context);
+  const { settingCalls } = fn.env.activation.runtime.library;
+  for (const each of functionsReached(fn, context)) {
+    forgetOuterVariables(each, span);
+    if (mentions(each, settingCalls)) context.unseenCode(span);
+    for (const [root = "", field] of changedPaths(each)) {
+      const place = each.parameters.findIndex(({ name }) => name === root);
+      const owner = place < 0 ? each.env.scope.find(root) : each === fn ? values[place] : undefined;
+      if (owner instanceof Instance && field !== undefined) owner.fields.forget(field, span);
+      else if (owner && owner.kind !== "object") escape(owner, span, context);
+    }
   }
+}
+
+const reachable = new WeakMap<PyFunction, readonly PyFunction[]>();
+
+/** It and the functions that it names, at any remove. */
+function functionsReached(fn: PyFunction, context: RunContext): readonly PyFunction[] {
+  const named = (each: PyFunction) => namedBy(each, context).filter((value) => value instanceof PyFunction);
+  return remember(reachable, fn, () => postOrder([fn], named));
+}
+
+function mentions({ code, env }: PyFunction, names: ReadonlySet<string>): boolean {
+  return code instanceof Clause && scopeOf(env.activation.module.source, code).mentions(names);
 }
 
 /** Past a limit, nothing of a call runs: all that its code names, or that of the functions it names, may have changed. */

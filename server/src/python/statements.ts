@@ -83,10 +83,9 @@ export function isBroken(clause: Clause, activation: Activation): boolean {
   const { line } = clause;
   if (line.kind !== "broken") return false;
   const { context, statement: span } = envAt(clause, activation);
-  if (line.cause === "nesting") {
-    context.limit("nesting", span);
-    context.unseenCode(span);
-  } else context.unreadable(span);
+  if (line.cause === "nesting") context.limit("nesting", span);
+  else context.unreadable(span);
+  if (line.cause === "nesting" || clause.mentions(activation.runtime.library.settingCalls)) context.unseenCode(span);
   return true;
 }
 

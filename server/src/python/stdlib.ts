@@ -112,7 +112,9 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     },
     "importlib.import_module": (call, context) => {
       const { value } = firstText(call, context);
-      return /^\w[\w.]*$/.test(value) ? context.service(Modules).named(value, call.span.file) : undefined;
+      if (!/^\w[\w.]*$/.test(value)) return undefined;
+      context.service(Modules).run({ module: value }, call.span.file);
+      return context.service(Modules).named(value, call.span.file);
     },
     "string.Template": (call) => new Template(valueAt(call, 0) ?? NONE),
     "functools.reduce": (call, context) => {
