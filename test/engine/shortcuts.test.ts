@@ -28,6 +28,11 @@ describe("a setting is made", () => {
       `class S:\n    @property\n    def on(self):\n        ${DYNAMIC}\ns = S()\nprint(s.on)\n`,
     ],
     ["by its own get_logger", `def get_logger(name):\n    ${DYNAMIC}\nlogger = get_logger("x")\n`],
+    ["in a line that is not valid", `${DYNAMIC.slice(0, -1)} if x else)\n`],
+    [
+      "deep in a recursion",
+      `def walk(p, top):\n    if not top:\n        ${DYNAMIC}\n    if more(p):\n        walk(p, False)\nwalk("/", True)\n`,
+    ],
     ["after its own exit", `def exit():\n    pass\ndef tune():\n    exit()\n    ${DYNAMIC}\ntune()\n`],
   ])("%s", async (_, code) => {
     expect(await rulesIn(SESSION + code + OVERWRITE)).toEqual([]);
@@ -38,6 +43,7 @@ describe("a setting is made", () => {
     ["calls", "import tuning\ntuning.tune()\n"],
     ["calls through a star", "from tuning import *\ntune()\n"],
     ["calls in a class", "import tuning\nclass A:\n    done = tuning.tune()\n"],
+    ["calls unless it is a script", 'import tuning\nif __name__ != "__main__":\n    tuning.tune()\n'],
     ["imports one that does", "import middle\n"],
     ["imports a package's module that does", "from lib import inner\n"],
   ])("by an import whose module %s", async (_, boot) => {
@@ -88,6 +94,33 @@ test.each([
     "N = FIRST\ndef reset():\n    global N\n    N = OTHER\n",
   ],
   [
+    "a class that reads a dict",
+    'import names\nnames.C["n"] = OTHER\n',
+    "names.A.N",
+    'C = {"n": FIRST}\nclass A:\n    N = C["n"]\n',
+  ],
+  [
+    "an import that calls setattr",
+    "import names, patch\n",
+    "names.N",
+    "N = OTHER\n",
+    'import names\nsetattr(names, "N", FIRST)\n',
+  ],
+  [
+    "an import that extends a list",
+    "from names import L\nimport patch\n",
+    "L[-1]",
+    "L = [OTHER]\n",
+    "from names import L\nL += [FIRST]\n",
+  ],
+  [
+    "an import by name",
+    'import importlib, names\nimportlib.import_module("patch")\n',
+    "names.N",
+    "N = OTHER\n",
+    "import names\nnames.N = FIRST\n",
+  ],
+  [
     "a default before an assignment",
     "import names\nnames.N = OTHER\n",
     "names.f()",
@@ -111,6 +144,24 @@ test.each([
     return rulesIn(filled(SESSION + code + buckets(count)), { "names.py": filled(names), "patch.py": filled(patch) });
   };
   expect([await run(8, 0), await run(0, 8)]).toEqual([[], ["invalid-count"]]);
+});
+
+test.each([
+  ["flags in a row", "a = b = c = 0", "c", "c = b\n    b = a\n    a = 1"],
+  ["a text", 'state = "new"', 'state == "ready"', 'state = "ready"'],
+  ["a list", "seen = []", "seen", "seen.append(item)"],
+  ["a dictionary", 'seen = {"k": 0}', 'seen["k"] > 0', 'seen["k"] += 1'],
+])("a later pass of a loop of unknown length sees %s", async (_, start, condition, step) => {
+  const job = (last) =>
+    `${SESSION}n = 0\n${start}\nfor item in items():\n    if ${condition}:\n        n = 8\n    ${last}\n${buckets("n")}`;
+  expect([await rulesIn(job(step)), await rulesIn(job("pass"))]).toEqual([[], ["invalid-count"]]);
+});
+
+test("a recursion that is cut short may have changed what its helpers do", async () => {
+  const walk =
+    "def walk(p, top):\n    if not top:\n        put()\n    if more(p):\n        walk(p, False)\nwalk(1, True)\n";
+  const job = (step) => `${SESSION}C = {"n": 0}\ndef put():\n    ${step}\n${walk}${buckets('C["n"]')}`;
+  expect([await rulesIn(job('C["n"] = 8')), await rulesIn(job("pass"))]).toEqual([[], ["invalid-count"]]);
 });
 
 test.each([

@@ -144,7 +144,7 @@ describe("work", () => {
     ];
     const before = answers();
     expect(before).toMatchObject([[{ kind: "safe" }], { hasPlan: true }]);
-    holding.mock.contexts[0].clear();
+    for (const cache of holding.mock.contexts) cache.clear();
     const spy = vi.spyOn(interpreter, "running");
     expect(answers()).toEqual(before);
     expect(spy.mock.calls.filter(([{ text }]) => text === BUCKETS_BY_PATH + JOIN)).toHaveLength(1);
