@@ -43,6 +43,18 @@ export function perLongList<T, R extends object>(compute: (list: readonly T[]) =
   };
 }
 
+/** How many items at the start of a sorted list pass a test that all the later ones fail. */
+export function countBefore<T>(list: readonly T[], isBefore: (item: T) => boolean): number {
+  let low = 0;
+  let high = list.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(list[middle]!)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 function indexed<T, K>(list: readonly T[], keyOf: (item: T) => K): Map<K, number[]> {
   const index = new Map<K, number[]>();
   list.forEach((item, place) => {

@@ -13,7 +13,7 @@ setFlagsFromString("--wasm-tiering-budget=30000000");
 // Without inlining, hot code is optimised sooner and at a third of the cost.
 setFlagsFromString("--no-turbo-inlining");
 // By default the heap grows to four times what is alive.
-setFlagsFromString("--heap-growing-percent=50");
+setFlagsFromString("--heap-growing-percent=25");
 
 const filename = join(__dirname, BUNDLE_NAME);
 const cacheFile = `${filename}.cache`;

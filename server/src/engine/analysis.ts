@@ -35,7 +35,7 @@ export type Report = readonly [RuleFinding, ...RuleFinding[]];
 export const SEVERITIES: readonly Severity[] = ["error", "warning", "info", "hint"];
 
 /** Facts up to this size wait to be checked until every table is known. */
-const UNCHECKED_BYTES = 20_000_000;
+const UNCHECKED_BYTES = 12_000_000;
 
 export function severityOf(finding: RuleFinding): Severity {
   return finding.severity ?? finding.rule.severity;

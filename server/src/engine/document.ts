@@ -1,3 +1,4 @@
+import { countBefore } from "../base/list-search.ts";
 import type { Span } from "../base/span.ts";
 import { cellAt, joinCells } from "../syntax/notebook.ts";
 import type { Source } from "../syntax/source.ts";
@@ -77,12 +78,6 @@ export class Document {
   }
 
   #lineAt(offset: number): number {
-    let [low, high] = [0, this.#starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (this.#startOf(middle) <= offset) low = middle;
-      else high = middle;
-    }
-    return low;
+    return Math.max(0, countBefore(this.#starts, (start) => start <= offset) - 1);
   }
 }

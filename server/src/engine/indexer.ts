@@ -59,7 +59,7 @@ export class Indexer {
     for (let attempt = 1; ; attempt++) {
       for (const known of [this.#ownKeys, this.#growing, this.#unsettled]) known.clear();
       if (attempt > 1) this.#sighted = undefined;
-      for (const stage of stages) yield* this.#settle(stage);
+      for (const stage of stages) yield* this.#settle(stage, attempt === 1);
       const late = yield* this.#runAll(files);
       const found = this.#stages();
       const isConfirmed = late.length === 0 && isDeepStrictEqual(found, stages);
@@ -76,14 +76,15 @@ export class Indexer {
   /** A file that has never run does so with no tables, to show which it writes and looks for. */
   *#sketch(): Work {
     const { inputs } = this;
+    const blind = this.#blind.in(this.#blind.state, reads.OF_TABLES);
     const written = new Set<TableKey>();
     for (const file of [...inputs.documents.keys()].sort()) {
       if (inputs.config.skipsTests && inputs.isTest(file)) continue;
       let job = lastSketch(this.memos, file);
       if (!job) {
-        const run = (job = yield* this.#blind.get(runQuery, file));
+        const run = (job = yield* blind.get(runQuery, file));
         this.#runs.set(file, run);
-        yield* this.observe(run, this.#blind, ![...run.lookups].some((key) => written.has(key)));
+        yield* this.observe(run, blind, ![...run.lookups].some((key) => written.has(key)));
       }
       this.#jobs.set(file, job);
       this.#definitions.set(file, job.outline.definitions);
@@ -96,10 +97,12 @@ export class Indexer {
   }
 
   /** A cycle always starts blind, so that where it settles cannot depend on what is cached. */
-  *#settle(stage: Stage): Work {
+  *#settle(stage: Stage, isFirst: boolean): Work {
     const files = stage.map(({ file }) => file);
     const cyclic = new Set(stage.flatMap(({ file, inCycle }) => (inCycle ? file : [])));
+    const sketched = files.flatMap((file) => this.#runs.get(file) ?? []);
     yield* this.#runAll(files, cyclic);
+    for (const run of isFirst ? sketched : []) if (this.#runs.get(run.file) !== run) this.memos.drop(run.file, run);
     const history = new History();
     for (let round = 1; ; round++) {
       const { catalog } = this.#database.state;

@@ -51,6 +51,21 @@ export class Memos<S> {
     this.#putFirst(memo);
   }
 
+  /** Drops a result that will not be needed again, and those of the same key that read it. */
+  drop(key: string, value: unknown): void {
+    const holds = (answer: Read | undefined) => answer !== undefined && "value" in answer && answer.value === value;
+    for (const lists of this.#lists.values()) {
+      const list = lists.get(key) ?? [];
+      const stale = list.filter(({ answer, reads }) => holds(answer) || reads.some(holds));
+      for (const memo of stale) this.#used.delete(memo);
+      if (stale.length > 0)
+        lists.set(
+          key,
+          list.filter((memo) => !stale.includes(memo)),
+        );
+    }
+  }
+
   /** Takes what `save` gave. */
   load(memos: readonly Memo[]): void {
     for (const memo of memos.toReversed()) this.#putFirst(memo);

@@ -121,6 +121,12 @@ export const table: Input<Round, Table | undefined> = {
   fingerprint: tableFingerprint,
 };
 
+export const hasProfile: Input<Round, boolean> = {
+  name: "hasProfile",
+  get: ({ inputs }) => inputs.config.profile !== undefined,
+  fingerprint: String,
+};
+
 /** What a saved run measured of a job. The key is its file. */
 export const measuredJob: Input<Round, SavedJob | undefined> = {
   name: "measuredJob",
@@ -163,6 +169,7 @@ export const INPUTS: readonly Input<Round, unknown>[] = [
   variable,
   ruleConfig,
   table,
+  hasProfile,
   measuredJob,
   measuredSize,
   isTableNameTaken,

@@ -156,7 +156,9 @@ function* interpret(reader: Reader<reads.Round>, file: string, distrusts?: reado
       reachesLibrary: (other: string) => reader.get(reads.reachesLibrary, other),
     },
     measuredSize: (name: string) =>
-      reader.get(reads.measuredSize, tableId(name, jobName(reader.get(reads.root), file))),
+      reader.get(reads.hasProfile)
+        ? reader.get(reads.measuredSize, tableId(name, jobName(reader.get(reads.root), file)))
+        : undefined,
     lookup: (key: TableKey) => reader.get(reads.table, reads.tableSeenBy(file, key)),
   };
   try {

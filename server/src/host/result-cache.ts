@@ -1,5 +1,14 @@
 // The cache on disk: one file for each build, workspace and Spark version. Any failure here costs only time.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
@@ -58,7 +67,8 @@ export class ResultCache {
     try {
       const body = serialize(memos);
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      writeFileSync(temporary, Buffer.concat([Buffer.from(headerOf(body)), body]), { mode: 0o600, flag: "wx" });
+      writeFileSync(temporary, headerOf(body), { mode: 0o600, flag: "wx" });
+      appendFileSync(temporary, body);
       renameSync(temporary, this.#file);
     } catch {
       // What is left of the temporary file counts towards the bound, and goes in its turn.

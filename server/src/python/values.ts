@@ -1,4 +1,5 @@
 import type { Cell } from "../base/journal.ts";
+import { countBefore } from "../base/list-search.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { placeholder } from "../base/symbolic.ts";
@@ -291,13 +292,6 @@ export function isVerbatim({ length, span }: StringPiece): boolean {
 }
 
 function pieceAt(pieces: readonly StringPiece[], offset: number): StringPiece | undefined {
-  let [low, high] = [0, pieces.length - 1];
-  while (low <= high) {
-    const middle = (low + high) >> 1;
-    const piece = pieces[middle]!;
-    if (offset < piece.offset) high = middle - 1;
-    else if (offset >= piece.offset + piece.length) low = middle + 1;
-    else return piece;
-  }
-  return undefined;
+  const piece = pieces[countBefore(pieces, (each) => each.offset + each.length <= offset)];
+  return piece && piece.offset <= offset ? piece : undefined;
 }

@@ -1,5 +1,6 @@
 // Finds names in code without parsing it.
 import { remember } from "../../base/collections.ts";
+import { countBefore } from "../../base/list-search.ts";
 import type { Range } from "./scanner.ts";
 
 const patterns = new WeakMap<ReadonlySet<string>, RegExp>();
@@ -35,13 +36,7 @@ export class Code {
     const offsets = remember(this.#offsets, names, () =>
       Array.from(this.text.matchAll(remember(patterns, names, () => patternOf(names))), ({ index }) => index),
     );
-    let [low, high] = [0, offsets.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (offsets[middle]! < start) low = middle + 1;
-      else high = middle;
-    }
-    return (offsets[low] ?? Infinity) < end;
+    return (offsets[countBefore(offsets, (offset) => offset < start)] ?? Infinity) < end;
   }
 
   /** The variables, attributes and keywords in a range, in order. */

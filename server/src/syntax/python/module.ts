@@ -1,3 +1,4 @@
+import { Generations } from "../../base/generations.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Span } from "../../base/span.ts";
 import type { Source } from "../source.ts";
@@ -5,7 +6,7 @@ import type { Line } from "./ast.ts";
 import { type Region, regionsOf, runPath, unmarkedLines, withoutMagicMarks } from "./cells.ts";
 import { Code } from "./code.ts";
 import { interned } from "./names.ts";
-import { parseLine } from "./parser.ts";
+import { PARSED_CHARACTERS, parseLine } from "./parser.ts";
 import { isMagic, type LogicalLine, type Range, Scanner } from "./scanner.ts";
 
 /** What the scan alone shows to be wrong with a line. */
@@ -59,7 +60,7 @@ export class Clause implements Range {
 
   /** Parsed on first use. Its offsets count from `start`. */
   get line(): Line {
-    if (!this.#line) recentLength += this.end - this.start;
+    if (!this.#line) modules.grow(this.end - this.start);
     return (this.#line ??= this.flaw ? { kind: "broken", cause: this.flaw } : parseLine(this.keyword, this.text));
   }
 
@@ -104,21 +105,13 @@ const CONTINUES: Readonly<Record<string, readonly string[]>> = {
   finally: ["try"],
 };
 
-/** In two generations: the older is dropped when the newer holds this many parsed characters. */
-const GENERATION_LENGTH = 700_000;
 /** An outline takes about this share of the memory of a parse. */
 const OUTLINE_SHARE = 0.1;
-let [recent, older, recentLength] = [new WeakMap<Source, Module>(), new WeakMap<Source, Module>(), 0];
+const modules = new Generations<Source, Module>(PARSED_CHARACTERS, () => new WeakMap());
 
 /** The block structure of a file. It costs one scan: lines are parsed when they are first used. */
 export function parseModule(source: Source): Module {
-  let module = recent.get(source);
-  if (module) return module;
-  module = older.get(source) ?? new Outline(source);
-  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new WeakMap(), recent, 0];
-  recentLength += source.text.length * OUTLINE_SHARE;
-  recent.set(source, module);
-  return module;
+  return modules.get(source, source.text.length * OUTLINE_SHARE, () => new Outline(source));
 }
 
 class Outline implements Module {

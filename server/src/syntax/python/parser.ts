@@ -1,6 +1,7 @@
 import grammarPath from "tree-sitter-python/tree-sitter-python.wasm?path";
 import { Language, Parser, type Tree } from "web-tree-sitter";
 import runtimePath from "web-tree-sitter/web-tree-sitter.wasm?path";
+import { Generations } from "../../base/generations.ts";
 import type { Line } from "./ast.ts";
 import { TooDeep } from "./lower-expression.ts";
 import { lowerLine } from "./lower-line.ts";
@@ -21,29 +22,24 @@ export function loadPythonParser(): Promise<void> {
   })());
 }
 
-/** Lines by their text, in two generations: the older is dropped when the newer holds this many characters. */
-const GENERATION_LENGTH = 700_000;
-let [recent, older, recentLength] = [new Map<string, Line>(), new Map<string, Line>(), 0];
+/** Of parsed code that is kept at hand, twice over. Each takes about 30 bytes. */
+export const PARSED_CHARACTERS = 500_000;
+/** By their keyword and text. */
+const lines = new Generations<string, Line>(PARSED_CHARACTERS, () => new Map());
 
 const BROKEN: Line = { kind: "broken", cause: "syntax" };
 const EMPTY: Line = { kind: "simple", statements: [] };
 
 /** Drops the lines that were not used since the last call, as those typed on the way to a statement are not. */
 export function forgetUnusedLines(): void {
-  [recent, older, recentLength] = [new Map<string, Line>(), recent, 0];
+  lines.age();
 }
 
 /** Parses one logical line. A header comes without its colon and block. */
 export function parseLine(keyword: string, text: string): Line {
   const key = `${keyword}:${text}`;
-  let line = recent.get(key);
-  if (line) return line;
   // Slicing the key, not the file, keeps the cache from holding on to every version of the file's text.
-  line = older.get(key) ?? parseUncached(keyword, key.slice(keyword.length + 1));
-  recentLength += key.length;
-  if (recentLength > GENERATION_LENGTH) [recent, older, recentLength] = [new Map<string, Line>(), recent, key.length];
-  recent.set(key, line);
-  return line;
+  return lines.get(key, key.length, () => parseUncached(keyword, key.slice(keyword.length + 1)));
 }
 
 function parseUncached(keyword: string, text: string): Line {

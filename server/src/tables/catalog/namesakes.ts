@@ -91,7 +91,7 @@ function namesOf(table: Table, file: string, root: string): Name[] {
 
 // The workspace's catalog is made anew many times from the same tables, and is asked the same again.
 const names = new WeakMap<Table, readonly Name[]>();
-const searches = new LRUCache<string, Search>({ max: 20_000 });
+const searches = new LRUCache<string, Search>({ max: 4_000 });
 
 interface Search extends Sought {
   /** To try in turn. */
