@@ -26,6 +26,8 @@ const ANALYZED: AnalyzedNotification = "shufflelens/analyzed";
 const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].flatMap((scheme) =>
   ["python", "sql", "sparksql"].map((language) => ({ scheme, language })),
 );
+/** What a job may load. JSON is mostly data, so it counts once it is saved. */
+const LOADABLE = { scheme: "file", pattern: "**/*.{yml,yaml,toml,ini,cfg,conf,j2,jinja,jinja2}" };
 
 type Action = Pick<CodeAction, "edit" | "command">;
 
@@ -47,7 +49,7 @@ export class Server {
       "ShuffleLens",
       { module, args: ["server"], transport: TransportKind.stdio },
       {
-        documentSelector: DOCUMENTS,
+        documentSelector: [...DOCUMENTS, LOADABLE],
         initializationOptions: { commands: COMMANDS } satisfies InitializationOptions,
         markdown: { isTrusted: { enabledCommands: ["shufflelens.showPlan", "shufflelens.showRule"] } },
         middleware: { workspace: { configuration: () => [this.settings()] } },

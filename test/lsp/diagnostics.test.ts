@@ -9,6 +9,26 @@ const PATH_WRITE = "bucket-by-path-write";
 const [CREATED, CHANGED, DELETED] = [1, 2, 3];
 
 describe("while typing", () => {
+  test("SQL from a config file has its findings there, once, as the unsaved text has it", async () => {
+    const job = 'import yaml\nspark.sql(yaml.safe_load(open("q.yaml"))["q"]).show()\n';
+    const query = "name: a\nq: SELECT /*+ BROADCAST(t) */ t.a FROM t LEFT JOIN r ON t.k = r.k\n";
+    const editor = await startEditor({ "a.py": job, "b.py": job, "q.yaml": query });
+    await editor.settled();
+    const [found] = await editor.expectProblems("q.yaml", "ignored-hint");
+    expect(found).toMatchObject({ range: { start: { line: 1 } } });
+    expect(found.relatedInformation[0].location.uri).toBe(editor.uri("a.py"));
+    expect(editor.problems("a.py")).toEqual([]);
+    await editor.open("q.yaml");
+    expect(await editor.request("textDocument/hover", editor.at("q.yaml", "SELECT"))).toBeNull();
+    await editor.replace("q.yaml", "(t)", "(r)");
+    await editor.expectProblems("q.yaml");
+    await editor.close("q.yaml");
+    await editor.expectProblems("q.yaml", "ignored-hint");
+    for (const name of ["a.py", "b.py"]) editor.write(name, "");
+    await editor.watched(CHANGED, "a.py", "b.py");
+    await editor.expectProblems("q.yaml");
+  });
+
   test("a mismatch links both writes and the rule's help", async () => {
     const editor = await startEditor(MISMATCHED, { commands: ["shufflelens.showRule"] });
     await editor.open("report.py");

@@ -106,7 +106,7 @@ export class Editor {
   }
 
   open(name, text = this.text(name)) {
-    const textDocument = this.remember(this.uri(name), name.endsWith(".sql") ? "sql" : "python", text);
+    const textDocument = this.remember(this.uri(name), /\.(sql|yaml)$/.exec(name)?.[1] ?? "python", text);
     return this.notify("textDocument/didOpen", { textDocument });
   }
 

@@ -26,6 +26,14 @@ glue.write_dynamic_frame.from_options(rows, "dynamodb", {"dynamodb.output.tableN
 glue.purge_s3_path("s3://lake/trips")
 glue.write_dynamic_frame_from_options(rows, "s3", {"path": "s3://lake/trips"}, "parquet")  # expect: append-layout-mismatch\n`));
 
+test.each([
+  'glue.create_dynamic_frame.from_catalog("a", "b").write("s3", {"path": "s3://lake/trips"}, "parquet")',
+  'glue.write_dynamic_frame.from_options(rows, "parquet", {"path": "s3://lake/trips"})',
+])("%s is a write", (sink) =>
+  check(`${GLUE}spark.table("raw").write.partitionBy("day").parquet("s3://lake/trips")
+${sink}  # expect: append-layout-mismatch\n`),
+);
+
 test("a pipeline's datasets may come in any order, and from a loop", () =>
   check(`
     import dlt

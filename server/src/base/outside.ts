@@ -27,6 +27,8 @@ export class Outside {
   readonly guesses = new Map<string, Guess>();
   /** The defaults that have picked a file or a part of one. Any later name may come from there. */
   readonly picks = new Map<string, Guess>();
+  /** The defaults that a `.env` file has given to environment variables. */
+  readonly environment = new Map<string, string>();
   /** The few texts that one may be, where branches have left a part of it different. The interpreter knows them. */
   choicesOf: (text: string) => readonly string[] = (text) => [text];
 
@@ -51,7 +53,9 @@ export class Outside {
 
   /** The identity of a parameter. Its default is kept if it is known, and safe to show. */
   identify(parameter: Parameter): string {
-    const fallback = withDefaults(parameter.fallback ?? "");
+    const fallback = withDefaults(
+      (parameter.kind === "environment" && this.environment.get(parameter.name)) || (parameter.fallback ?? ""),
+    );
     const isKept =
       this.trusts("default") && !isSymbolic(fallback) && !isSecretName(parameter.name) && !holdsSecret(fallback);
     return parameterIdentity({ ...parameter, fallback: isKept ? fallback : undefined });

@@ -15,6 +15,13 @@ export function isSecretName(key: string): boolean {
   return SECRET_WORD.test(name) && !NAMES_DATA.test(name);
 }
 
+/** Whether a key says that its value is the name of a table or a folder, or a part of one. */
+export function isPlaceName(key: string): boolean {
+  const place =
+    /(?:table|path|location|dir|folder|root|prefix|bucket|catalog|schema|database|db|namespace|env|stage|layer)(?:_?name)?$/i;
+  return place.test(key) && !isSecretName(key);
+}
+
 const FIELDS = String.raw`password|pwd|secret|token|credential|signature|(?:api|access|account)_?key(?:id)?`;
 
 /** Each alternative ends in a group that holds the secret. */

@@ -1,10 +1,11 @@
+import { asWritten } from "../engine/diagnostics.ts";
 import type { Problem } from "../engine/api.ts";
 import { isFailure } from "../engine/problems.ts";
 import { Baseline, isSerious, type Marked, marked } from "../features/diff/known-findings.ts";
 import { ruleHelp } from "../features/rule-help.ts";
 import { saveSources } from "../host/sources.ts";
 import { commitInHand, hideInherited, saveBaselines } from "./baseline.ts";
-import { asWritten, findingsIn } from "./findings.ts";
+import { findingsIn } from "./findings.ts";
 import { githubAnnotations } from "./formats/github.ts";
 import { gitlabReport } from "./formats/gitlab.ts";
 import { diagnosticJson, problemJson } from "./formats/json.ts";
@@ -142,7 +143,12 @@ function checkTarget(target: Target, isSelected: Fixes["isSelected"], { unusedIg
   const unused = unusedIgnores
     ? files.flatMap((file) => marked(workspace.unusedIgnores(file), workspace.content(file)))
     : [];
-  const findings = [...fresh.map(asWritten), ...unused];
+  const placed = fresh.map((each) => ({
+    ...each,
+    file: each.diagnostic.written?.file ?? each.file,
+    diagnostic: asWritten(each.diagnostic),
+  }));
+  const findings = [...placed, ...unused];
   const diagnostics = findings.map(({ diagnostic }) => diagnostic);
   return {
     project,

@@ -9,14 +9,6 @@ export function findingsIn(workspace: Workspace, files: Iterable<string>): Repor
   return [...new Set(files)].flatMap((file) => workspace.findings(file));
 }
 
-/** SQL has its findings where it is written. The editor, which serves no config file, shows them at the call. */
-export function asWritten(finding: Reported): Reported {
-  const { written, location, related } = finding.diagnostic;
-  if (!written) return finding;
-  const notes = [{ location, message: "It is run here" }, ...related.slice(1)];
-  return { ...finding, file: written.file, diagnostic: { ...finding.diagnostic, location: written, related: notes } };
-}
-
 /** They name the files of the working tree. */
 export function findingsOf({ projects, original }: Snapshot, isWanted = (_file: string) => true): Reported[] {
   return projects.flatMap(({ workspace }) => {

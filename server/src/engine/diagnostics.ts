@@ -33,8 +33,16 @@ export function diagnosticOf([finding, ...others]: Report, inputs: Inputs): Diag
     rule: rule.name,
     severity: level === undefined || level === "off" ? severityOf(finding) : level,
     message: plainText(message),
-    related: written ? [{ location: written, message: "The SQL is written here" }, ...notes] : notes,
+    related: notes,
   };
+}
+
+/** SQL from a config file or a template has its findings there. */
+export function asWritten(diagnostic: Diagnostic): Diagnostic {
+  const { written, location, related } = diagnostic;
+  return written
+    ? { ...diagnostic, location: written, related: [{ location, message: "It is run here" }, ...related] }
+    : diagnostic;
 }
 
 /** Placeholders print by their Python names. */

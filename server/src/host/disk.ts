@@ -11,6 +11,8 @@ export class WorkspaceDisk implements Disk {
   dataRoot: string;
   /** For a copy: whether a file of the original stands in where the copy has none. */
   standsIn: (original: string) => boolean = () => false;
+  /** What an editor holds of files that are on disk too. */
+  readonly unsaved = new Map<string, string>();
 
   constructor(private readonly root: string) {
     this.dataRoot = root;
@@ -30,8 +32,9 @@ export class WorkspaceDisk implements Disk {
     const actual = holds(this.root, file) ? file : this.#standIn(file);
     const stats = actual === undefined ? undefined : statSync(actual);
     if (actual === undefined || !stats?.isFile()) return undefined;
-    checkSize(file, stats.size, LIMITS.fileBytes);
-    return readText(actual);
+    const unsaved = this.unsaved.get(file);
+    checkSize(file, unsaved?.length ?? stats.size, LIMITS.fileBytes);
+    return unsaved ?? readText(actual);
   }
 
   list(folder: string): string[] {

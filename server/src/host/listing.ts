@@ -5,21 +5,13 @@ import type { Problem } from "../engine/api.ts";
 import { causeOf, lineLocation } from "../engine/problems.ts";
 import { isTestFile } from "../python/test-files.ts";
 import { excludeFile, trackedFiles } from "./git.ts";
-import { mayBeLauncher } from "./launchers/files.ts";
 import { childOf, isWithin, normalizePath, parentOf } from "./paths.ts";
-import { IMAGE_FILE } from "./platforms/images.ts";
-import { README } from "./platforms/mentions.ts";
-import { isPinFile } from "./platforms/pins.ts";
+import { isSupporting, PIN_FILE } from "./platforms/file-kinds.ts";
 import { CONFIG_NAME, hasConfig, PYPROJECT_NAME } from "./roots.ts";
 import { isMissing } from "./text-files.ts";
 
 /** Synapse keeps its notebooks as JSON, in a folder of that name. */
 export const SOURCE_NAME = /\.(?:py|ipynb|sql)$|(?:^|\/)notebooks?\/[^/]+\.json$/i;
-
-/** A file that may tell of the platform, the version or a job's settings. */
-export function isSupporting(path: string): boolean {
-  return mayBeLauncher(path) || isPinFile(path) || IMAGE_FILE.test(path) || README.test(path);
-}
 
 /** Folders of tools and of installed packages. */
 const SKIPPED_FOLDERS = new Set(["node_modules", "__pycache__", "site-packages", "__pypackages__", "__MACOSX"]);
@@ -34,7 +26,7 @@ interface Scope {
 
 export interface Listing {
   readonly files: string[];
-  /** The launchers, pins and images, outside tests. */
+  /** What may tell of the platform, the version or a job's settings, outside tests. */
   readonly supporting: string[];
   readonly problems: Problem[];
   /** The outermost folders that have a config, and so are workspaces of their own. Their files are not listed. */
@@ -56,7 +48,7 @@ export function listSources(root: string, exclude: readonly string[] = []): List
   const isTracked = (path: string): boolean => (tracked ??= trackedPaths(root)).has(path);
 
   const walk = (folder: string, outer: readonly Scope[]): void => {
-    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const entries = sortedEntries(folder);
     if (folder !== root && entries.some(({ name }) => ENVIRONMENT_MARKERS.has(name))) return;
     const mayHaveConfig = entries.some(({ name }) => name === CONFIG_NAME || name === PYPROJECT_NAME);
     if (folder !== root && mayHaveConfig && hasConfig(folder)) return void listing.nested.push(folder);
@@ -86,21 +78,39 @@ export function listSources(root: string, exclude: readonly string[] = []): List
   return listing;
 }
 
+/** The hidden folders that tools fill, with nothing of the project's own. */
+const TOOL_FOLDER =
+  /^\.(?:git|hg|svn|\w*env\d*|[tn]ox|terra\w+|databricks|idea|local|npm|\w*cache|ipynb_checkpoints)$|^skills$/;
+const DEEPEST_HIDDEN = 3;
+const MOST_HIDDEN = 200;
+
 /** The pins in the root itself. They count even if they are ignored, as a lock file may be. */
 export function rootPins(root: string): string[] {
-  return entriesIn(root).filter(isPinFile);
+  return entriesIn(root).flatMap(({ name, path }) => (PIN_FILE.test(`/${name}`) ? path : []));
 }
 
-/** GitHub's workflows, which deploy jobs. Their folder is hidden, and so is not listed. */
-export function workflowsIn(root: string): string[] {
-  return entriesIn(childOf(root, ".github/workflows"));
+/** The supporting files that are hidden, and so not listed: `.env`, or those in `.github`. */
+export function hiddenSupport(root: string): string[] {
+  const hidden: string[] = [];
+  let level = entriesIn(root).filter(({ name }) => name.startsWith("."));
+  for (let depth = 1; level.length > 0 && level.length <= MOST_HIDDEN; depth++) {
+    hidden.push(...level.flatMap(({ path, isFile }) => (isFile && isSupporting(path.slice(root.length)) ? path : [])));
+    const folders = level.filter(({ name, isFolder }) => isFolder && depth < DEEPEST_HIDDEN && !TOOL_FOLDER.test(name));
+    level = folders.flatMap(({ path }) => entriesIn(path));
+  }
+  return hidden;
 }
 
-function entriesIn(folder: string): string[] {
+function sortedEntries(folder: string): Dirent[] {
+  return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function entriesIn(folder: string): { name: string; path: string; isFile: boolean; isFolder: boolean }[] {
   try {
-    return readdirSync(folder)
-      .sort()
-      .map((name) => childOf(folder, name));
+    return sortedEntries(folder).map((entry) => {
+      const { name } = entry;
+      return { name, path: childOf(folder, name), isFile: entry.isFile(), isFolder: entry.isDirectory() };
+    });
   } catch {
     // Listing the sources reports a root that cannot be read.
     return [];

@@ -3,6 +3,8 @@ import { remember } from "../base/collections.ts";
 import type { Problem } from "../engine/api.ts";
 import { faultMessage } from "../engine/problems.ts";
 import type { WorkspaceDisk } from "./disk.ts";
+import { UNKNOWN } from "./launchers/data.ts";
+import { parentOf } from "./paths.ts";
 import { FileError } from "./text-files.ts";
 
 /** The files around the sources, at one moment: launchers, pins and the like. Each is read once. */
@@ -19,6 +21,23 @@ export class ProjectFiles {
   /** Warnings about the files that were wanted and could not be used. */
   get problems(): Problem[] {
     return [...this.#problems.values()];
+  }
+
+  /** Those whose path from the root fits. */
+  named(kind: RegExp): string[] {
+    return this.names.filter((file) => kind.test(file.slice(this.root.length)));
+  }
+
+  /** The file that a launcher's path means: the one beside it or under the root, or else the only one of that name. */
+  meant(path: string, launcher: string): string | undefined {
+    const tail =
+      path
+        .split(UNKNOWN)
+        .at(-1)
+        ?.replace(/^(?:file:\/\/)?\/?/, "") ?? "";
+    const [only, other] = this.names.filter((file) => file.endsWith(`/${posix.basename(tail)}`));
+    const near = [parentOf(launcher), this.root].map((base) => posix.resolve(base, tail));
+    return near.find((file) => this.glance(file)) ?? (other ? undefined : only);
   }
 
   /** Empty for a file that is missing, cannot be used, or lies outside the workspace. */

@@ -8,8 +8,9 @@ import { BASELINE_NAME } from "./config/baseline.ts";
 import { CATALOG_NAME, loadConfig, type LoadedConfig, type Overrides, PROFILE_NAME } from "./config/load.ts";
 import { WorkspaceDisk } from "./disk.ts";
 import { type Data, dataOf } from "./launchers/data.ts";
-import { isSkippedName, isSupporting, type Listing, listSources, rootPins } from "./listing.ts";
+import { hiddenSupport, isSkippedName, type Listing, listSources, rootPins } from "./listing.ts";
 import { childOf, isWithin } from "./paths.ts";
+import { isSupporting } from "./platforms/file-kinds.ts";
 import { Survey } from "./platforms/survey.ts";
 import { ProjectFiles } from "./project-files.ts";
 import { type CacheOptions, ResultCache, userCacheFolder } from "./result-cache.ts";
@@ -22,7 +23,8 @@ export type { Overrides };
 /** The files whose changes matter. */
 export const WATCHED_GLOBS = [
   "**/*.{py,ipynb,sql,toml,conf,lock,txt,in,cfg,json,jsonl,yml,yaml,parquet,properties,sh,bash,ksh,zsh,sbatch,slurm,mk,tf,tfvars,ts}",
-  "**/{.gitignore,Pipfile,Makefile,makefile,GNUmakefile,*Dockerfile*}",
+  "**/*.{hql,ddl,ini,config,j2,jinja,jinja2,tmpl,template,tpl,tftpl,env,bat,cmd,ps1,hcl,bicep,md}",
+  "**/{.gitignore,.env,Pipfile,Jenkinsfile,justfile,Makefile,makefile,GNUmakefile,*Dockerfile*}",
   "**/{bin,script,scripts}/*",
 ];
 
@@ -82,7 +84,7 @@ export class Project {
     const { root, workspace } = this;
     this.#survey ??= new Survey(
       this.loaded,
-      new ProjectFiles(root, [...new Set([...rootPins(root), ...this.#supporting])], this.disk),
+      new ProjectFiles(root, [...new Set([...rootPins(root), ...this.#supporting, ...hiddenSupport(root)])], this.disk),
     );
     const sources = workspace.documents().map(({ document, isExcluded }) => {
       const { file } = document;
@@ -136,6 +138,14 @@ export class Project {
     this.#read(file);
   }
 
+  /** The same for a config file or a template that a job may load. Without a text, the disk counts again. */
+  editLoadable(file: string, text: string | undefined): void {
+    if (text === undefined) this.disk.unsaved.delete(file);
+    else this.disk.unsaved.set(file, text);
+    this.workspace.changedOnDisk([file]);
+    if (this.#survey?.files.hasRead(file)) this.#forgetSurvey();
+  }
+
   /** Takes files or folders that were created, changed or deleted. */
   async changedOnDisk(paths: readonly string[]): Promise<void> {
     const isChanged = (file: string): boolean => paths.some((path) => isWithin(path, file));
@@ -149,8 +159,11 @@ export class Project {
         .some((name) => name !== ".gitignore" && isSkippedName(name));
     for (const file of this.#named) if (isChanged(file)) this.#read(file);
     if (this.#listed && (configChanged || paths.some(mayMatter))) this.#list(isChanged);
-    const isAround = (path: string): boolean => this.#survey?.files.hasRead(path) || isSupporting(path);
-    if (paths.some((path) => mayMatter(path) && isAround(path))) this.#forgetSurvey();
+    const isAround = (path: string): boolean =>
+      this.#survey?.files.hasRead(path) ||
+      this.#survey?.files.names.includes(path) ||
+      (mayMatter(path) && isSupporting(path.slice(this.root.length)));
+    if (paths.some(isAround)) this.#forgetSurvey();
     await this.survey();
   }
 

@@ -1,5 +1,7 @@
 import * as lsp from "vscode-languageserver/node";
+import { remember, uniqueBy } from "../base/collections.ts";
 import type { Diagnostic, Location, Problem, Severity } from "../engine/api.ts";
+import { asWritten } from "../engine/diagnostics.ts";
 import type { Workspace } from "../features/workspace.ts";
 import type { Client } from "./client.ts";
 import type { Documents } from "./documents.ts";
@@ -17,6 +19,10 @@ const SEVERITIES: Record<Severity, lsp.DiagnosticSeverity> = {
 export class Diagnostics {
   /** What the editor shows: by file, then by URI (a notebook has many), as JSON. */
   private readonly shown = new Map<string, Map<string, string>>();
+  /** By file, then by URI. */
+  private readonly own = new Map<string, Map<string, lsp.Diagnostic[]>>();
+  /** The findings in the SQL of a config file or a template: by that file, then by the job that runs it. */
+  private readonly lent = new Map<string, Map<string, lsp.Diagnostic[]>>();
 
   constructor(
     private readonly client: Client,
@@ -30,16 +36,34 @@ export class Diagnostics {
       if (!byUri.has(uri)) byUri.set(uri, []);
       byUri.get(uri)?.push(diagnostic);
     };
-    for (const diagnostic of workspace.diagnostics(file)) add(diagnostic.location, this.convert(diagnostic));
+    const all = workspace.diagnostics(file);
+    for (const diagnostic of all) if (!diagnostic.written) add(diagnostic.location, this.convert(diagnostic));
     // Python's own tools report syntax errors better.
     const problems = workspace.problems(file).filter(({ kind }) => kind !== "syntax");
     for (const problem of problems) add(problem.location, this.convertProblem(problem));
-    this.send(file, byUri);
+    this.own.set(file, byUri);
+    for (const changed of new Set([file, ...this.lend(file, all)])) this.send(changed);
+  }
+
+  /** Gives the files whose share may have changed. */
+  private lend(job: string, all: readonly Diagnostic[]): string[] {
+    const before = [...this.lent].flatMap(([file, byJob]) => (byJob.delete(job) ? file : []));
+    const now = all.flatMap((diagnostic) => {
+      if (!diagnostic.written) return [];
+      const byJob = remember(this.lent, diagnostic.written.file, () => new Map<string, lsp.Diagnostic[]>());
+      remember(byJob, job, () => []).push(this.convert(asWritten(diagnostic)));
+      return diagnostic.written.file;
+    });
+    return [...before, ...now];
   }
 
   /** Clears every file but these. */
   retain(files: ReadonlySet<string>): void {
-    for (const file of this.shown.keys()) if (!files.has(file)) this.send(file, new Map());
+    for (const file of this.own.keys()) {
+      if (files.has(file)) continue;
+      this.own.delete(file);
+      for (const changed of [file, ...this.lend(file, [])]) this.send(changed);
+    }
   }
 
   convert({ location, rule, severity, message, related }: Diagnostic): lsp.Diagnostic {
@@ -74,7 +98,14 @@ export class Diagnostics {
     return { range, message: `Cell ${(location.cell ?? 0) + 1}, line ${location.range.start.line + 1}: ${message}` };
   }
 
-  private send(file: string, byUri: Map<string, lsp.Diagnostic[]>): void {
+  private send(file: string): void {
+    const byUri = new Map(this.own.get(file));
+    const lent = [...(this.lent.get(file)?.values() ?? [])].flat();
+    if (lent.length > 0) {
+      const uri = this.documents.uriOf(file);
+      const once = uniqueBy(lent, ({ range, message }) => JSON.stringify([range, message]));
+      byUri.set(uri, [...(byUri.get(uri) ?? []), ...once]);
+    }
     const before = this.shown.get(file) ?? new Map<string, string>();
     const after = new Map<string, string>();
     for (const uri of this.documents.urisOf(file)) if (!byUri.has(uri)) byUri.set(uri, []);

@@ -12,6 +12,7 @@ interface OpenFile {
 }
 
 const SQL_LANGUAGES = ["sql", "sparksql"];
+const LOADABLE = /\.(?:ya?ml|json|toml|ini|cfg|conf|j2|jinja2?)$/i;
 const APPROVAL = "approval";
 const START: lsp.Range = lsp.Range.create(0, 0, 0, 0);
 
@@ -22,8 +23,12 @@ export class Documents {
   /** By file, the most recently edited last. */
   private readonly open = new Map<string, OpenFile>();
 
-  /** `onChange` gets no content when the file was closed. */
-  listen(connection: lsp.Connection, onChange: (file: string, content: Content | undefined) => void): void {
+  /** `onLoadable` is for a config file or a template. Neither gets any content when the file was closed. */
+  listen(
+    connection: lsp.Connection,
+    onChange: (file: string, content: Content | undefined) => void,
+    onLoadable: (file: string, text: string | undefined) => void,
+  ): void {
     const update = (file: string, open?: OpenFile) => {
       this.open.delete(file);
       if (open) this.open.set(file, open);
@@ -32,10 +37,12 @@ export class Documents {
     const updateNotebook = (notebook: lsp.NotebookDocument) => update(notebookFile(notebook), this.read(notebook));
 
     this.texts.onDidChangeContent(({ document }) => {
-      if (!isCell(document)) update(textFile(document), { uri: document.uri, content: document.getText() });
+      if (isLoadable(document)) onLoadable(fileOfUri(document.uri), document.getText());
+      else if (!isCell(document)) update(textFile(document), { uri: document.uri, content: document.getText() });
     });
     this.texts.onDidClose(({ document }) => {
-      if (!isCell(document)) update(textFile(document));
+      if (isLoadable(document)) onLoadable(fileOfUri(document.uri), undefined);
+      else if (!isCell(document)) update(textFile(document));
     });
     this.notebooks.onDidOpen(updateNotebook);
     this.notebooks.onDidChange(({ notebookDocument }) => updateNotebook(notebookDocument));
@@ -64,7 +71,7 @@ export class Documents {
     const notebook = this.notebooks.findNotebookDocumentForCell(uri);
     if (notebook) return { file: notebookFile(notebook), cell: notebook.cells.findIndex((c) => c.document === uri) };
     const document = this.texts.get(uri);
-    return document && { file: textFile(document) };
+    return document && !isLoadable(document) ? { file: textFile(document) } : undefined;
   }
 
   version(uri: string): number | undefined {
@@ -124,6 +131,11 @@ export class Documents {
 /** A cell of a notebook that is not synchronised as one. */
 function isCell({ uri }: TextDocument): boolean {
   return uri.startsWith("vscode-notebook-cell:");
+}
+
+/** A file that is no source, and that a job may load. */
+function isLoadable(document: TextDocument): boolean {
+  return !isCell(document) && document.languageId !== "python" && LOADABLE.test(document.uri);
 }
 
 function languageOf({ languageId }: TextDocument): string {

@@ -77,6 +77,11 @@ export class Projects {
     for (const open of this.holders.get(file) ?? []) open.edit(file, content);
   }
 
+  updateLoadable(file: string, text: string | undefined): void {
+    for (const open of this.indexed)
+      if (isWithin(open.root, file)) open.defer((project) => project.editLoadable(file, text));
+  }
+
   changedOnDisk(paths: readonly string[]): void {
     for (const open of this.indexed) {
       for (const path of paths) if (isWithin(open.root, path)) open.changedOnDisk(path);

@@ -76,10 +76,17 @@ export function serve(cache: CacheOptions): void {
     scheduler.stop();
     return projects.saveCaches();
   });
-  documents.listen(connection, (file, content) => {
-    projects.update(file, content);
-    scheduler.changed();
-  });
+  documents.listen(
+    connection,
+    (file, content) => {
+      projects.update(file, content);
+      scheduler.changed();
+    },
+    (file, text) => {
+      projects.updateLoadable(file, text);
+      scheduler.changed();
+    },
+  );
   answerRequests(connection, { client, documents, projects, diagnostics });
   connection.listen();
 }

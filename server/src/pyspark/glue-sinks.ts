@@ -8,7 +8,7 @@ import type { Context } from "../session/context.ts";
 import { SessionCatalog } from "../session/session-catalog.ts";
 import { performWrite } from "../session/write.ts";
 import { pathKey } from "../tables/catalog/catalog.ts";
-import { columnNames, place, textOf } from "./options.ts";
+import { columnNames, place, textAt, textOf } from "./options.ts";
 
 export interface Connection {
   readonly type: string | undefined;
@@ -37,6 +37,17 @@ export function formatAt(call: Call, position: number): Located<string> | undefi
   const given = argument(call, position, "format");
   const format = given && textOf(given);
   return format?.value === "glueparquet" ? { ...format, value: "parquet" } : format;
+}
+
+/** From a type, options and a format, which are given one after the other. A type may name the format itself. */
+export function connectionAt(call: Call, position: number, context: Context): Connection {
+  const type = textAt(call, position, "connection_type");
+  const isFormat = type?.value === "parquet" || type?.value === "orc";
+  return {
+    type: isFormat ? "s3" : type?.value,
+    format: isFormat ? type : formatAt(call, position + 2),
+    ...connectionOptions(call, argument(call, position + 1, "connection_options"), context),
+  };
 }
 
 export function writeSink(frame: Frame, sink: Connection, { origin }: Call, context: Context): void {

@@ -12,11 +12,11 @@ import { fresh } from "../python/unknowns.ts";
 import { Builtin, NONE, optionText, PyObject, str, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { PLAIN_READER, readPaths, readTable } from "../session/read.ts";
-import { alterTable, copyFolder, deleteFolder } from "../session/tables.ts";
+import { alterTable, copyFolder, deleteFolder, findTable } from "../session/tables.ts";
 import { textArgument } from "./arguments.ts";
 import { frameOf } from "./evidence.ts";
 import { DataFrame, frameValue } from "./frame-value.ts";
-import { type Connection, connectionOptions, formatAt, writeSink } from "./glue-sinks.ts";
+import { type Connection, connectionAt, connectionOptions, formatAt, writeSink } from "./glue-sinks.ts";
 import { textAt, textOf } from "./options.ts";
 import { SparkSession } from "./session.ts";
 
@@ -37,6 +37,7 @@ class DynamicFrame extends PyObject {
 
   override method(call: Call, context: Context): Value {
     if (call.name === "toDF") return frameValue(this.frame);
+    if (call.name === "write") writeSink(this.frame, connectionAt(call, 0, context), call, context);
     const givesOther = /^(?:count|show|printSchema|schema|write|get|split|relationalize|\w*[eE]rrorsCount)/.test(
       call.name,
     );
@@ -120,18 +121,19 @@ function write(name: string, call: Call, context: Context): undefined {
   const table = name.endsWith("catalog") ? tableNamed(call, 1, ["database", "name_space"], "table_name") : undefined;
   if (table) alterTable(context, table.value, "columns");
   if (!name.endsWith("options")) return;
-  const sink = {
-    type: textArgument(call, 1, "connection_type"),
-    format: formatAt(call, 3),
-    ...connectionOptions(call, argument(call, 2, "connection_options"), context),
-  };
-  writeSink(dynamicFrameOf(valueAt(call, 0, "frame"), call, context), sink, call, context);
+  writeSink(
+    dynamicFrameOf(valueAt(call, 0, "frame", "frame_or_dfc"), call, context),
+    connectionAt(call, 1, context),
+    call,
+    context,
+  );
 }
 
 /** Files newer than `retentionPeriod`, a week by default, are kept. */
 function purge(call: Call, context: Context): undefined {
-  const path = textArgument(call, 0, "s3_path");
-  const { options, open } = connectionOptions(call, argument(call, 1, "options"), context);
+  const table = call.name === "purge_table" ? tableNamed(call, 0, ["database"], "table_name") : undefined;
+  const path = table ? findTable(context, table.value)?.location : textArgument(call, 0, "s3_path");
+  const { options, open } = connectionOptions(call, argument(call, table ? 2 : 1, "options"), context);
   const hours = optionText(options.get("retentionPeriod")?.value);
   if (path === undefined) return;
   if (hours === "0") deleteFolder(context, path);
@@ -160,7 +162,7 @@ export class GlueContext extends PyObject {
   override method(call: Call, context: Context): Value | undefined {
     const name = this.prefix + call.name;
     if (name.startsWith("write_")) return write(name, call, context) ?? fresh(`${call.name}()`, call.span, context);
-    if (name === "purge_s3_path") return purge(call, context);
+    if (name.startsWith("purge_")) return purge(call, context);
     if (name === "getSink") {
       const type = textArgument(call, 0, "connection_type");
       return new Sink(

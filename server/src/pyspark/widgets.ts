@@ -1,7 +1,8 @@
 import { type Call, valueAt } from "../python/call.ts";
+import { dictOf, NO_ENTRIES, withEntries } from "../python/containers.ts";
 import { constantText, defaultText, parameterValue } from "../python/parameters.ts";
 import { unknownResult } from "../python/unknowns.ts";
-import { PyObject, unknown, type Value } from "../python/values.ts";
+import { PyObject, str, unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { Widgets } from "../session/parameters.ts";
 
@@ -12,12 +13,13 @@ export class WidgetUtilities extends PyObject {
     const { defaults } = context.service(Widgets);
     const name = constantText(valueAt(call, 0, "name"));
     const given = defaultText(valueAt(call, 1, "defaultValue", "optional"));
-    if (name && /^get(?:Argument)?$/.test(call.name))
-      return parameterValue(
-        { kind: "variable", name, fallback: defaults.get(name) ?? given },
-        `${callee}("${name}")`,
-        context,
-      );
+    const valueOf = (widget: string, fallback: string | undefined): Value =>
+      parameterValue({ kind: "variable", name: widget, fallback }, `dbutils.widgets.get("${widget}")`, context);
+    if (name && /^get(?:Argument)?$/.test(call.name)) return valueOf(name, defaults.get(name) ?? given);
+    if (call.name === "getAll") {
+      const pairs = Array.from(defaults, ([widget, fallback]) => [str(widget), valueOf(widget, fallback)] as const);
+      return dictOf(withEntries(NO_ENTRIES, pairs, true), context);
+    }
     if (name && given && /^(?:text|dropdown|combobox|multiselect)$/.test(call.name)) defaults.set(name, given);
     return unknownResult(unknown(callee, callee, "foreign"), call, context);
   }

@@ -1,6 +1,7 @@
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import type { Expr } from "../syntax/python/ast.ts";
+import { hasAttributes } from "./attribute-dicts.ts";
 import { Instance } from "./classes.ts";
 import { withoutKey } from "./container-methods.ts";
 import { itemsOf, listOf, NO_ENTRIES, overlaid, someOf, withEntries } from "./containers.ts";
@@ -10,7 +11,7 @@ import { storedNameIn } from "./private-names.ts";
 import { Variables } from "./reflection.ts";
 import { type Env, spanOf } from "./runtime.ts";
 import { dependent, fresh, named } from "./unknowns.ts";
-import { amended, int, isSequence, type Value } from "./values.ts";
+import { amended, type Dict, int, isSequence, str, type Value } from "./values.ts";
 
 /** `target = value`, or `del target` when there is no value. */
 export function assign(target: Expr, value: Value | undefined, env: Env): void {
@@ -25,14 +26,8 @@ export function assign(target: Expr, value: Value | undefined, env: Env): void {
   const key = evaluate(last.key, env);
   if (owner instanceof Instance && value) owner.send("__setitem__", [key, value], spanOf(env, last), env.context);
   else if (owner instanceof Variables) owner.assign(key, value, env.statement);
-  else if (owner.kind === "dict") {
-    const entries = owner.entries.get();
-    owner.entries.set(
-      value
-        ? overlaid(entries, withEntries(NO_ENTRIES, [[key, value]]), env.statement, env.context)
-        : withoutKey(entries, key),
-    );
-  } else if (isSequence(owner)) {
+  else if (owner.kind === "dict") setEntry(owner, key, value, env.statement, env.context);
+  else if (isSequence(owner)) {
     const items = owner.items.get();
     const isKnown = key.kind === "int" && !items.rest && items.values.at(key.value) !== undefined;
     if (isKnown) owner.items.set({ values: items.values.toSpliced(key.value, 1, ...(value ? [value] : [])) });
@@ -48,6 +43,14 @@ export function setAttribute(
   context: RunContext,
 ): void {
   if (owner.kind === "object") owner.setAttribute?.(name, value, span, context);
+  else if (owner.kind === "dict" && hasAttributes(owner)) setEntry(owner, str(name), value, span, context);
+}
+
+function setEntry(dict: Dict, key: Value, value: Value | undefined, span: Span, context: RunContext): void {
+  const entries = dict.entries.get();
+  dict.entries.set(
+    value ? overlaid(entries, withEntries(NO_ENTRIES, [[key, value]]), span, context) : withoutKey(entries, key),
+  );
 }
 
 function unpack(targets: readonly Expr[], value: Value, env: Env): void {

@@ -5,10 +5,11 @@ import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import type { ConfigFormat } from "../syntax/config-files.ts";
 import type { Body } from "./builtins.ts";
-import { type Call, valueAt } from "./call.ts";
+import { type Call, callWith, valueAt } from "./call.ts";
 import { type ConfigTree, configTree } from "./config-trees.ts";
 import { lookUpKey } from "./container-methods.ts";
 import { dictOf, listOf, NO_ENTRIES, withEntries } from "./containers.ts";
+import { callValue } from "./members.ts";
 import { contentOf, FileText, readFile } from "./open-files.ts";
 import { parameterValue } from "./parameters.ts";
 import { replaced, textOf } from "./strings.ts";
@@ -62,15 +63,53 @@ export function parsedValue(
   return tree && valueOf(tree, content instanceof FileText ? content.file : undefined, context);
 }
 
+/** A copy in which `change` has had every value, innermost first. Past the limits, values are shared. */
+export function withEachValue(root: Value, context: RunContext, change: (value: Value) => Value): Value {
+  let left: number = LIMITS.configValues;
+  const copy = (value: Value, depth: number): Value => {
+    if (--left < 0 || depth > LIMITS.nesting) return value;
+    if (value.kind === "list" && !value.items.get().rest)
+      return change(
+        listOf(
+          value.items.get().values.map((item) => copy(item, depth + 1)),
+          context,
+        ),
+      );
+    if (value.kind !== "dict") return change(value);
+    const { pairs, open } = value.entries.get();
+    const copied = Array.from(pairs.values(), ([key, item]) => [key, copy(item, depth + 1)] as const);
+    const [dict, file] = [dictOf(withEntries(NO_ENTRIES, copied, open), context), fromFiles.get(value)];
+    if (file) fromFiles.set(dict, file);
+    return change(dict);
+  };
+  return copy(root, 0);
+}
+
+/** From a text or an open file or, where the library takes one, from a path. */
+export function loadedValue(
+  format: ConfigFormat,
+  given: Value,
+  takesPath: boolean,
+  { span }: Call,
+  context: RunContext,
+): Value | undefined {
+  const isPath = takesPath && (given.kind === "str" || !contentOf(given));
+  const content = isPath ? readFile(textOf(given, span, context), span, context) : contentOf(given);
+  return content && parsedValue(format, content, span, context);
+}
+
 function loader(format: ConfigFormat): Body {
   return (call, context) => {
     const given = valueAt(call, 0, "stream", "fp", "s", "f") ?? NONE;
     // The `toml` package also takes a path.
-    const isPath = format === "TOML" && call.name === "load" && (given.kind === "str" || !contentOf(given));
-    const content = isPath ? readFile(textOf(given, call.span, context), call.span, context) : contentOf(given);
-    const isOwn = valueAt(call, -1, "object_hook", "cls") !== undefined;
-    const value = content && !isOwn ? parsedValue(format, content, call.span, context) : undefined;
-    return value ?? fresh(`${call.name}()`, call.span, context, "foreign");
+    const value = valueAt(call, -1, "cls")
+      ? undefined
+      : loadedValue(format, given, format === "TOML" && call.name === "load", call, context);
+    if (!value) return fresh(`${call.name}()`, call.span, context, "foreign");
+    const hook = valueAt(call, -1, "object_hook");
+    const hooked = (each: Value) =>
+      hook && each.kind === "dict" ? callValue(hook, callWith(call, [each]), context) : each;
+    return hook ? withEachValue(value, context, hooked) : value;
   };
 }
 
@@ -124,9 +163,10 @@ const expandVariables: Body = (call, context) => {
 };
 
 export const configLibrary = (): Record<string, Body> => ({
-  "json.load json.loads": loader("JSON"),
+  "json.load json.loads orjson.loads ujson.load ujson.loads simplejson.load simplejson.loads": loader("JSON"),
   "yaml.load yaml.safe_load yaml.full_load yaml.unsafe_load": loader("YAML"),
-  "tomllib.load tomllib.loads tomli.load tomli.loads toml.load toml.loads": loader("TOML"),
+  "tomllib.load tomllib.loads tomli.load tomli.loads toml.load toml.loads tomlkit.load tomlkit.loads tomlkit.parse":
+    loader("TOML"),
   "yaml.dump yaml.safe_dump": dump,
   "ruamel.yaml.YAML": () => new YamlLoader(),
   "os.path.expandvars": expandVariables,

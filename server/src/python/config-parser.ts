@@ -3,7 +3,7 @@ import type { Cell } from "../base/journal.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { type Body, builtinNamed } from "./builtins.ts";
-import { type Call, callWith, valueAt } from "./call.ts";
+import { type Call, callWith, implicitCall, valueAt } from "./call.ts";
 import { parsedValue, pickedByDefault } from "./config-files.ts";
 import { lookUpKey } from "./container-methods.ts";
 import { entriesOf, itemsOf, listOf, tupleOf } from "./containers.ts";
@@ -12,7 +12,7 @@ import { constantText } from "./parameters.ts";
 import { Runtime } from "./runtime.ts";
 import { replaced, textOf } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
-import { bool, Builtin, type Dict, isSequence, NONE, PyObject, str, type Value } from "./values.ts";
+import { bool, Builtin, type Dict, type Entries, isSequence, NONE, PyObject, str, type Value } from "./values.ts";
 
 /** As in `configparser`. */
 const DEEPEST_INTERPOLATION = 10;
@@ -149,6 +149,11 @@ class Section extends PyObject {
 
   override method(call: Call, context: RunContext): Value | undefined {
     return this.parser.ask(this.name, call, 0, context);
+  }
+
+  override mapping(span: Span, context: RunContext): Entries | undefined {
+    const pairs = this.method({ ...implicitCall(context.origin(span), []), name: "items" }, context);
+    return pairs && entriesOf(pairs, span, context);
   }
 }
 

@@ -4,7 +4,6 @@ import type { RunContext } from "../base/run-context.ts";
 import { type Span, spanKey } from "../base/span.ts";
 import { isSymbolic } from "../base/symbolic.ts";
 import { mergeEntries, mergeItems, type MergeSite } from "./merge.ts";
-import { Variables } from "./reflection.ts";
 import { dependent, fresh, labelOf } from "./unknowns.ts";
 import {
   amended,
@@ -88,7 +87,8 @@ export function overlaid(entries: Entries, added: Entries, span: Span, context: 
 /** The entries of a mapping, or of a list of pairs. */
 export function entriesOf(value: Value, span: Span, context: RunContext): Entries {
   if (value.kind === "dict") return value.entries.get();
-  if (value instanceof Variables) return value.entries();
+  const mapping = value.kind === "object" ? value.mapping?.(span, context) : undefined;
+  if (mapping) return mapping;
   const { values, rest } = itemsOf(value, span, context);
   const pairs = values.map((pair) => itemsOf(pair, span, context).values);
   const whole = pairs.flatMap(([key, item]) => (key && item ? [[key, item] as const] : []));

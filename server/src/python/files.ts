@@ -4,7 +4,7 @@ import type { Span } from "../base/span.ts";
 import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
 import { listOf } from "./containers.ts";
-import { filesMatching, isCheckedIn } from "./open-files.ts";
+import { filesMatching, isCheckedIn } from "./find-files.ts";
 import { libraryOf } from "./runtime.ts";
 import { textOf } from "./strings.ts";
 import { fresh } from "./unknowns.ts";

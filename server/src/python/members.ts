@@ -1,6 +1,7 @@
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { isSymbolic } from "../base/symbolic.ts";
+import { hasAttributes } from "./attribute-dicts.ts";
 import { choicesOf } from "./alternatives.ts";
 import type { Call } from "./call.ts";
 import { bindMember } from "./classes.ts";
@@ -26,6 +27,7 @@ export function attributeOf(value: Value, name: string, span: Span, context: Run
     case "none":
       return attributeOf(fresh("…", span, context), name, span, context);
     default:
+      if (hasAttributes(value)) return itemOf(value, str(name), span, context);
       return enumeratedAttribute(value, name, span, context) ?? boundMethod(value, name);
   }
 }

@@ -38,7 +38,7 @@ export class Variables extends PyObject {
     super();
   }
 
-  entries(): Entries {
+  override mapping(): Entries {
     return withEntries(
       NO_ENTRIES,
       this.scope.values().map(([name, value]) => [str(name), value]),
@@ -56,7 +56,7 @@ export class Variables extends PyObject {
   override method(call: Call, context: RunContext): Value | undefined {
     const [first = NONE] = positionalValues(call);
     if (call.name === "get") return this.item(first);
-    const copy = dictOf(this.entries(), context);
+    const copy = dictOf(this.mapping(), context);
     const result = dictMethod(copy, call, context);
     if (call.name !== "update") return result;
     const { pairs, open } = copy.entries.get();

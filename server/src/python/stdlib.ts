@@ -5,11 +5,13 @@ import { binary, type Body, builtinNamed, fold, numeric } from "./builtins.ts";
 import { cached } from "./cached-results.ts";
 import { type Call, callWith, positionalValues, valueAt } from "./call.ts";
 import { configLibrary, rewritten } from "./config-files.ts";
+import { configObjectLibrary } from "./config-objects.ts";
 import { configParserLibrary } from "./config-parser.ts";
 import { lookUpKey, updatedEntries } from "./container-methods.ts";
 import { dictOf, NO_ENTRIES, tupleOf } from "./containers.ts";
 import { dateClasses } from "./dates.ts";
 import { AUTO } from "./enumerations.ts";
+import { dotenvLibrary } from "./dotenv.ts";
 import { fileLibrary } from "./files.ts";
 import { GeneratorContext, Partial, PyFunction } from "./functions.ts";
 import { Suppression } from "./guarded.ts";
@@ -149,7 +151,9 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     },
     ...threadLibrary(),
     ...configLibrary(),
+    ...configObjectLibrary(),
     ...configParserLibrary(),
+    ...dotenvLibrary(),
     ...fileLibrary(),
     ...jinjaLibrary(),
     ...openLibrary(),

@@ -177,6 +177,8 @@ export abstract class PyObject {
   ): Value | undefined;
   /** `for item in object` */
   iterate?(context: RunContext): Items | undefined;
+  /** `dict(object)` and `**object`, for a mapping. */
+  mapping?(span: Span, context: RunContext): Entries | undefined;
   /** What a variable holds when one branch left this in it and another left `other`. */
   mergeWith?(other: PyObject, at: Span, context: RunContext): Value | undefined;
   /** Code that we do not follow has got hold of it, and may have changed it. */

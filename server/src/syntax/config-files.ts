@@ -1,10 +1,10 @@
-// YAML, JSON, TOML and INI as plain data. A parser is loaded when the first file of its kind is read.
+// YAML, JSON, TOML, INI and `.env` files as plain data. A parser is loaded when the first file of its kind is read.
 import { LRUCache } from "lru-cache";
 import type * as Toml from "smol-toml";
 import type * as Yaml from "yaml";
 import { LIMITS } from "../base/limits.ts";
 
-export type ConfigFormat = "YAML" | "JSON" | "TOML" | "INI";
+export type ConfigFormat = "YAML" | "JSON" | "TOML" | "INI" | "dotenv";
 
 /** As PyYAML reads it. A value with a tag of the program's own, such as `!ENV`, is `undefined`. */
 function parseYaml(text: string): unknown {
@@ -44,11 +44,20 @@ function parseIni(text: string): Map<string, Map<string, string>> {
   return sections;
 }
 
+/** The assignments that fit on a line. */
+function parseDotenv(text: string): Map<string, string> {
+  const lines = text.matchAll(
+    /^[ \t]*(?:export +)?(\w+) *= *(?:"([^"\n]*)"|'([^'\n]*)'|(.*?))(?:[ \t]+#.*)?[ \t\r]*$/gm,
+  );
+  return new Map(Array.from(lines, ([, key = "", double, single, bare = ""]) => [key, double ?? single ?? bare]));
+}
+
 const PARSERS: Record<ConfigFormat, (text: string) => unknown> = {
   YAML: parseYaml,
   JSON: (text) => JSON.parse(text) as unknown,
   TOML: (text) => (require("smol-toml") as typeof Toml).parse(text),
   INI: parseIni,
+  dotenv: parseDotenv,
 };
 
 const parsed = new LRUCache<string, { data?: unknown }>({

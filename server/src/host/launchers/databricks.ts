@@ -19,11 +19,14 @@ export function databricksLaunchesAt(place: Place): Launch[] {
   if (sources.length > 0) {
     const cluster = itemsOf(at(fields, "clusters cluster")).find((each) => textAt(each, "label") !== "maintenance");
     const settings = [...onCluster(cluster).settings, ...settingsOf(at(fields, "configuration"))];
-    return sources.map((script) => ({ platform: "databricks", script, settings }));
+    // Spark's own pipelines have the same fields, at the top of their file.
+    const platform =
+      place.around.length > 0 || at(fields, "target photon serverless clusters") ? "databricks" : undefined;
+    return sources.map((script) => ({ platform, script, settings }));
   }
   const cluster = onCluster(fields);
   if (cluster.runtime) return [{ ...cluster, isMention: key === "newcluster" }];
-  const isOperator = /^Databricks\w+Operator$|^databricks_(?:job|notebook)$/.test(textAt(fields, CALLEE) ?? "");
+  const isOperator = /^Databricks\w+Operator$|^databricks_(?:job|notebook|cluster)$/.test(textAt(fields, CALLEE) ?? "");
   return isOperator ? [{ platform: "databricks", settings: [], isMention: true }] : [];
 }
 

@@ -51,7 +51,9 @@ function clusterOf(fields: Data): Launch | undefined {
 }
 
 function sparkDefaults(configurations: Data): LaunchSettings {
-  return itemsOf(decoded(configurations))
-    .filter((each) => textAt(each, "classification") === "spark-defaults")
-    .flatMap((each) => settingsOf(at(each, "properties configurationproperties")));
+  return itemsOf(decoded(configurations)).flatMap((each) => {
+    if (typeof each === "string") return settingsOf(each);
+    const isSparks = textAt(each, "classification") === "spark-defaults";
+    return isSparks ? settingsOf(at(each, "properties configurationproperties")) : [];
+  });
 }

@@ -1,11 +1,11 @@
 // Finds the launches in a launcher's data by the shape of their fields, wherever they stand.
 import { cloudCommand } from "./cloud-commands.ts";
-import { type Data, type Fields, foldKey, isFields, isList, withoutTemplates, wordsOf } from "./data.ts";
+import { at, type Data, type Fields, foldKey, isFields, isList, withoutTemplates, wordsOf } from "./data.ts";
 import { databricksLaunchesAt } from "./databricks.ts";
 import { emrLaunchesAt, isStep } from "./emr.ts";
 import { glueLaunchesAt } from "./glue.ts";
 import type { Launch } from "./launch.ts";
-import { commandsIn, type ReadScript } from "./shell.ts";
+import { commandsIn, type ReadFile } from "./shell.ts";
 import { submissionsAt, submitted } from "./submit.ts";
 
 const READERS = [databricksLaunchesAt, emrLaunchesAt, glueLaunchesAt, submissionsAt];
@@ -28,6 +28,10 @@ export function launchesIn(root: Data): Launch[] {
       if (launch) launches.push(launch);
       else for (const item of data) visit(item, key, around);
     } else if (isFields(data) && !around.includes(data)) {
+      // A container's command may go on in its arguments.
+      const command = wordsOf(at(data, "command cmds entrypoint"));
+      const split = submitted(command) ? undefined : submitted([...command, ...wordsOf(at(data, "args arguments"))]);
+      if (split && command.some((word) => /spark[23]?-submit$/.test(word))) launches.push(split);
       for (const read of READERS) launches.push(...read({ fields: data, key, around }));
       const inner = [data, ...around];
       for (const [name, value] of data) visit(value, foldKey(name), inner);
@@ -37,9 +41,9 @@ export function launchesIn(root: Data): Launch[] {
   return launches;
 }
 
-export function launchesInScript(script: string, read?: ReadScript): Launch[] {
+export function launchesInScript(script: string, read?: ReadFile): Launch[] {
   return commandsIn(withoutTemplates(script), read).flatMap((line) => {
-    const request = cloudCommand(line);
+    const request = cloudCommand(line, read);
     if (request) return launchesIn(request);
     // `ssh` and `bash -c` take a command as one word.
     const inner = /^(?:echo|printf)$/.test(line[0] ?? "") ? [] : line.filter((word) => COMMAND.test(word));

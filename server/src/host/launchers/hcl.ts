@@ -20,7 +20,7 @@ export interface Block {
   readonly body: Body;
 }
 
-/** The value of `var.name`, `local.name` or `resource_type.name`. */
+/** The value of `var.name`, `local.name` or `resource_type.name`. With `file`, the text at a path. */
 export type Scope = (root: string, name: string) => Data;
 
 let parser: Promise<Parser> | undefined;
@@ -107,7 +107,7 @@ export function evaluate(node: Expression | undefined, scope: Scope): Data {
       return test === "true" || yes === no ? yes : test === "false" ? no : UNKNOWN;
     }
     case "function_call":
-      return call(parts[0]?.text ?? "", values(partsOf(parts[1])));
+      return call(parts[0]?.text ?? "", values(partsOf(parts[1])), scope);
     default:
       return UNKNOWN;
   }
@@ -144,7 +144,7 @@ function template(node: Node, parts: readonly Node[], scope: Scope): Data {
   return typeof whole === "string" && whole.length > LONGEST_TEXT ? UNKNOWN : whole;
 }
 
-function call(name: string, args: readonly Data[]): Data {
+function call(name: string, args: readonly Data[], scope: Scope): Data {
   const [first, second, third] = args;
   switch (name) {
     case "merge":
@@ -163,6 +163,13 @@ function call(name: string, args: readonly Data[]): Data {
       const [pattern = "", ...rest] = wordsOf(args);
       return pattern.replace(/%[sdv]/g, () => rest.shift() ?? UNKNOWN);
     }
+    case "try":
+    case "coalesce":
+      // The fallback is what runs unless someone says otherwise.
+      return args.find((arg) => arg && arg !== UNKNOWN) ?? UNKNOWN;
+    case "file":
+    case "templatefile":
+      return scope("file", wordsOf(first).join(""));
     case "jsondecode":
       return decoded(first);
     default:

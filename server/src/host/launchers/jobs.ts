@@ -2,8 +2,8 @@
 import { groupBy, remember } from "../../base/collections.ts";
 import { isSymbolic } from "../../base/symbolic.ts";
 import { UNKNOWN } from "./data.ts";
-import type { Launcher } from "./files.ts";
-import { ANY_SETTINGS, type Launch, type LaunchSettings } from "./launch.ts";
+import type { Launcher } from "./launcher.ts";
+import type { Launch, LaunchSettings } from "./launch.ts";
 import type { Scripts } from "./scripts.ts";
 
 export interface Placed extends Launch {
@@ -35,7 +35,6 @@ function knownKeys({ settings }: Launch): string[] {
 export function placeLaunches(
   launchers: readonly Launcher[],
   scripts: Scripts,
-  propertiesOf: (path: string, launcher: string) => LaunchSettings | undefined,
   importsOf: (file: string) => readonly string[],
 ): Launched {
   const placed = launchers.flatMap((launcher) => launcher.launches.map((launch): Placed => ({ ...launch, launcher })));
@@ -49,10 +48,7 @@ export function placeLaunches(
     const near = candidates.filter(({ launcher }) => launcher === launch.launcher);
     const chosen = near.length > 0 ? near : candidates;
     for (const cluster of chosen) joined.add(cluster);
-    const { propertiesFile, launcher } = launch;
-    const properties =
-      propertiesFile === undefined ? [] : (propertiesOf(propertiesFile, launcher.files[0]) ?? ANY_SETTINGS);
-    const settings = [...agreed(chosen.map((cluster) => cluster.settings)), ...properties, ...launch.settings];
+    const settings = [...agreed(chosen.map((cluster) => cluster.settings)), ...launch.settings];
     return { ...launch, settings, runtime: launch.runtime ?? near[0]?.runtime };
   };
 
@@ -68,16 +64,21 @@ export function placeLaunches(
   for (const launch of all) {
     if (launch.isMention || (launch.script === undefined && (joined.has(launch) || hasSteps(launch)))) continue;
     const { files, isCertain } = scripts.find(launch.script ?? UNKNOWN, launch.launcher.files[0]);
-    if (isCertain) for (const file of files) remember(jobs, file, () => []).push(launch);
+    if (isCertain && !launch.isGuess) for (const file of files) remember(jobs, file, () => []).push(launch);
     else doubt(files, knownKeys(launch));
   }
+  const ofAnyFile = new Set<string>();
   // A module is also checked by itself, where what its callers are launched with is out of sight.
   for (const [job, launches] of jobs) {
     const keys = launches.flatMap(knownKeys);
     const reached = new Set(keys.length > 0 ? [job] : []);
     for (const file of reached)
-      for (const module of importsOf(file)) for (const found of scripts.modules(module)) reached.add(found);
+      for (const module of importsOf(file)) {
+        if (module === UNKNOWN) for (const key of keys) ofAnyFile.add(key);
+        else for (const found of scripts.modules(module)) reached.add(found);
+      }
     doubt(reached, keys);
   }
+  if (ofAnyFile.size > 0) doubt(scripts.files, [...ofAnyFile]);
   return { jobs, doubts, all };
 }

@@ -1,7 +1,7 @@
 import { isSymbolic } from "../../base/symbolic.ts";
 import type { Platform } from "../../catalyst/platforms.ts";
 import type { Runtime } from "../platforms/runtimes.ts";
-import { type Data, type Fields, isFields, UNKNOWN, withoutTemplates } from "./data.ts";
+import { CALLEE, type Data, type Fields, isFields, UNKNOWN, withoutTemplates } from "./data.ts";
 
 /** In the order in which they are set. A value may be `UNKNOWN`, and so may a key, which stands for any others. */
 export type LaunchSettings = readonly (readonly [key: string, value: string])[];
@@ -13,11 +13,14 @@ export interface Launch {
   /** As the launcher spells it, which may be an uploaded copy. `folder/**` is every file in the folder. */
   readonly script?: string;
   readonly settings: LaunchSettings;
+  /** Its settings come before the others. */
   readonly propertiesFile?: string;
   /** It runs on a cluster of its platform that is defined elsewhere. */
   readonly joinsCluster?: boolean;
   /** It tells only of the platform and the version. */
   readonly isMention?: boolean;
+  /** The launcher was not understood, and only spells the script and the settings. */
+  readonly isGuess?: boolean;
 }
 
 /** Some fields of a launcher, with the folded key that they stand under and the fields around them, innermost first. */
@@ -52,6 +55,8 @@ export function setting(name: string, given: Data): LaunchSettings {
 /** From a mapping of keys to values. What is written out is taken to win over what is not. */
 export function settingsOf(data: Data): LaunchSettings {
   if (!isFields(data)) return typeof data === "string" && isSymbolic(withoutTemplates(data)) ? ANY_SETTINGS : [];
+  // What a call gives is not seen.
+  if (data.has(CALLEE)) return ANY_SETTINGS;
   return [...data].flatMap(([key, value]) => setting(key, value));
 }
 

@@ -7,11 +7,13 @@ import type { Host } from "../../engine/interpret.ts";
 import { bind } from "../../syntax/python/binder.ts";
 import { parseModule } from "../../syntax/python/module.ts";
 import type { Source } from "../../syntax/source.ts";
+import { startsSession } from "../platforms/marks.ts";
 import type { ProjectFiles } from "../project-files.ts";
-import { type Launcher, withoutHelpers } from "./files.ts";
+import { UNKNOWN } from "./data.ts";
+import { type Launcher, launcherOf, withoutHelpers } from "./launcher.ts";
 
 const LAUNCH_WORDS =
-  /spark-submit|[sS]parkSubmit|Emr\w+Operator|ReleaseLabel|release_?[lL]abel|command-runner|GlueJobOperator|GlueVersion|glue_version|ScriptLocation|Databricks\w+Operator|new_cluster|LivyOperator|main_python_file_uri|Dataproc\w+Operator/;
+  /spark-submit|[sS]parkSubmit|Emr\w+Operator|ReleaseLabel|release_?[lL]abel|command-runner|GlueJobOperator|GlueVersion|glue_version|ScriptLocation|Databricks\w+Operator|new_cluster|LivyOperator|start_job_run|main_python_file_uri|Dataproc\w+Operator/;
 
 /** Whether the file is worth interpreting as a launcher. */
 export function mayLaunch(source: Source): boolean {
@@ -23,14 +25,19 @@ const ORCHESTRATOR = /\b(?:airflow|dagster|prefect|aws_cdk)\b/;
 const imported = new WeakMap<Source, readonly string[]>();
 const orchestrates = new WeakMap<Source, boolean>();
 
-/** The dotted names that may be modules which a file imports. */
+/** A notebook that another one runs. */
+const RUN_NOTEBOOK = /(?:%run +|notebook\.run\(\s*)["']?(?:[^\s"']*\/)?([\w-]+)/g;
+
+/** The dotted names that may be modules which a file imports or runs. `UNKNOWN` may be any. */
 export function importsOf(source: Source | undefined): readonly string[] {
   if (!source) return [];
-  return remember(imported, source, () =>
-    [...bind(source).all()]
+  return remember(imported, source, () => [
+    ...[...bind(source).all()]
       .flatMap(({ imports }) => imports)
       .flatMap(({ module, member }) => (member ? [module, `${module}.${member}`] : module)),
-  );
+    ...Array.from(source.text.matchAll(RUN_NOTEBOOK), ([, name = ""]) => name),
+    ...(source.text.includes("import_module(") ? [UNKNOWN] : []),
+  ]);
 }
 
 interface Read extends Launcher {
@@ -77,9 +84,11 @@ export class PythonLaunchers {
           importRoots: () => [...this.sourceRoots, `${root}/plugins`],
           lookup: () => undefined,
         };
-        const launches = this.files.attempt(source.file, () => launchesIn(callsIn(source, host))) ?? [];
+        // A job's own settings are no launcher's.
+        const spelt = startsSession(source) ? "" : source.text;
+        const { files, launches } = launcherOf(this.files, source.file, spelt, () => launchesIn(callsIn(source, host)));
         const others = [...[...asked.values()].flatMap((each) => each?.file ?? []).slice(1), ...texts];
-        const read: Read = { files: [source.file, ...others], launches, sources: asked };
+        const read: Read = { files: [...files, ...others], launches, sources: asked };
         this.#read.set(source.file, read);
         return read;
       });

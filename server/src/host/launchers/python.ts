@@ -12,7 +12,8 @@ import { UnseenCalls } from "../../python/unseen-calls.ts";
 import { isSequence, optionText, type Unknown, type Value } from "../../python/values.ts";
 import { Context } from "../../session/context.ts";
 import type { Source } from "../../syntax/source.ts";
-import { CALLEE, type Data, type Fields, UNKNOWN } from "./data.ts";
+import { CALLEE, type Data, entriesOf, type Fields, textAt, UNKNOWN } from "./data.ts";
+import { shellWords } from "./shell.ts";
 
 const RUNS_COMMAND = /^(?:run|call|check_call|check_output|Popen|system|exec_command)$/;
 /** These give their argument in another form. */
@@ -24,6 +25,8 @@ export function callsIn(source: Source, host: Host): Data {
   const context = new Context(source, host);
   const results = new Map<string, Data>();
   const outermost = new Set<Data>();
+  /** What the last DAG gives each of its operators. */
+  let defaults: [string, Data][] = [];
 
   const dataOf = (value: Value, depth = 0): Data => {
     if (depth > DEEPEST) return UNKNOWN;
@@ -46,10 +49,11 @@ export function callsIn(source: Source, host: Host): Data {
     return new Map(open ? [[UNKNOWN, UNKNOWN], ...known] : known);
   };
 
-  const fieldsOf = (name: string, { args }: Call): Fields => {
+  const fieldsOf = (name: string, { args, moreKeywords }: Call): Fields => {
     const keyOf = (index: number): string => (RUNS_COMMAND.test(name) && index === 0 ? "args" : String(index));
     return new Map([
       [CALLEE, name],
+      ...(moreKeywords ? [[UNKNOWN, UNKNOWN] as const] : []),
       ...args.map(({ keyword, value }, i) => [keyword ?? keyOf(i), dataOf(value)] as const),
     ]);
   };
@@ -58,7 +62,15 @@ export function callsIn(source: Source, host: Host): Data {
     if (context.service(Runtime).isRehearsing) return;
     const name = nameOf(callee, call);
     const fields = fieldsOf(name, call);
-    const result = CONVERTS.test(name) ? fields.get("0") : fields;
+    // `Operator.partial(…).expand(…)` is one operator.
+    const partial = name === "expand" ? entriesOf(dataOf(callee)) : [];
+    const inherited = name.endsWith("Operator") ? defaults : [];
+    const result = CONVERTS.test(name)
+      ? fields.get("0")
+      : callee.identity === "shlex" || callee.identity === "shlex.split"
+        ? shellWords(textAt(fields, "0") ?? UNKNOWN)
+        : new Map([...inherited, ...fields, ...partial]);
+    if (/^dag$/i.test(name)) defaults = entriesOf(fields.get("default_args"));
     results.set(fresh("", call.span, context).identity, result);
     outermost.add(result);
   };

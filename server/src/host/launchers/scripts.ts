@@ -21,7 +21,7 @@ export class Scripts {
   readonly #byStem: ReadonlyMap<string, readonly string[]>;
 
   constructor(
-    private readonly files: readonly string[],
+    readonly files: readonly string[],
     private readonly root: string,
   ) {
     this.#byStem = groupBy(files, stemOf);
@@ -30,7 +30,7 @@ export class Scripts {
   /** The files that a dotted name may import, from wherever. */
   modules(dotted: string): string[] {
     const path = `/${dotted.replace(/^\.+/, "").replaceAll(".", "/")}`;
-    return [`${path}.py`, `${path}/__init__.py`].flatMap((ending) =>
+    return [`${path}.py`, `${path}.ipynb`, `${path}/__init__.py`].flatMap((ending) =>
       (this.#byStem.get(stemOf(ending)) ?? []).filter((file) => file.endsWith(ending)),
     );
   }
@@ -42,7 +42,9 @@ export class Scripts {
     const [, folder] = /^(.*?)\/\*[*/]*(?:\.\w+)?$/.exec(path) ?? [];
     if (folder !== undefined) {
       const known = `/${folder.split(UNKNOWN).at(-1)}/`.replace(/^[./]+|^(?=\w)/, "/").replace(/^\/(?=\w:)/, "");
-      return { files: known === "/" ? [] : this.files.filter((file) => file.includes(known)), isCertain: true };
+      const inside = known === "/" ? [] : this.files.filter((file) => file.includes(known));
+      // A wheel need not be named after its package.
+      return inside.length > 0 ? { files: inside, isCertain: true } : { files: this.files, isCertain: false };
     }
     const [stem, ending] = [stemOf(path), ENDING.exec(path)?.[0] ?? ""];
     if (isSymbolic(stem)) {

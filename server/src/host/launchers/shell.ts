@@ -1,11 +1,20 @@
 // The commands that a shell script may run, with its variables filled in. Nothing is run.
 import { LRUCache } from "lru-cache";
-import { type Assignment, type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
+import {
+  type Assignment,
+  type Command,
+  forEachChild,
+  type HereDocBody,
+  parse,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from "unbash";
 import { remember } from "../../base/collections.ts";
 import { UNKNOWN } from "./data.ts";
 
-/** The text of a script that another one sources. */
-export type ReadScript = (path: string) => string | undefined;
+/** The text of a file that a launcher names. */
+export type ReadFile = (path: string) => string | undefined;
 
 /** Each variable is an array, and `@` holds the arguments. */
 type Variables = Map<string, readonly string[] | undefined>;
@@ -21,7 +30,7 @@ const trees = new LRUCache<string, SyntaxNode>({ max: 8 });
 const parsed = (text: string): SyntaxNode =>
   remember<string, SyntaxNode>(trees, text, () => parse(text.replaceAll("\r\n", "\n")));
 
-export function commandsIn(script: string, read: ReadScript = () => undefined): string[][] {
+export function commandsIn(script: string, read: ReadFile = () => undefined): string[][] {
   const shell = new Shell(read);
   shell.runScript(script);
   return shell.commands;
@@ -42,7 +51,7 @@ class Shell {
   #steps = 0;
   readonly #running = new Set<SyntaxNode>();
 
-  constructor(private readonly read: ReadScript) {}
+  constructor(private readonly read: ReadFile) {}
 
   /** A function that the script never calls by name runs with unknown arguments. */
   runScript(text: string): void {
@@ -83,16 +92,18 @@ class Shell {
     }
   }
 
-  #command({ name, prefix, args }: Command): void {
+  #command({ name, prefix, args, redirects }: Command): void {
     for (const part of name ? args : prefix) if (part.type === "Assignment") this.#assign(part);
     if (!name) return;
     const line = [name, ...args].flatMap((word) => (word.type === "Word" ? this.#words(word) : []));
     const [command = "", ...rest] = line;
     const body = this.#functions.get(command);
+    const input = redirects.find((each) => each.type === "HereDoc")?.body;
     if (body) this.#call(body, rest);
     else if (command === "shift") this.#set("@", this.#variables.get("@")?.slice(Number(rest[0] ?? 1)));
     else if (command === "read") for (const variable of rest) this.#set(variable, undefined);
     else if (command === "source" || command === ".") this.#call(parsed(this.read(rest[0] ?? "") ?? ""), undefined);
+    else if (/^(?:ssh|bash|sh)$/.test(command) && input) this.commands.push([...line, this.#expand(input, true)]);
     else this.commands.push(line);
   }
 
@@ -122,8 +133,9 @@ class Shell {
     return this.#expand(word, false).split(BREAK).filter(Boolean);
   }
 
-  #expand(word: Word, isQuoted: boolean): string {
-    const text = word.parts?.map((part) => this.#part(part, isQuoted)).join("") ?? word.value;
+  #expand(word: Word | HereDocBody, isQuoted: boolean): string {
+    const text =
+      word.parts?.map((part) => this.#part(part, isQuoted)).join("") ?? ("value" in word ? word.value : word.text);
     return text.length > LONGEST_WORD ? UNKNOWN : text;
   }
 
@@ -147,7 +159,9 @@ class Shell {
     if (!operation) return value;
     if (operation.type !== "Default" || operation.operator.endsWith("+")) return undefined;
     if (value?.some(Boolean) || operation.operator.endsWith("?")) return value;
-    return [this.#expand(operation.operand, true) || UNKNOWN];
+    const given = [this.#expand(operation.operand, true) || UNKNOWN];
+    if (operation.operator.endsWith("=")) this.#set(part.parameter, given);
+    return given;
   }
 
   #valueOf(name: string): readonly string[] | undefined {

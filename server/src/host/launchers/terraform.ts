@@ -4,12 +4,14 @@ import { groupBy, remember } from "../../base/collections.ts";
 import { parentOf } from "../paths.ts";
 import { CALLEE, type Data, entriesOf, type Fields, isFields, isList, itemsOf, UNKNOWN } from "./data.ts";
 import { type Block, type Body, evaluate, type Expression, type Scope } from "./hcl.ts";
+import type { ReadFile } from "./shell.ts";
 
 const DEEPEST_MODULE = 6;
 
 export interface Files {
   readonly names: readonly string[];
   text(file: string): string;
+  readonly read: ReadFile;
   isForSpark(file: string): boolean;
   /** Empty for a file that does not parse. */
   body(file: string): Body;
@@ -65,6 +67,7 @@ function moduleScope(own: readonly string[], files: Files, inputs: (name: string
       const assigned = attribute(bodiesWith(name, /(?:\/terraform|\.auto)\.tfvars$/), name);
       return inputs(name) ?? evaluate(assigned ?? block("variable", name)?.body.attributes.get("default"), scope);
     }
+    if (root === "file") return files.read(name)?.replace(/\$\{[^}]*\}/g, UNKNOWN);
     if (root === "local") {
       const defining = own.filter((file) => new RegExp(`[\\s{]${name}\\s*=`).test(files.text(file)));
       const blocks = defining.flatMap((file) => (/\blocals\b/.test(files.text(file)) ? files.body(file).blocks : []));

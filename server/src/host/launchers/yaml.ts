@@ -14,12 +14,14 @@ const TAGS: Tags = ["Ref", "Sub", "GetAtt", "ImportValue", "Join", "If", "Select
   },
 );
 
-/** A line of a template that only opens or closes a block. */
+/** A line of a template that only opens or closes a block, or with Helm's `toYaml` gives a mapping. */
 const TEMPLATE_LINE = /^[ \t]*(?:\{%.*%\}|\{\{-.*\}\}|\{\{ *(?:if|else|end|range|with)\b.*\}\})[ \t]*$/gm;
 
 /** One item for each document. A template that is YAML only once it is filled in says nothing. */
 export function readYaml(file: string, text: string): Data[] {
-  const plain = text.replace(TEMPLATE_LINE, "");
+  const plain = text.replace(TEMPLATE_LINE, (line) =>
+    line.includes("toYaml") ? line.replace(/\{.*/, "{{}}: {{}}") : "",
+  );
   // CloudFormation takes `!Split [-, x]`, which YAML 1.2 does not.
   const source = withoutTemplates(plain).replace(/(?<=!(?:Split|Join) \[ ?)[-:](?= ?,)/g, '"$&"');
   // With this schema, `4.0` stays as it is written.

@@ -9,11 +9,12 @@ import type { LaunchSettings } from "../launchers/launch.ts";
 import { commonest, type Evidence } from "./evidence.ts";
 import { rankOf } from "./runtimes.ts";
 
-/** The one piece that stands for the majority on the version, the newer on a tie, and the one on the platform. */
+/** The piece that stands for the majority on the platform, and the one on that platform's version, the newer on a tie. */
 export function verdictOf(evidence: readonly Evidence[]): Evidence[] {
   const newestFirst = evidence.toSorted((a, b) => rankOf(b.spark ?? "") - rankOf(a.spark ?? ""));
-  const onVersion = commonest(newestFirst, ({ spark }) => spark && nearestVersion(spark));
   const onPlatform = commonest(newestFirst, ({ platform }) => platform);
+  const own = newestFirst.filter(({ platform, spark }) => spark && platform && platform === onPlatform?.platform);
+  const onVersion = commonest(own.length > 0 ? own : newestFirst, ({ spark }) => spark && nearestVersion(spark));
   return [
     ...(onVersion ? [{ ...onVersion, platform: undefined }] : []),
     ...(onPlatform ? [{ ...onPlatform, spark: undefined }] : []),

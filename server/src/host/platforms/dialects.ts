@@ -5,7 +5,8 @@ import { parentOf } from "../paths.ts";
 
 export type Dialect = "spark" | "foreign" | "athena";
 
-const TELLING_KEY = /^'(?:table_type|delta\.[\w.]+)'$/i;
+/** The strings and the quoted names that show a dialect. BigQuery quotes all three parts of a name at once. */
+const TELLING = /^'(?:table_type|connector|delta\.[\w.]+)'$|^`[\w-]+\.\w+\.\w+`$/i;
 /** Comments other than hints, strings and quoted names. */
 const PROSE = /--.*|\/\*(?!\+)[^]*?\*\/|'(?:[^'\\]|\\[^])*'|`[^`\n]*`/gi;
 
@@ -27,21 +28,27 @@ const FOREIGN = anyOf(
   /::\s*(?:text|jsonb?|uuid|regclass|int[248]|float[48]|timestamptz)\b|->>|\bplpgsql\b|\bgenerate_series\s*\(|\bnextval\s*\(/,
   /\bwith(?:out)?\s+time\s+zone\b|\bcharacter\s+varying\b|\bsearch_path\b|^\\\w+|\b(?:diststyle|distkey|sortkey|iam_role)\b/,
   /\)\s*engine\s*=|^\s*(?:pragma|delimiter)\s|^\s*(?:begin(?:\s+transaction)?|commit)\s*;/,
+  /\bcreate\s+table\s[^;(]{0,200}(?:\([^;]{0,4000}?)?[(,]\s*(?!select\b)\w+\s+(?:serial|text|uuid|datetime|bit|money|number(?=\s*\()|enum(?=\s*\()|\w+\[\]|\w+\s+unsigned)(?!\w)/,
+  /^\s*(?:copy\s+(?!into\b)[\w.]+|do\s+\$\$|insert\s+ignore\b)|\)\s*returning\s|\bpartition\s+by\s+(?:range|list|hash)\s*\(|\bdrop\s+table\s[^;]{0,200}\scascade\b/,
   // T-SQL
+  /\bcreate\s+(?:or\s+alter|proc)\s|^\s*exec\s+[\w.]*sp_|\bobject_id\s*\(|\(\s*max\s*\)|\bconvert\s*\(\s*(?:n?varchar|date|int)|\(\s*distribution\s*=/,
   /^go\s*$|\bset\s+(?:nocount|ansi_nulls|quoted_identifier)\b|\b(?:declare|set)\s+@|\bselect\s+(?:distinct\s+)?top\s*\(?\s*\d/,
   /\b(?:from|join|table|into|view|procedure)\s+(?:\w+\.)?(?:\[[\w ]+\]|#\w)|\(\s*nolock\s*\)|\b(?:cross|outer)\s+apply\b|\bopenrowset\b|\bidentity\s*\(\s*\d+\s*,/,
   // Db2
   /\bcreate\s+(?:or\s+replace\s+)?variable\b|\bfetch\s+first\s+\d+\s+rows?\b|\b(?:sysibm|sysproc|syscat)\.|\bwith\s+no\s+data\b|\bdistribute\s+by\s+hash\s*\(/,
   // Athena and Trino
-  /\bwith\s*\(\s*(?:format|external_location|table_type|partitioned_by)\s*=|\bunnest\s*\(|^\s*unload\s*\(|(?<!distinct\s)\b(?:from|join)\s+"\w[\w-]*"/,
+  /\bwith\s*\(\s*(?:format|external_location|table_type|partitioned_by|bucketed_by)\s*=|\bunnest\s*\(|^\s*unload\s*\(|(?<!distinct\s)\b(?:from|join)\s+"\w[\w-]*"/,
+  /\b(?:date_parse|approx_distinct|json_extract_scalar|from_iso8601_\w+)\s*\(/,
+  // DuckDB, ClickHouse, Flink and Teradata
+  /\bread_(?:parquet|csv(?:_auto)?)\s*\(|\bengine\s*=?\s*\w*mergetree|'connector'\s*=|\bmultiset\s+table\b|\bexternal\s+schema\b|\bfrom\s+@/,
   // Snowflake, BigQuery and Oracle
-  /\b(?:use|create(?:\s+or\s+replace)?)\s+(?:warehouse|stage|pipe|file\s+format)\b|\blateral\s+flatten\b|\btransient\s+table\b|\b(?:int64|float64)\b|\bsafe_(?:cast|divide)\s*\(|\bfrom\s+dual\b/,
+  /\b(?:use|create(?:\s+or\s+replace)?)\s+(?:warehouse|stage|pipe|file\s+format)\b|\blateral\s+flatten\b|\btransient\s+table\b|\b(?:int64|float64)\b|\bsafe_(?:cast|divide)\s*\(|\bfrom\s+dual\b|\b(?:from|join|into|table|view)\s+`/,
 );
 
 /** From the words of the code alone. */
 export function dialectOf(text: string): Dialect | undefined {
   if (/^-- (?:Databricks|Fabric) notebook source/.test(text)) return "spark";
-  const code = text.replace(PROSE, (prose) => (TELLING_KEY.test(prose) ? prose : prose.startsWith("`") ? "x" : " "));
+  const code = text.replace(PROSE, (prose) => (TELLING.test(prose) ? prose : prose.startsWith("`") ? "x" : " "));
   return SPARK.test(code)
     ? "spark"
     : /'table_type'/i.test(code)

@@ -1,12 +1,19 @@
-// The Spark that a project speaks of in passing. It counts where no launcher, pin or image says anything.
+// The releases that a project names in passing, in any kind of file.
 import type { Platform } from "../../catalyst/platforms.ts";
 import type { Evidence } from "./evidence.ts";
-import { databricksRuntime, emrRuntime, glueRuntime, type Runtime, sparkIn, sparkRuntime } from "./runtimes.ts";
+import {
+  databricksRuntime,
+  emrRuntime,
+  fabricRuntime,
+  glueRuntime,
+  type Runtime,
+  sparkIn,
+  sparkRuntime,
+} from "./runtimes.ts";
 
-export const README = /^\/readme(?:\.(?:md|rst|txt))?$/i;
-
+/** It has a `platform` only where code deploys to one: an image or a sentence does not show where the jobs run. */
 export interface Mention extends Evidence {
-  /** Whose release it is. That does not show that the code runs there. */
+  /** Whose release it is. */
   readonly vendor?: Platform | undefined;
 }
 
@@ -16,46 +23,83 @@ function deltaRuntime(release: string): Runtime | undefined {
   const spark = sparkIn("delta-spark", release);
   return spark === undefined ? undefined : { spark, name: `Delta Lake ${release}`, written: release };
 }
+const numberedDatabricks = (release: string): Runtime | undefined => databricksRuntime(`${release}.x-`);
 
-/** Each pattern has one group, and starts with plain text so that a search is quick. */
+/** Each pattern has one group. */
+const DEPLOYMENTS: readonly Sign[] = [
+  [String.raw`\b(\d\d?\.\d\.x-)[\w-]*scala`, databricksRuntime, "databricks"],
+  [String.raw`(?<!spark/)\b(emr-\d\.\d+)\.\d`, emrRuntime, "emr"],
+  [String.raw`glue[-_]?version["': =]{1,20}(?:python3-)?(\d\.\d)`, glueRuntime, "glue"],
+  [String.raw`GlueVersion\.V(\d_\d)`, glueRuntime, "glue"],
+  [
+    String.raw`(?:synapse.spark.pool|bigDataPools?\b|nodeSizeFamily)[^]{0,600}?spark[-_]?version["': =]{1,20}(\d\.\d)`,
+    sparkRuntime,
+    "synapse",
+  ],
+];
+
 const IN_CODE: readonly Sign[] = [
+  ...DEPLOYMENTS,
+  // Images
+  [String.raw`aws-glue-libs(?::glue_libs_|:|\.git@v)(\d(?:\.\d)?)`, glueRuntime, "glue"],
+  [String.raw`spark/(emr-\d\.\d+)`, emrRuntime, "emr"],
+  [String.raw`databricksruntime/[\w-]+:(\d+\.\d+)`, numberedDatabricks, "databricks"],
+  [
+    String.raw`(?:FROM|image:) (?:.*?[ /"'])?spark(?:-py|-master|-worker|-iceberg)?:(?:\$\{\w+:-)?v?((?:2\.4|[3-9]\.\d)[\d.]*)`,
+    sparkRuntime,
+  ],
+  [String.raw`-notebook:spark-(\d[\d.]+)`, sparkRuntime],
+  // Downloads and installs
+  [String.raw`\b(?:apache_|py)?spark[_.]version["']? ?[=:> ] ?["']?(\d\.\d[\d.]*)(?![\d.]*x-)`, sparkRuntime],
+  [String.raw`\bspark-(\d\.\d\.\d+)-bin-`, sparkRuntime],
+  [String.raw`\bpyspark(?:\[\w+\])?(?:==|-)(\d\.\d[\d.]*)`, sparkRuntime],
+  // Jars that are built for one Spark
   [String.raw`spark-(?:sql-kafka-0-10|avro|streaming-kafka-0-10|connect|protobuf)_2\.1\d[:-](\d\.\d)`, sparkRuntime],
   [String.raw`spark-runtime-(\d\.\d)_`, sparkRuntime],
   [String.raw`hudi-spark(\d\.\d)-`, sparkRuntime],
-  [String.raw`spark-(\d\.\d)\.\d+-bin-`, sparkRuntime],
   [String.raw`delta-(?:core|spark)_2\.1\d[:-](\d\.\d)`, deltaRuntime],
-  [String.raw`["'](\d\d?\.\d\.x-)[\w-]*scala`, databricksRuntime, "databricks"],
-  [String.raw`\b(emr-\d\.\d+)\.\d`, emrRuntime, "emr"],
-  [String.raw`(?:glue-version|GlueVersion)["': =]{1,5}(\d\.\d)`, glueRuntime, "glue"],
 ];
 
 /** A lower bound names no version. */
 const EXACT = String.raw`(?![\d.x]*(?: LTS)?(?: ML)?[*\x60]*(?:\+| or | and (?:above|later|newer|higher)))`;
+/** What stands between a name and its number, in a sentence or in a table. */
+const IS = String.raw`(?: version)?[*\x60]*(?: v?|-|[ |:*\x60]{2,8})`;
 const IN_PROSE: readonly Sign[] = [
   ...IN_CODE,
-  [
-    String.raw`\b(?:DBR|Databricks Runtime) (\d\d?\.\d)${EXACT}`,
-    (release) => databricksRuntime(`${release}.x-`),
-    "databricks",
-  ],
-  [String.raw`\bGlue (?:version )?(\d\.\d)${EXACT}`, glueRuntime, "glue"],
-  [String.raw`\bEMR (\d\.\d+)${EXACT}`, (release) => emrRuntime(`emr-${release}`), "emr"],
-  [String.raw`\b(?:Py|py)?[Ss]park[*\x60]*(?: v?|-|==|[ |:*]{2,8})([234]\.\d)${EXACT}`, sparkRuntime],
+  [String.raw`\b(?:DBR|Databricks Runtime)${IS}(\d\d?\.\d)${EXACT}`, numberedDatabricks, "databricks"],
+  [String.raw`\bGlue${IS}(\d\.\d)${EXACT}`, glueRuntime, "glue"],
+  [String.raw`\bEMR(?: Serverless)?${IS}(\d\.\d+)${EXACT}`, (release) => emrRuntime(`emr-${release}`), "emr"],
+  [String.raw`\b(?:Fabric|Spark) Runtime${IS}([12]\.\d)${EXACT}`, fabricRuntime, "fabric"],
+  [String.raw`\b(?:py)?spark${IS}([234]\.\d)${EXACT}`, sparkRuntime],
 ];
 
+/** What stands before a release that is only spoken of: a comment mark, or a word of a sentence. */
+const ASIDE = /(?:^|\s)(?:#|\/\/|--\s)|^\s*\*|\b(?:on|from|with|to|for|of|in|is|was) $/i;
+const LOWER_BOUND = /(?:since|from|minimum|at least|before|until|(?:introduced|added|available) in)\W*$/i;
+
+/** `hint` spares most texts the search. */
 function finder(signs: readonly Sign[], hint: RegExp): (text: string, shown: string) => Mention[] {
   let pattern: RegExp | undefined;
+  const isProse = signs === IN_PROSE;
   return (text, shown) => {
     if (!hint.test(text)) return [];
-    pattern ??= new RegExp(signs.map(([source]) => source).join("|"), "g");
-    return [...text.matchAll(pattern)].flatMap(([, ...groups]) => {
-      const at = groups.findIndex(Boolean);
-      const runtime = signs[at]?.[1](groups[at] ?? "");
-      return runtime ? { spark: runtime.spark, vendor: signs[at]?.[2], source: `${runtime.name} in ${shown}` } : [];
+    pattern ??= new RegExp(signs.map(([source]) => source).join("|"), "gi");
+    return [...text.matchAll(pattern)].flatMap(({ index, ...match }): Mention[] => {
+      const at = signs.findIndex((_, i) => match[i + 1]);
+      const [, read, vendor] = signs[at] ?? [];
+      const runtime = read?.(match[at + 1] ?? "");
+      const before = text.slice(text.lastIndexOf("\n", index) + 1, index).slice(-200);
+      if (!runtime || (isProse && LOWER_BOUND.test(before))) return [];
+      // Glue also runs plain Python.
+      if (vendor === "glue" && text.includes("pythonshell") && !/glueetl|gluestreaming/.test(text)) return [];
+      const platform = isProse || at >= DEPLOYMENTS.length || ASIDE.test(before) ? undefined : vendor;
+      return [{ spark: runtime.spark, vendor, platform, source: `${runtime.name} in ${shown}` }];
     });
   };
 }
 
-/** The jars that are built for one Spark, a download of it, and a vendor's release label. */
-export const mentionsInCode = finder(IN_CODE, /_2\.1\d|-bin-|scala2|emr-\d|glue-version|GlueVersion/);
+export const mentionsInCode = finder(
+  IN_CODE,
+  /_2\.1\d|-bin-|scala2|emr-\d|glue-libs|ksruntime|spark[\w-]*(?::|==|-)[v$\d]|(?:glue|spark).?version/i,
+);
 export const mentionsInProse = finder(IN_PROSE, /\d\.\d/);

@@ -2,16 +2,8 @@
 import { posix } from "node:path";
 import type { ProjectFiles } from "../project-files.ts";
 import type { Evidence } from "./evidence.ts";
+import { LOCK_FILE, PIN_FILES } from "./file-kinds.ts";
 import { rankOf, sparkIn } from "./runtimes.ts";
-
-/** The most exact first. */
-const PIN_FILES = [
-  /\/(?:uv|poetry|pdm|Pipfile)\.lock$|\/pylock\.toml$/,
-  /\/pyproject\.toml$/,
-  /\/requirements\.(?:txt|in)$/,
-  /\/[\w.-]*(?:requirements|constraints)[\w.-]*(?:\/[\w.-]+)?\.(?:txt|in)$/,
-  /\/(?:Pipfile|setup\.py|setup\.cfg|pixi\.toml|(?:environment|conda)[\w.-]*\.ya?ml)$/,
-];
 
 /** Each with the Spark of its newest release up to a given one. */
 const PACKAGES: readonly [name: string, sparkOf: (release: string) => string | undefined][] = [
@@ -31,17 +23,13 @@ function pysparkRelease(release: string): string | undefined {
   return Number(minor) === LAST ? { 2: "2.4", 3: "3.5" }[major] : release;
 }
 
-export function isPinFile(file: string): boolean {
-  return PIN_FILES.some((pattern) => pattern.test(file));
-}
-
 /** The best first: those nearest to the root, then by package, then by file. */
 export function pinsIn(files: ProjectFiles, candidates: readonly string[]): Evidence[] {
   const ordered = new Set(PIN_FILES.flatMap((pattern) => candidates.filter((file) => pattern.test(file))));
   const found = [...ordered].flatMap((top) =>
     withIncluded(top, files).flatMap((file) => {
       const text = files.text(file).replace(/#.*/g, "");
-      const pins = PACKAGES.map(([name]) => specifierOf(name, text, /\.lock$|pylock/.test(file)));
+      const pins = PACKAGES.map(([name]) => specifierOf(name, text, LOCK_FILE.test(file)));
       return PACKAGES.flatMap(([name, sparkOf], rank) => {
         const specifier = pins[rank];
         if (specifier === undefined) return [];
@@ -52,12 +40,20 @@ export function pinsIn(files: ProjectFiles, candidates: readonly string[]): Evid
         return {
           evidence: { platform, spark: release && sparkOf(release), source },
           rank,
+          floor: sparkOf(oldestAllowed(specifier) ?? release ?? ""),
           depth: top.split("/").length,
         };
       });
     }),
   );
-  return found.sort((a, b) => a.depth - b.depth || a.rank - b.rank).map(({ evidence }) => evidence);
+  const [best, ...others] = found.sort((a, b) => a.depth - b.depth || a.rank - b.rank);
+  if (!best) return [];
+  // An installer meets every requirement, so another may narrow a range.
+  const [floor, ceiling] = [rankOf(best.floor ?? ""), rankOf(best.evidence.spark ?? "")];
+  const narrower = others.filter(
+    ({ depth, evidence: { spark = "" } }) => depth === best.depth && floor <= rankOf(spark) && rankOf(spark) < ceiling,
+  );
+  return [...narrower, best, ...others].map(({ evidence }) => evidence);
 }
 
 /** With what `-r` and `-c` bring in. */
@@ -79,10 +75,18 @@ function specifierOf(name: string, text: string, isLock: boolean): string | unde
     return last && (last[1] ?? last[2]);
   }
   // `pyspark[sql]==4.1.2`, conda's `pyspark=3.5`, and Poetry's `pyspark = "^3.5"` or `{ version = "3.5.1" }`.
-  const required = `(?<![\\w.-])${spelled}(?:\\[[^\\]\\n]*\\])?(?:"?\\s*=\\s*(?:\\{[^}\\n]*version\\s*=\\s*)?["']|[ (]*(?=[=~<>!]))((?:[ ,]*[=~^<>!]* *\\d[\\w.*]*)+)`;
+  const extras = String.raw`(?: ?\[[^\]\n]*\])?`;
+  const inToml = String.raw`"?\s*=\s*(?:\{[^}\n]*version\s*=\s*)?["']|\]\s+version\s*=\s*["']`;
+  const required = String.raw`(?:(?<![\w.-])|(?<=dependencies\.))${spelled}${extras}(?:${inToml}|[ (]*(?=[=~<>!])|(?<=- ${spelled}) )((?:[ ,]*[=~^<>!]* *\d[\w.*]*)+)`;
   const specifiers = Array.from(text.matchAll(new RegExp(required, "gi")), ([, specifier = ""]) => specifier.trim());
   const isListed = new RegExp(`^\\s*(?:- )?["']?${spelled}["']?,?\\s*$`, "im").test(text);
   return specifiers.find(newestAllowed) ?? specifiers[0] ?? (isListed ? "" : undefined);
+}
+
+/** Nothing unless the specifier is a range. */
+function oldestAllowed(specifier: string): string | undefined {
+  const [, bound, compatible] = /(?:>=?|\^) *(\d+\.\d+)|~= *(\d+\.\d+)(?![.\d])/.exec(specifier) ?? [];
+  return bound ?? compatible ?? (specifier.includes("<") ? "2.4" : undefined);
 }
 
 /** The newest release that an installer may choose. A lower bound alone pins nothing. */

@@ -38,8 +38,8 @@ function reader(product: keyof typeof RELEASES, spelling: RegExp): (written?: st
 }
 
 export const databricksRuntime = reader("Databricks Runtime", /^(\d+(?:\.\d+)?)\.x-/);
-export const emrRuntime = reader("EMR", /^emr-(?:spark-)?(\d+\.\d+)/);
-export const glueRuntime = reader("Glue", /^(?:GlueVersion\.V)?(\d(?:[._]\d)?)$/);
+export const emrRuntime = reader("EMR", /^emr-(?:spark-)?(\d+\.\d+)/i);
+export const glueRuntime = reader("Glue", /^(?:GlueVersion\.V|python3-)?(\d(?:[._]\d)?)$/);
 export const fabricRuntime = reader("Fabric runtime", /^(\d\.\d)$/);
 export const dataprocRuntime = reader("Dataproc image", /^(\d\.\d)/);
 

@@ -16,6 +16,8 @@ export interface Signs {
   readonly session?: Launch;
   readonly dialect?: Dialect;
   readonly startsSession?: boolean;
+  /** It starts one on its own machine. */
+  readonly isLocal?: boolean;
   readonly mayLaunch?: boolean;
 }
 
@@ -24,8 +26,12 @@ export async function signsOf({ source, file }: Document, metadata: Data, shown:
   const mark = markOf(source, metadata);
   const marks = mark ? [{ platform: mark.platform, source: `${mark.what} ${shown}` }] : [];
   if (isSqlFile(file)) return { marks, dialect: dialectOf(source.text) };
-  const mayConfigure = metadata !== undefined || /%%configure|%glue_version|"environmentId"/.test(source.text);
+  const mayConfigure =
+    metadata !== undefined ||
+    /%%configure|%%spark config|%glue_version|%spark_conf|PYSPARK_SUBMIT_ARGS|"environmentId"/.test(source.text);
   const session = mayConfigure ? (await import("../launchers/configure.ts")).sessionOf(source, metadata) : undefined;
   const mentions = mentionsInCode(source.text, shown);
-  return { marks, mentions, session, startsSession: startsSession(source), mayLaunch: mayLaunch(source) };
+  const starts = startsSession(source);
+  const isLocal = starts && /["']local(?:\[|["']\))/.test(source.text);
+  return { marks, mentions, session, startsSession: starts, isLocal, mayLaunch: mayLaunch(source) };
 }

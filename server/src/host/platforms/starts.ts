@@ -3,13 +3,14 @@ import { groupBy, remember } from "../../base/collections.ts";
 import type { Config, JobStart } from "../../engine/config.ts";
 import type { LoadedConfig } from "../config/load.ts";
 import { UNKNOWN } from "../launchers/data.ts";
-import { BUNDLE, type Launcher } from "../launchers/files.ts";
+import type { Launcher } from "../launchers/launcher.ts";
 import { agreed, type Launched, type Placed } from "../launchers/jobs.ts";
 import type { LaunchSettings } from "../launchers/launch.ts";
 import { isWithin, parentOf } from "../paths.ts";
 import type { ProjectFiles } from "../project-files.ts";
 import { chooseSpark, startingSettings, verdictOf } from "./choose.ts";
 import type { Evidence } from "./evidence.ts";
+import { BUNDLE } from "./file-kinds.ts";
 import type { Signs } from "./signs.ts";
 
 export interface Findings {
@@ -47,11 +48,7 @@ export function startsOf(
   };
   const byProject = groupBy(
     [...groupBy(launched.all, ({ launcher }) => launcher)].filter(
-      ([
-        {
-          files: [main],
-        },
-      ]) => !signs.get(main)?.session,
+      ([launcher]) => !signs.get(launcher.files[0])?.session,
     ),
     ([launcher]) => projectOf(launcher),
   );

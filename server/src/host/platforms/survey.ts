@@ -1,27 +1,22 @@
 // Works out from the files around the code where it runs, on which Spark, and with which settings.
-import { posix } from "node:path";
 import type { Config } from "../../engine/config.ts";
 import { Document } from "../../engine/document.ts";
 import { isTestFile } from "../../python/test-files.ts";
 import { isSqlFile } from "../../syntax/python/cells.ts";
 import type { LoadedConfig } from "../config/load.ts";
 import { resolveVersion } from "../config/spark-version.ts";
-import { type Data, UNKNOWN } from "../launchers/data.ts";
-import { defaultsIn, type Launcher, readLaunchers, SPARK_DEFAULTS } from "../launchers/files.ts";
+import { type Data } from "../launchers/data.ts";
+import { readLaunchers } from "../launchers/files.ts";
+import { defaultsIn, type Launcher } from "../launchers/launcher.ts";
 import { agreed, type Launched, placeLaunches } from "../launchers/jobs.ts";
-import type { LaunchSettings } from "../launchers/launch.ts";
 import { importsOf, PythonLaunchers } from "../launchers/python-files.ts";
 import { Scripts } from "../launchers/scripts.ts";
 import { type KeysSet, unknownKeys } from "../launchers/unknown-keys.ts";
-import { workflowsIn } from "../listing.ts";
-import { parentOf } from "../paths.ts";
 import type { ProjectFiles } from "../project-files.ts";
 import { declaredTablesOn } from "./choose.ts";
 import { otherSql } from "./dialects.ts";
-import type { Evidence } from "./evidence.ts";
-import { imagesIn } from "./images.ts";
-import { type Mention, mentionsInCode, mentionsInProse, README } from "./mentions.ts";
-import { pinsIn } from "./pins.ts";
+import { SPARK_DEFAULTS } from "./file-kinds.ts";
+import { LastResorts } from "./last-resorts.ts";
 import { type Signs, signsOf } from "./signs.ts";
 import { startsOf } from "./starts.ts";
 
@@ -41,8 +36,8 @@ type Sources = ReadonlyMap<string, SourceFile>;
 export class Survey {
   readonly #signs = new WeakMap<Document, { signs: Signs; json: string; metadata: Data }>();
   readonly #python: PythonLaunchers;
-  #around: { launchers: Launcher[]; stated: Evidence[][] } | undefined;
-  #mentioned: [inCode: Mention[], inProse: Mention[]] | undefined;
+  readonly #lastResorts: LastResorts;
+  #launchers: Launcher[] | undefined;
   /** The imports that the last conclusion rests on, by file. */
   readonly #imports = new Map<string, string>();
   #last: { premises: string; config: Config } | undefined;
@@ -52,6 +47,7 @@ export class Survey {
     readonly files: ProjectFiles,
   ) {
     this.#python = new PythonLaunchers(files, loaded.config.sourceRoots);
+    this.#lastResorts = new LastResorts(files, loaded.pulledFrom);
   }
 
   /** The config, with what it leaves open filled in. It is the same object after an edit that bears on none of that. */
@@ -97,14 +93,7 @@ export class Survey {
     inSources: Launcher[],
   ): Promise<Config> {
     const { loaded, files } = this;
-    const { launchers, stated } = (this.#around ??= {
-      launchers: await readLaunchers(files),
-      stated: [
-        ...pinsIn(files, [...files.names, ...counted]).map((pin) => [pin]),
-        loaded.pulledFrom ? [loaded.pulledFrom] : [],
-        imagesIn(files),
-      ],
-    });
+    const launchers = (this.#launchers ??= await readLaunchers(files));
     const withSession = [...signs].flatMap(([file, { session }]) => (session ? file : []));
     const scripts = new Scripts([...new Set([...counted, ...withSession])], files.root);
     this.#imports.clear();
@@ -113,16 +102,14 @@ export class Survey {
       this.#imports.set(file, names.join());
       return names;
     };
-    const launched = placeLaunches(
-      [...launchers, ...inSources],
-      scripts,
-      (...named) => this.#properties(...named),
-      importsIn,
-    );
-    const lastResorts = this.#lastResorts(stated, signs, counted, launched);
-    const defaultsFiles = loaded.defaultsFile
-      ? [loaded.defaultsFile]
-      : files.names.filter((file) => SPARK_DEFAULTS.test(file));
+    const launched = placeLaunches([...launchers, ...inSources], scripts, importsIn);
+    const stated = this.#lastResorts.stated(counted);
+    const own = counted.flatMap((file) => signs.get(file) ?? []);
+    const platforms = [...launched.all, ...own.flatMap(({ marks }) => marks)].flatMap(({ platform }) => platform ?? []);
+    const lastResorts = launched.all.some(({ runtime }) => runtime)
+      ? stated
+      : this.#lastResorts.withMentions(stated, own, platforms);
+    const defaultsFiles = loaded.defaultsFile ? [loaded.defaultsFile] : files.named(SPARK_DEFAULTS);
     const allDefaults = defaultsFiles.map((file) => defaultsIn(files.text(file)));
     const starts = startsOf(loaded, files, { signs, counted, launched, lastResorts, defaults: agreed(allDefaults) });
 
@@ -146,35 +133,6 @@ export class Survey {
     };
   }
 
-  /** A pin is often only for tests, so a release of the project's own platform comes first, even if it is only mentioned. */
-  #lastResorts(
-    stated: Evidence[][],
-    signs: ReadonlyMap<string, Signs>,
-    counted: readonly string[],
-    { all }: Launched,
-  ): Evidence[][] {
-    const vendors = new Set(
-      [...all, ...counted.flatMap((file) => signs.get(file)?.marks ?? [])].flatMap(({ platform }) => platform ?? []),
-    );
-    const isPinned = stated.flat().some(({ spark }) => spark);
-    if (all.some(({ runtime }) => runtime) || (isPinned && vendors.size === 0)) return stated;
-    const mentions = this.#mentions(signs, counted);
-    const releases = mentions.map((tier) => tier.filter(({ vendor }) => vendor && vendors.has(vendor)));
-    return [...releases, ...stated, ...mentions];
-  }
-
-  #mentions(signs: ReadonlyMap<string, Signs>, counted: readonly string[]): Mention[][] {
-    const { files } = this;
-    const isProse = (file: string): boolean => README.test(file.slice(files.root.length));
-    const others = files.names.filter((file) => !isProse(file) && !file.endsWith(".json"));
-    this.#mentioned ??= [
-      [...others, ...workflowsIn(files.root)].flatMap((file) => mentionsInCode(files.glance(file), files.shown(file))),
-      files.names.filter(isProse).flatMap((file) => mentionsInProse(files.text(file), files.shown(file))),
-    ];
-    const [inCode, inProse] = this.#mentioned;
-    return [[...counted.flatMap((file) => signs.get(file)?.mentions ?? []), ...inCode], inProse];
-  }
-
   #otherSql(
     sources: Sources,
     signs: ReadonlyMap<string, Signs>,
@@ -187,12 +145,5 @@ export class Survey {
     const isPresumed = (file: string): boolean =>
       isAllThereIs || spark.platform?.name === "databricks" || sources.get(file)?.isNamed === true;
     return otherSql(dialects, this.files.root, isPresumed);
-  }
-
-  #properties(path: string, launcher: string): LaunchSettings | undefined {
-    const { files } = this;
-    const tail = path.split(UNKNOWN).at(-1)?.replace(/^\//, "") ?? "";
-    const text = [parentOf(launcher), files.root].map((base) => files.text(posix.resolve(base, tail))).find(Boolean);
-    return text === undefined ? undefined : defaultsIn(text);
   }
 }

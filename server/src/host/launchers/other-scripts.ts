@@ -1,8 +1,22 @@
+// Scripts in other languages, as shell scripts.
 import { UNKNOWN } from "./data.ts";
 
 const ASSIGNMENT = /^(?:export +|override +)?([\w.-]+) *(\+|\?|!|:{0,2})= *([^#]*)/;
 const DEEPEST = 8;
 const LONGEST_VALUE = 100_000;
+
+/** The lines that launch a job in a batch file, PowerShell, a Dockerfile or the like. Their variables are unknown. */
+export function commandLinesOf(script: string): string {
+  const lines = script.replace(/^\s*(?:#|\/\/|::|rem\b|@?echo\b).*/gim, "").replace(/[\\^`][ \t]*\r?\n/g, " ");
+  const commands = lines.match(/(?:spark[23]?-submit|\b(?:aws|gcloud)\s).*/g) ?? [];
+  return commands
+    .map((line) => (/^[\w-]+", *"/.test(line) ? `"${line.replace(/", *"/g, '" "').replace(/\]\s*$/, "")}` : line))
+    .map((line) => line.replace(/%[\w~]+%|%\*|\$env:\w+/g, UNKNOWN).replace(/\\(?=\w)/g, "/"))
+    .map((line) =>
+      line.split("'").length % 2 === 0 || line.split('"').length % 2 === 0 ? line.replace(/["']/g, "") : line,
+    )
+    .join("\n");
+}
 
 /** A Makefile's recipes as one shell script, with Make's variables filled in. */
 export function recipesOf(makefile: string): string {
