@@ -14,7 +14,7 @@ test("recursiveFileLookup loses the partition columns at the code's own request"
     spark.table("raw").write.partitionBy("day").parquet("/sales")
     spark.read.option("recursiveFileLookup", "true").parquet("/sales").show()
   `);
-  expect(project.diagnostics()).toMatchObject([{ rule: "lossy-partition-read", severity: "info" }]);
+  expect(project.diagnostics()).toMatchObject([{ rule: "lossy-partition-read", severity: "hint" }]);
 });
 
 test("a sort under a sum loses no row, and is only a hint where it is also shown", async () => {

@@ -270,6 +270,8 @@ test.each([
   ["info", "setting"],
   ["warning", "num_partitions"],
 ])("a repartition by an unknown value is an %s when that is called %s", async (severity, name) => {
-  const project = await projectOf(`def run(${name}):\n    sales.repartition(${name}).groupBy("shop").count().show()`);
+  const project = await projectOf(
+    `def run(${name}):\n    spark.conf.set("spark.sql.shuffle.partitions", 900)\n    sales.repartition(${name}).groupBy("shop").count().show()`,
+  );
   expect(project.diagnostics()).toMatchObject([{ rule: "redundant-repartition", severity }]);
 });

@@ -7,15 +7,15 @@ describe("needless repartitions", () => {
   rows(RULE, NO_BROADCAST + LAKE, [
     ["a.coalesce(8).coalesce(4).show()", "hint", "Spark drops this coalesce"],
     ["a.repartition(100).repartition(200).show()", "warning", "Spark drops this repartition"],
-    ["a.coalesce(10).repartition(200).show()", "warning", "Spark drops this coalesce"],
+    ["a.coalesce(10).repartition(200).show()", "info", "Spark drops this coalesce"],
     ['a.repartition(100).withColumn("y", F.col("x") + 1).repartition("k").show()', "warning"],
-    ['a.repartition("k", "j").groupBy("k").count().show()', "warning", "the aggregate shuffles them again on k"],
+    ['a.repartition("k", "j").groupBy("k").count().show()', "info", "the aggregate shuffles them again on k"],
     ['a.repartition(400).join(b, "k").show()', "warning", "the join shuffles them again on k"],
     ["a.repartition(400).distinct().show()", "warning", "on every column"],
     ['a.repartition(400).orderBy("x").write.parquet("/o")', "warning"],
     ['a.repartition(400).groupBy("k").applyInPandas(lambda rows: rows, "x int").show()', "warning"],
-    ['a.join(F.broadcast(b.repartition(10)), "k").show()', "warning", "shuffled and then broadcast"],
-    ['spark.sql("SELECT k, count(*) FROM (SELECT * FROM events DISTRIBUTE BY j) GROUP BY k")', "warning"],
+    ['a.join(F.broadcast(b.repartition(10)), "k").show()', "info", "shuffled and then broadcast"],
+    ['spark.sql("SELECT k, count(*) FROM (SELECT * FROM events DISTRIBUTE BY j) GROUP BY k")', "info"],
     ['a.repartition(400).groupBy(F.regexp_extract("x", "(a)", 1)).count().show()', "info", "on a computed key"],
     ['a.repartition(64, "k").join(b, "k").show()', "info", "its own shuffle into 200 partitions on k"],
     ['a.repartition("k").join(b, ["k", "j"]).show()', "info", "on k, j"],
@@ -37,10 +37,10 @@ describe("needless repartitions", () => {
     ['def count(keys):\n    a.repartition(*keys).groupBy("k").count().show()'],
   ]);
   test.each([
-    ["explain()", "info"],
+    ["explain()", "hint"],
     ['write.parquet("/o")', "warning"],
   ])("in a notebook that ends in %s, it is %s", async (end, level) => {
-    const project = await fixture({ "study.ipynb": notebook(LAKE, `a.repartition(9).orderBy("x").${end}`) });
+    const project = await fixture({ "study.ipynb": notebook(LAKE, `a.repartition(900).orderBy("x").${end}`) });
     expect(project.diagnostics().map(({ rule, severity }) => [rule, severity])).toEqual([[RULE, level]]);
   });
   rows(RULE, LAKE, [
@@ -61,7 +61,7 @@ describe("coalesce", () => {
     ['spark.conf.set("spark.sql.shuffle.partitions", 16)\na.groupBy("k").count().coalesce(100).show()', "warning"],
     ['a.groupBy("k").count().coalesce(400).show()', "info"],
     ["a.coalesce(8).coalesce(64).show()", "info", "Spark drops that one"],
-    ["def limited(df):\n    return df.coalesce(64)\nlimited(a.repartition(8)).show()", "info"],
+    ["def limited(df):\n    return df.coalesce(64)\nlimited(a.repartition(8)).show()", "hint"],
     ["a.coalesce(64).show()"],
     ["a.repartition(8).coalesce(8).show()"],
     ["spark.range(100).coalesce(1000).show()"],
@@ -109,7 +109,7 @@ same = F.udf(lambda value: value, "int")
     ['t.limit(100).filter("year = 2023").show()', "warning", "below the limit"],
     ['spark.sql("SELECT * FROM (SELECT *, uuid() AS u FROM trips) WHERE year IN (2023, 2024)")', "warning"],
     ['def one(year):\n    t.persist()\n    t.where(F.col("year") == year).show()', "warning", "below the cache"],
-    ['t.cache()\nt.filter("year = 2023").show()\nt.groupBy("x").count().show()', "info"],
+    ['t.cache()\nt.filter("year = 2023").show()\nt.groupBy("x").count().show()', "hint"],
     ['t.withColumn("n", F.rank().over(Window.partitionBy("k").orderBy("x"))).filter("year = 2023").show()', "info"],
     ['t.withColumn("n", F.rank().over(Window.partitionBy("year").orderBy("x"))).filter("year = 2023").show()'],
     ['t.filter(F.col("year") % 4 == 3).show()'],

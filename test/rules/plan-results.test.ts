@@ -44,8 +44,9 @@ describe("hints", () => {
 describe("conditions with OR", () => {
   const EITHER = "(a.k == b.k) | (a.j == b.j)";
   rows("nested-loop-join", LAKE, [
-    [`a.join(b, ${EITHER})`, "info", "compares every pair of rows. Join once"],
-    ['spark.sql("SELECT * FROM x LEFT JOIN y ON x.k = y.k OR x.j = y.j")', "info", "after broadcasting one side"],
+    [`a.join(b, ${EITHER})`, "hint", "compares every pair of rows. Join once"],
+    [`a.repartition(800).join(b, ${EITHER})`, "info"],
+    ['spark.sql("SELECT * FROM x LEFT JOIN y ON x.k = y.k OR x.j = y.j")', "hint", "after broadcasting one side"],
     [`a.join(F.broadcast(b), ${EITHER})`],
     [`b = b.limit(10)\na.join(b, ${EITHER})`],
     [`a.join(b, (a.day == b.day) & (${EITHER}))`],
@@ -101,8 +102,13 @@ def salted(salt): return a.withColumn("salt", salt)
 describe("sorts", () => {
   const TABLE = 'spark.sql("CREATE TABLE p (x INT, day STRING) USING parquet PARTITIONED BY (day)")\n';
   rows("sort-discarded", LAKE + TABLE, [
-    ['a.orderBy("x").filter("x > 1").repartition(10).show()', "warning", "This shuffle undoes the sort by x"],
-    ['a.sortWithinPartitions("x").repartition("k").show()', "warning"],
+    [
+      'a.orderBy("x").filter("x > 1").repartition(10).write.parquet("/o")',
+      "warning",
+      "This shuffle undoes the sort by x",
+    ],
+    ['a.sortWithinPartitions("x").repartition("k").show()', "hint"],
+    ['a.orderBy("k", "j").dropDuplicates(["j", "k", "x"]).write.parquet("/o")'],
     ['a.orderBy("x").write.partitionBy("day").parquet("/o")', "warning", "Sort by day, x"],
     ['a.sortWithinPartitions("month", "year", "x").write.partitionBy("year", "month").parquet("/o")', "warning"],
     ['a.sortWithinPartitions("x").write.bucketBy(8, "k").saveAsTable("o")', "warning", "with sortBy"],
@@ -111,7 +117,7 @@ describe("sorts", () => {
     ['a.orderBy("x").groupBy("k").agg(F.first("y")).show()', "warning"],
     ['a.orderBy("x").groupBy("k").agg(F.collect_list("y")).show()', "warning", "sort_array"],
     [
-      'a.orderBy("x").withColumn("n", F.rank().over(Window.partitionBy("k").orderBy("y"))).show()',
+      'a.orderBy("x").withColumn("n", F.rank().over(Window.partitionBy("k").orderBy("y"))).write.parquet("/o")',
       "info",
       "Remove the sort",
     ],

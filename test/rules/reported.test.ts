@@ -69,7 +69,7 @@ describe("clustering", () => {
     "clustering-conflict",
     TABLES,
     [
-      ['\ntry:\n    spark.sql("OPTIMIZE stock ZORDER BY (day)")\nexcept Exception:\n    pass', "info"],
+      ['\ntry:\n    spark.sql("OPTIMIZE stock ZORDER BY (day)")\nexcept Exception:\n    pass', "warning"],
       ['spark.sql(f"OPTIMIZE stock ZORDER BY ({input()})")'],
       ['spark.sql("OPTIMIZE unseen ZORDER BY (day)")'],
       ['rows.write.partitionBy(*input()).clusterBy("sku").saveAsTable("a")'],

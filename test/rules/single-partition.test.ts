@@ -25,8 +25,8 @@ describe("data that is known to be large", () => {
 
 describe("data of unknown size needs a reason", () => {
   sizedRows("single-partition", [
-    ['spark.sql("SELECT x / sum(x) OVER () FROM events")', "info", "Aggregate, and join the one row back"],
-    [numbered("a", "Window.orderBy(F.monotonically_increasing_id())"), "info", "zipWithIndex"],
+    ['spark.sql("SELECT x / sum(x) OVER () FROM events")', "hint", "Aggregate, and join the one row back"],
+    [numbered("a", "Window.orderBy(F.monotonically_increasing_id())"), "hint", "zipWithIndex"],
     ['a.groupBy().applyInPandas(lambda rows: rows, "x int")', "info", "one Python process"],
     ['a.repartition(800).join(b, "k").coalesce(1).write.csv("/o")', "info", "spreads it over 800 partitions"],
     ['spark.conf.set("spark.sql.shuffle.partitions", 4000)\na.repartition(1).write.csv("/o")', "info", "4,000"],

@@ -119,9 +119,12 @@ export class Analysis {
 
   /** Suppressed ones included. */
   findings(file: string): RuleFinding[] {
-    const isSet = (setting: string) => this.productionRuns().some(({ outline }) => outline.settings.includes(setting));
+    const isTest = isTestFile(file, this.inputs.config.root);
+    // A test's session often comes from a fixture in another file.
+    const setters = () => (isTest ? [...this.index.runs.values()] : this.productionRuns());
+    const isSet = (setting: string) => setters().some(({ outline }) => outline.settings.includes(setting));
     // Advice is about jobs, and a test's few rows gain nothing from it.
-    const levels = isTestFile(file, this.inputs.config.root) ? SEVERITIES.slice(0, 2) : SEVERITIES;
+    const levels = isTest ? SEVERITIES.slice(0, 2) : SEVERITIES;
     const holds = (finding: RuleFinding): boolean =>
       finding.span.file === file &&
       levels.includes(severityOf(finding)) &&

@@ -4,8 +4,8 @@ import { remember } from "../base/collections.ts";
 import type { Origin } from "../base/span.ts";
 import { words } from "../base/words.ts";
 import { isDeterministic } from "../catalyst/expressions/properties.ts";
-import { collect, conjuncts, operands, references } from "../catalyst/expressions/traversal.ts";
-import { kindBits } from "../catalyst/logical/make.ts";
+import { collect, conjuncts, contains, isCall, operands, references } from "../catalyst/expressions/traversal.ts";
+import { hasKind, kindBits } from "../catalyst/logical/make.ts";
 import { perPlan } from "../catalyst/logical/memo.ts";
 import type { Call, Expression } from "../catalyst/trees/expression.ts";
 import type { LogicalPlan } from "../catalyst/trees/logical.ts";
@@ -60,12 +60,16 @@ const carriedBy = perPlan((plan): ReadonlyMap<number, object> => {
   const below = new Map(plan.children.flatMap((child) => [...carriedBy(child)]));
   const own = ownDraws(plan);
   for (const { id, key } of own ? own.columns : []) below.set(id, key);
-  for (const item of plan.kind === "project"
-    ? plan.list
-    : plan.kind === "write"
-      ? plan.children[0].output
-      : plan.output) {
-    const key = below.get(item.id) ?? (item.kind === "alias" ? drawIn(item, below) : undefined);
+  // Rows that are numbered as they lie get the same numbers each time only after a sort.
+  if (plan.kind === "window" && plan.orderBy[0] && !hasKind(plan, "sort")) {
+    const key = drawIn(plan.orderBy[0], below);
+    for (const item of plan.list)
+      if (key && contains(item, (part) => isCall(part, "row_number"))) below.set(item.id, key);
+  }
+  const isListed = plan.kind === "project" || plan.kind === "aggregate";
+  for (const item of isListed ? plan.list : (plan.kind === "write" ? plan.children[0] : plan).output) {
+    const isRowByRow = item.kind === "alias" && !contains(item, ({ kind }) => kind === "aggregate");
+    const key = below.get(item.id) ?? (isRowByRow ? drawIn(item, below) : undefined);
     if (key) carried.set(item.id, key);
   }
   return carried;

@@ -10,11 +10,13 @@ import { entriesOf } from "../python/containers.ts";
 import { defaultText, parameterValue } from "../python/parameters.ts";
 import { textOf } from "../python/strings.ts";
 import { fresh } from "../python/unknowns.ts";
-import { NONE, optionText, PyObject, str, stringOf, type Value } from "../python/values.ts";
+import { amended, NONE, optionText, PyObject, str, stringOf, unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import type { SettingMade } from "../session/facts.ts";
 import { agreedSettings } from "../session/session-settings.ts";
+import { OVERWRITE_MODE_KEY } from "../tables/writes/situation.ts";
 import { textArgument } from "./arguments.ts";
+import { answerOf } from "./existence.ts";
 import { SparkSession } from "./session.ts";
 
 function settingOf(key: Value, keyAt: Span, value: Value, valueAt: Span, call: Call, context: Context): SettingMade[] {
@@ -134,6 +136,22 @@ export class Builder extends PendingSettings {
   }
 }
 
+const UNSET_MODE = unknown(OVERWRITE_MODE_KEY, "the overwrite mode at the start", "plain");
+
+/** Nothing in sight sets the overwrite mode, but the cluster may. Code that compares it knows it on each branch. */
+function unsetMode(call: Call, context: Context): Value {
+  const holds = (other: Value): Value | undefined => {
+    const mode = stringOf(other)?.toLowerCase();
+    if (mode !== "dynamic" && mode !== "static") return undefined;
+    const assume = (truth: boolean): void => {
+      if (truth === (mode === "dynamic"))
+        context.settings = context.settings.with(OVERWRITE_MODE_KEY, "dynamic", call.span);
+    };
+    return answerOf({ known: undefined, assume }, call, context);
+  };
+  return amended(UNSET_MODE, { holds, isText: true });
+}
+
 /** `spark.conf` */
 export class RuntimeConfig extends PyObject {
   override escape(span: Span, context: Context): void {
@@ -146,12 +164,14 @@ export class RuntimeConfig extends PyObject {
       case "set":
       case "setConf":
         for (const setting of settingsIn(call, context)) context.configure(setting);
+        if (textArgument(call, 1, "value") === stringOf(UNSET_MODE)) context.settings = context.settings.without(key);
         return NONE;
       case "unset":
         context.settings = isSymbolic(key) ? context.settings.opened(call.span, key) : context.settings.without(key);
         return NONE;
       case "get":
       case "getConf": {
+        if (key === OVERWRITE_MODE_KEY && context.settings.proven(key) === undefined) return unsetMode(call, context);
         const name = key.replace(/^spark\.sql\./, "");
         const fallback =
           isSettingName(name) && !valueAt(call, 1, "default") ? defaultOf(name, context.settings.version) : undefined;
@@ -170,4 +190,9 @@ export class RuntimeConfig extends PyObject {
 
 function isSettingName(name: string): name is SettingName {
   return Object.hasOwn(DEFAULTS, name);
+}
+
+/** The version that the job is planned for, so that a branch for another one is not taken. */
+export function sparkVersion({ settings }: Context): Value {
+  return str(`${settings.version}.0`);
 }

@@ -107,7 +107,7 @@ export function frameAttribute(frame: Frame, name: string, span: Span, context: 
       return new MethodGroup(frame, table({ fill: "fillna", drop: "dropna" }));
     case "rdd":
       context.query("action", frame.plan, context.origin(span), name);
-      return new Rdd(frameValue(frame));
+      return new Rdd(frameValue(frame), frame.plan);
     case "sparkSession":
     case "sql_ctx":
       return context.sessions.current === context.sessions.first

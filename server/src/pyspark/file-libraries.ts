@@ -52,6 +52,6 @@ const users = new WeakMap<Source, boolean>();
 export function mayUseSpark(source: Source): boolean {
   return remember(users, source, () => {
     const { body, code } = parseModule(source);
-    return body.some(({ kind }) => kind !== "python") || code.hasNameWith(SPARK_NAMES);
+    return body.some(({ kind }) => kind === "sql" || kind === "run") || code.hasNameWith(SPARK_NAMES);
   });
 }

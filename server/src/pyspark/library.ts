@@ -11,7 +11,7 @@ import { Builtin, NONE, PyObject, type Unknown, type Value } from "../python/val
 import type { Context } from "../session/context.ts";
 import type { Source } from "../syntax/source.ts";
 import { Column } from "./column.ts";
-import { Builder, SparkConf } from "./configuration.ts";
+import { Builder, SparkConf, sparkVersion } from "./configuration.ts";
 import { FrameExtensions } from "./dataframe.ts";
 import { DELTA_TABLE } from "./delta-table.ts";
 import { frameOf, revisited } from "./evidence.ts";
@@ -91,6 +91,7 @@ export function sparkLibrary(dotted: string, context: Context): Value | undefine
   const dot = dotted.lastIndexOf(".");
   const [module, name] = [dotted.slice(0, dot), dotted.slice(dot + 1)];
   if (!MODULES.test(module)) return undefined;
+  if (dotted === "pyspark.__version__") return sparkVersion(context);
   if (module.startsWith("awsglue")) return glueMember(name);
   if (module === "dlt" || module === "pyspark.pipelines") return pipelineMember(module, name);
   if (module === "databricks.sdk.runtime") return notebookGlobal(name, context);

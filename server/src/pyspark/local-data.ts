@@ -3,6 +3,7 @@
 import { LIMITS } from "../base/limits.ts";
 import { Frame, type Schema, UNKNOWN_SCHEMA } from "../catalyst/analyzer/frame.ts";
 import type { LiteralValue } from "../catalyst/trees/expression.ts";
+import type { LogicalPlan } from "../catalyst/trees/logical.ts";
 import {
   arrayOf,
   BIGINT,
@@ -154,7 +155,12 @@ function constant(value: Value): LiteralValue | undefined {
 }
 
 /** `createDataFrame(data, schema)` and `rdd.toDF(schema)` */
-export function localFrame(data: Value | undefined, given: Value | undefined, call: Call, context: Context): Frame {
+export function localFrame(
+  { data, reads }: { readonly data?: Value | undefined; readonly reads?: LogicalPlan | undefined },
+  given: Value | undefined,
+  call: Call,
+  context: Context,
+): Frame {
   const declared = schemaOf(given);
   const from = data instanceof DataFrame ? data.frame : undefined;
   const items = isSequence(data) ? data.items.get() : undefined;
@@ -167,7 +173,7 @@ export function localFrame(data: Value | undefined, given: Value | undefined, ca
   return Frame.local(
     context,
     declared ?? (from && !given ? from.schema : inferredSchema(rows, given, context)),
-    { form: "rdd", rowCount, rows: values, from: from?.plan },
+    { form: "rdd", rowCount, rows: values, from: from?.plan, reads },
     call.origin,
   );
 }

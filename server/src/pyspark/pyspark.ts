@@ -10,7 +10,7 @@ import type { Context } from "../session/context.ts";
 import { doubtFrame } from "../session/doubted-frames.ts";
 import { folderExists, needs } from "../session/guards.ts";
 import { Pipeline } from "../session/pipeline.ts";
-import { copyFolder, deleteFolder } from "../session/tables.ts";
+import { copyFolder, deleteFolder, deleteSomeFolder } from "../session/tables.ts";
 import { type BoundScope, namesOf } from "../syntax/python/binder.ts";
 import { assignmentAt } from "../syntax/python/glance.ts";
 import { pathKey } from "../tables/catalog/catalog.ts";
@@ -85,6 +85,7 @@ function foldersOf(context: Context): Folders {
     watch: (path) => folderExists(context, path).assume,
     require: (path) => needs(context, pathKey(path)),
     delete: (path) => deleteFolder(context, path),
+    deleteSome: () => deleteSomeFolder(context),
     fill: (path) => copyFolder(context, path),
   };
 }

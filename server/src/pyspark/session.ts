@@ -28,7 +28,7 @@ import { RegisteredUdfs } from "../session/udfs.ts";
 import { isQuery, runSql } from "../sql/index.ts";
 import { literalOf, textArgument, valueOf } from "./arguments.ts";
 import { Catalog } from "./catalog-object.ts";
-import { Builder, RuntimeConfig, SparkConf } from "./configuration.ts";
+import { Builder, RuntimeConfig, SparkConf, sparkVersion } from "./configuration.ts";
 import { frameMethod } from "./dataframe.ts";
 import { frameOf } from "./evidence.ts";
 import { DataFrame, frameValue } from "./frame-value.ts";
@@ -75,6 +75,8 @@ export class SparkSession extends PyObject {
         return new Reader(span, name === "readStream", context);
       case "conf":
         return new RuntimeConfig();
+      case "version":
+        return sparkVersion(context);
       case "catalog":
         return new Catalog();
       case "builder":
@@ -119,9 +121,7 @@ export class SparkSession extends PyObject {
         return frameValue(range(call, context));
       case "createDataFrame": {
         const data = valueAt(call, 0, "data");
-        return frameValue(
-          localFrame(data instanceof Rdd ? data.data : data, valueAt(call, 1, "schema"), call, context),
-        );
+        return frameValue(localFrame(data instanceof Rdd ? data : { data }, valueAt(call, 1, "schema"), call, context));
       }
       case "setConf":
       case "getConf":
@@ -231,6 +231,7 @@ export class SparkContext extends PyObject {
   }
 
   override attribute(name: string, span: Span, context: Context): Value {
+    if (name === "version") return sparkVersion(context);
     return amended(fresh(name, span, context, "foreign"), { identity: `SparkContext.${name}` });
   }
 }

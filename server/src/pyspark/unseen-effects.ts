@@ -8,11 +8,12 @@ import { triesColumn } from "../session/guards.ts";
 import { SessionCatalog } from "../session/session-catalog.ts";
 import { deleteSomeFolder } from "../session/tables.ts";
 import { doubtViews, hasView } from "../session/views.ts";
+import { removesFiles } from "../syntax/magics.ts";
 import { DataFrame } from "./frame-value.ts";
 
 /** Shells and query services, whose argument says what they do. */
 const RUNNERS = words("system run call check_call check_output Popen popen getoutput start_query_execution");
-const DELETES_FILES = /(?:^|[\s-])(?:rmr?|mv)\s|^(?:rmr?|delete|delete_objects?|unlink)$/;
+const DELETES_FILES = /^(?:rmr?|delete|delete_objects?|unlink)$/;
 const CHANGES_TABLES = /\b(?:(?:drop|alter|repair) table|start_crawler|(?:delete|update)_table|create_partitions?)/i;
 const SETS_UP_SESSION =
   /^(?=.*(?:spark|session|dynamic))(?:set|conf|enable|init|tune|apply|use)|(?:spark|session|sql)_?conf/i;
@@ -23,7 +24,7 @@ export function applyUnseenEffects({ nature, label }: Unknown, name: string, cal
   if (nature === "plain") return;
   const texts = flatten(call.args).flatMap(({ value }) => (value.kind === "str" ? value.value : []));
   const action = RUNNERS.has(name) ? texts.join(" ") : name;
-  if (DELETES_FILES.test(action) || label === "os.remove()") deleteSomeFolder(context);
+  if (removesFiles(action) || DELETES_FILES.test(action) || label === "os.remove()") deleteSomeFolder(context);
   if (CHANGES_TABLES.test(action) || label.includes("utils.notebook.run")) context.doubt({});
   if (!nature && SETS_UP_SESSION.test(name)) context.settings = context.settings.opened(call.span);
   // A message or a statement is no name.

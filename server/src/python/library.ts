@@ -72,6 +72,8 @@ export interface Folders {
   /** The code raises unless it is there. */
   require(path: string): void;
   delete(path: string): void;
+  /** Files have gone, which may be those of any folder. */
+  deleteSome(): void;
   /** Files that were not followed have come into one. */
   fill(path: string): void;
 }

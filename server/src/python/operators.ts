@@ -96,8 +96,11 @@ const MEANS_SOME = table({ ">0 >=1 !=0": true, "==0 <1 <=0": false });
 
 /** `item in list`, as told by whoever made the part of the list that we do not know. */
 function membership(operator: string, item: Value, list: Value, span: Span, context: RunContext): Value | undefined {
-  // An unknown item of such a list answers for `==` in the same way.
-  if (operator === "==") return holdsOf(item)?.(list) ?? holdsOf(list)?.(item);
+  // An unknown item of such a list answers for `==` and `!=` in the same way.
+  if (operator === "==" || operator === "!=") {
+    const equal = holdsOf(item)?.(list) ?? holdsOf(list)?.(item);
+    return equal && operator === "!=" ? operateUnary("not", equal, span, context) : equal;
+  }
   if (operator === "in" && list.kind === "unknown" && list.nature === "foreign") return list.holds?.(item);
   const rest = operator.endsWith("in") && isSequence(list) ? list.items.get().rest : undefined;
   const found = (holdsOf(rest) ?? holdsOf(rest?.sample))?.(item);

@@ -38,6 +38,7 @@ export function runStatement(statement: Statement, activation: Activation): bool
   try {
     if (statement.kind === "python") return runPython(statement, activation);
     if (statement.kind === "sql") activation.runtime.library.runSql(statement.lines, activation.module.source);
+    else if (statement.kind === "removal") activation.runtime.library.folders.deleteSome();
     else runNotebook(statement, activation);
   } catch (error) {
     const first =

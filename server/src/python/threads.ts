@@ -29,7 +29,9 @@ class Running extends PyObject {
     const threads = context.service(Threads);
     const { loopStart } = context.service(Runtime);
     const unknowns = call.args.flatMap(({ value }) => (value.kind === "unknown" ? value.identity : []));
-    const each = loopStart !== undefined && unknowns.length > 0 ? unknowns : undefined;
+    // Where one argument is the loop's item, the others are the same for every task.
+    const items = unknowns.filter((identity) => identity.includes("[i]"));
+    const each = loopStart === undefined ? undefined : [items, unknowns].find(({ length }) => length > 0);
     this.#task = { pool: pool ?? NO_POOL, start: threads.tick(), end: Infinity, each };
     this.#pass = passOf(context);
     const around = threads.current;
@@ -78,10 +80,11 @@ class ThreadPool extends PyObject {
     if (call.name === "submit") return start(withArguments(call, call.args.slice(1)));
     if (call.name === "apply_async")
       return start(packedCall(call, valueAt(call, 1, "args"), valueAt(call, 2, "kwds"), context));
-    if (!["map", "imap", "imap_unordered", "starmap"].includes(call.name)) return undefined;
+    if (!["map", "map_async", "imap", "imap_unordered", "starmap", "starmap_async"].includes(call.name))
+      return undefined;
     const tasks: Running[] = [];
     const each = new Builtin(call.name, (use) => {
-      const task = start(call.name === "starmap" ? packedCall(use, valueAt(use, 0), undefined, context) : use);
+      const task = start(call.name.startsWith("starmap") ? packedCall(use, valueAt(use, 0), undefined, context) : use);
       tasks.push(task);
       return task.result;
     });

@@ -19,3 +19,8 @@ export function languageOfMagic(magic: string, rest: string): "python" | "sql" |
   if (isCellMagic && name === "spark") return /^.* -c sql\b/.test(rest) ? "sql" : SCALA.test(rest) ? "other" : "python";
   return isCellMagic || OTHERS.has(name) ? "other" : undefined;
 }
+
+/** Whether a shell command, such as `rm -r` or `hdfs dfs -mv`, deletes or moves files. */
+export function removesFiles(command: string): boolean {
+  return /(?:^|[\s!%-])(?:rmr?|mv)\s/.test(command);
+}

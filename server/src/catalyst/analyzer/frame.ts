@@ -50,7 +50,8 @@ export interface Schema {
 
 /** Estimates follow a checkpoint or an RDD to the plan behind it, so a chain of them needs a bound too. */
 const depthOfLineage = perPlan((plan): number => {
-  const inputs = (plan.kind === "opaque" || plan.kind === "local") && plan.from ? [plan.from] : plan.children;
+  const behind = plan.kind === "local" ? (plan.from ?? plan.reads) : plan.kind === "opaque" ? plan.from : undefined;
+  const inputs = behind ? [behind] : plan.children;
   return 1 + Math.max(0, ...inputs.map(depthOfLineage));
 });
 
@@ -106,12 +107,12 @@ export class Frame {
   static local(
     session: Session,
     schema: Schema,
-    data: Pick<LocalData, "form" | "rowCount" | "rows" | "from">,
+    data: Pick<LocalData, "form" | "rowCount" | "rows" | "from" | "reads">,
     origin: Origin,
   ): Frame {
     const leaf = make({ kind: "local", children: [], columns: columnsOf(schema), ...data, origin });
     const frame = new Frame(leaf, session);
-    return data.from && depthOfLineage(leaf) > LIMITS.planDepth ? frame.#giveUp("planDepth", origin) : frame;
+    return depthOfLineage(leaf) > LIMITS.planDepth ? frame.#giveUp("planDepth", origin) : frame;
   }
 
   /** What a query with no `FROM` reads. */

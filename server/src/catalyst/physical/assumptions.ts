@@ -1,11 +1,12 @@
 // What a plan takes for granted, and what may still change once it runs.
-import { display, isSymbolic, placeholder } from "../../base/symbolic.ts";
+import { type Count, display, isSymbolic, placeholder } from "../../base/symbolic.ts";
 import { mayEqual } from "../../base/wildcards.ts";
 import { expressionText } from "../expressions/print.ts";
-import { referencesOf } from "../expressions/traversal.ts";
+import { collect, referencesOf } from "../expressions/traversal.ts";
 import { expressionsOf } from "../logical/make.ts";
 import type { Settings } from "../settings.ts";
 import type { Expression } from "../trees/expression.ts";
+import type { LogicalPlan } from "../trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../trees/physical.ts";
 import { DEFAULTS, type SettingName } from "../versions.ts";
 import { KEEPS_VALUE } from "./aggregation.ts";
@@ -40,12 +41,27 @@ function aboutSource({ logical, children }: PhysicalPlan, sizeMatters: boolean):
   return [...(guesses.length > 0 ? [`${unseen}: planned as ${guesses.join(", and ")}.`] : []), ...assumptions];
 }
 
+const isUnseen = (part: Expression): part is Expression & { kind: "opaque" } =>
+  part.kind === "opaque" && part.label !== "lambdafunction";
+
+/** The numbers of partitions, or of Iceberg's buckets, that the code asks for. */
+function countsOf(node: LogicalPlan): Count[] {
+  if (node.kind === "relation") return (node.source.transforms ?? []).flatMap(({ argument }) => argument ?? []);
+  return node.kind === "repartition" && node.count !== undefined ? [node.count] : [];
+}
+
 function aboutOperator(node: PhysicalPlan): string[] {
   const guessed = referencesOf(expressionsOf(node.logical)).filter((column) => column.guessed);
   const notes = guessed.map(
     ({ name }) => `${quoted(name)} could be a column of several inputs: planned as one of the first.`,
   );
   if (node.logical.origin?.assumes) notes.push(node.logical.origin.assumes);
+  for (const { label, children } of expressionsOf(node.logical).flatMap((value) => collect(value, isUnseen))) {
+    const plan = children.length > 0 ? "a built-in function, and no Python UDF" : "a value unlike any other column";
+    notes.push(`${quoted(label)} is out of sight: planned as ${plan}.`);
+  }
+  for (const count of countsOf(node.logical).filter(isSymbolic))
+    notes.push(`The count ${quoted(String(count))} is taken to be above 1, and unlike any other.`);
   if (node.kind === "join") {
     const untyped = node.keys[0].filter((key, i) => isUntyped(key) || node.keys[1].slice(i, i + 1).some(isUntyped));
     if (untyped.length > 0)

@@ -62,6 +62,8 @@ export interface LocalData extends Leaf {
   readonly rows?: readonly (readonly (LiteralValue | undefined)[])[] | undefined;
   /** The plan whose `rdd` gives the rows, which Spark no longer sees. */
   readonly from?: LogicalPlan | undefined;
+  /** The plan from whose `rdd` they are computed, in any way. */
+  readonly reads?: LogicalPlan | undefined;
 }
 
 /** A cached plan, put in place of its subtree when a query is planned. */

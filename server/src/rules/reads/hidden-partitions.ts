@@ -9,9 +9,10 @@ import type { ScanSource } from "../../catalyst/trees/source.ts";
 import { isColumnIn } from "../../inspect/lineage.ts";
 import { keysText } from "../../inspect/plan-words.ts";
 import { quoted } from "../../inspect/table-words.ts";
+import { isGlob, splitDataset } from "../../tables/catalog/names.ts";
 import type { LayoutColumn } from "../../tables/catalog/table.ts";
 import { isConstant, withoutCasts } from "../../tables/estimates/conditions.ts";
-import { tableOf } from "../../tables/estimates/scan.ts";
+import { isTableScan, tableOf } from "../../tables/estimates/scan.ts";
 import { at, definitionNote } from "../shared/findings.ts";
 import type { Finding } from "../shared/rule.ts";
 
@@ -79,6 +80,9 @@ export function* hiddenFromPartitions({ origin, condition, children: [scan] }: F
     return;
   if (scan.partitionFilters?.some((filter) => !isCall(filter, "isnotnull"))) return;
   const table = tableOf(logical.source);
+  // The path has chosen the partitions already.
+  const named = isTableScan(logical.source) ? logical.source.paths.flatMap((path) => splitDataset(path).below) : [];
+  if (named.some((folder) => !isGlob(folder))) return;
   for (const part of conjuncts(condition)) {
     const tested = testedBy(part);
     const why = tested && whyUnused(tested, logical.source);

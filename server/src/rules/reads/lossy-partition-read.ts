@@ -31,7 +31,7 @@ export const lossyPartitionRead: Rule = {
 - A partitioned table created over existing folders is empty until \`MSCK REPAIR TABLE\` registers them.
 
 A change of type that alters no value is reported as advice. A lost column is a warning where the job names it or writes
-the whole frame on, and advice where it only shows the frame or has asked for \`recursiveFileLookup\`.`,
+the whole frame on, and a hint where it only shows the frame or has asked for \`recursiveFileLookup\`.`,
     wrong: `spark.read.parquet("/data/raw").write.partitionBy("day").parquet("/data/sales")
 spark.read.parquet("/data/sales/*").write.parquet("/data/copy")`,
     right: `spark.read.parquet("/data/raw").write.partitionBy("day").parquet("/data/sales")
@@ -157,7 +157,7 @@ function* droppedByGlob(context: RuleContext, read: Read, found: Table): Iterabl
         ? "error"
         : need === "named" || (need === "stored" && !recursive)
           ? "warning"
-          : "info",
+          : "hint",
     message: outcome,
     related: definitionNote(found, "is partitioned here"),
     fixes: () => {
@@ -193,13 +193,12 @@ function* retyped(context: RuleContext, read: Read, found: Table): Iterable<Find
     if (keepsType && altered.length === 0) continue;
     const need = needFor([{ name }], read, context.facts);
     if (!need) continue;
-    const levels = need === "shown" ? (["info", "hint"] as const) : (["warning", "info"] as const);
     const changes = altered.slice(0, 3).map((text) => `"${display(text)}" becomes ${valueFromFolder(text, seen.type)}`);
     const types = `was written as ${typeText(written.type)} and is read back as ${typeText(seen.type)}, guessed from the folder names`;
     yield {
       span: read.origin.span,
       calls: read.origin.calls,
-      severity: levels[altered.length > 0 ? 0 : 1],
+      severity: need === "shown" ? "hint" : altered.length > 0 ? "warning" : "info",
       cause: `type of ${name} in ${found.name}`,
       message: keepsType
         ? `The partition column ${quoted(name)} cannot keep an empty string in a folder name: ${changes.join(", ")}. Write another value in its place.`

@@ -112,7 +112,7 @@ function obstacleAt(context: RuleContext, node: PhysicalPlan): Obstacle | undefi
   });
   const ifSame = ", if the other partitions do not count there";
   if (node.kind === "cacheScan")
-    return above("the cache", isCacheShared(context, node.logical.cache) ? "info" : undefined);
+    return above("the cache", isCacheShared(context, node.logical.cache) ? "hint" : undefined);
   if (node.kind === "limit" || node.kind === "takeOrdered") return above("the limit", undefined, ifSame);
   if (node.kind === "window") return above("the window", "info", ifSame);
   if (node.logical.kind === "sample") return above("the sample", "info");
@@ -149,7 +149,7 @@ function* ofFilter(context: RuleContext, filter: FilterExec): Iterable<Finding> 
     .flatMap((condition) => traceDown(filter.children[0], condition));
   for (const trace of traces.filter((each) => couldPrune(each) && !changesMeaning(each))) {
     const steps = trace.path.flatMap(({ node }) => obstacleAt(context, node) ?? []);
-    const obstacle = udfIn(trace) ?? steps.find(({ severity }) => severity === "info") ?? steps[0];
+    const obstacle = udfIn(trace) ?? steps.find(({ severity }) => severity) ?? steps[0];
     const origin = filter.origin ?? obstacle?.origin;
     if (!obstacle || !origin) continue;
     yield {

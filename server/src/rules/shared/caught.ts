@@ -7,7 +7,7 @@ import type { Finding } from "./rule.ts";
 
 /** The code is ready for the error, or else it goes on without the write, and the author may never hear of it. */
 export function asCaught(finding: Finding, isExpected: boolean): Finding {
-  const outcome = isExpected ? "" : ", so the job goes on without this write";
+  const outcome = isExpected ? "" : ", so the job goes on without it";
   return {
     ...finding,
     severity: isExpected ? "info" : "warning",

@@ -42,7 +42,7 @@ trips.repartition(64, "rider_id").write.parquet("/data/out")`,
       yield {
         ...at(origin),
         // A cluster may set another default, and a helper's number is a limit for whatever it is given.
-        severity: isDefault || isHelper || replaces ? "info" : undefined,
+        severity: isHelper ? "hint" : isDefault || replaces ? "info" : undefined,
         message: `${effect} Use repartition(${count}) to get ${formatNumber(count)}.`,
         related: noteAt(source.origin, `The count of ${formatNumber(present)} comes from here`),
         fixes: () => useRepartition(context, origin),

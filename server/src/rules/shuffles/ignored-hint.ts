@@ -79,10 +79,11 @@ function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<F
       ...at(origin),
       // Keys that we cannot read may be a condition with no equality, for which any side can be broadcast.
       severity:
-        (keys[0].length > 0 && keys[0].every((key) => isVague([key]))) ||
-        (query.kind === "explain" && isStudied(context.facts, query))
-          ? "info"
-          : undefined,
+        query.kind === "explain" && isStudied(context.facts, query)
+          ? "hint"
+          : keys[0].length > 0 && keys[0].every((key) => isVague([key]))
+            ? "info"
+            : undefined,
       message: `Spark ignores the ${hint.strategy} hint on the ${SIDE_NAMES[side]} side: ${refusal}. ${instead}.`,
       related: noteAt(hint.origin, "The hint is given here"),
       fixes: () =>

@@ -3,7 +3,7 @@ import { contains, disjuncts, sameList } from "../../catalyst/expressions/traver
 import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { foundIn, searchFor } from "../../inspect/search.ts";
-import { amountText, isTakenForSmall, sizedOperators } from "../../inspect/volume.ts";
+import { amountText, isTakenForSmall, seemsLarge, sizedOperators } from "../../inspect/volume.ts";
 import { likelyRows } from "../../tables/estimates/likely-rows.ts";
 import { type KeyPair, writtenKeys } from "../../tables/estimates/written-keys.ts";
 import { at } from "../shared/findings.ts";
@@ -16,7 +16,7 @@ export const nestedLoopJoin: Rule = {
     what: "A join with no key compares every pair of rows.",
     why: `Spark can shuffle or hash only on an equality that every match meets. With \`a = b OR c = d\` there is none, so it compares each
 row with every row of the other side, and for an outer join it broadcasts one side whatever its size. One join for each
-equality does the same work by key.
+equality does the same work by key. This is info where a side seems large, and a hint otherwise.
 
 A cross join, or one on a range or a pattern, is a warning where [known sizes](sizes.md) show over a trillion pairs.`,
     wrong: `orders, users = spark.read.parquet("/data/orders"), spark.read.parquet("/data/users")
@@ -39,6 +39,7 @@ by_email.union(by_phone).write.parquet("/data/matched")`,
       yield {
         ...at(origin),
         cause: `join ${spanKey(origin.span)}`,
+        severity: children.some((side) => seemsLarge(side, [query], context.thresholds)) ? "info" : "hint",
         message: `With OR between its equalities this join has no key, so Spark compares every pair of rows${broadcasts}. Join once for each equality, and combine the results.`,
       };
     }

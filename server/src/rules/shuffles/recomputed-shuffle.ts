@@ -7,7 +7,15 @@ import type { Thresholds } from "../../inspect/inspection.ts";
 import { bucketedTablesIn } from "../../inspect/joins.ts";
 import { listText, stepName } from "../../inspect/plan-words.ts";
 import { foundIn, searchFor } from "../../inspect/search.ts";
-import { amountText, holdsLarge, isTakenForSmall, PEEKS, readsLake, volumeOf } from "../../inspect/volume.ts";
+import {
+  amountText,
+  holdsLarge,
+  isTakenForSmall,
+  onlyExplore,
+  PEEKS,
+  readsLake,
+  volumeOf,
+} from "../../inspect/volume.ts";
 import type { Facts, Query } from "../../session/facts.ts";
 import { at } from "../shared/findings.ts";
 import type { Rule } from "../shared/rule.ts";
@@ -21,7 +29,8 @@ export const recomputedShuffle: Rule = {
 or write it once and read it back.
 
 The rule speaks from two runs where the input is [known to be large](sizes.md). With no size it needs two writes or four runs, of a
-frame with several joins, aggregates or windows, which repeat four shuffles between them. \`show\`, \`take\` and the like do not count, nor does a write that the job reads back.`,
+frame with several joins, aggregates or windows, which repeat four shuffles between them. \`show\`, \`take\` and the like do not count, nor does a write that the job reads back.
+Where the frame is of unknown size and is only counted or collected, it is a hint.`,
     wrong: `trips, riders = spark.read.parquet("/data/trips"), spark.read.parquet("/data/riders")
 totals = trips.join(riders, "rider_id").groupBy("city", "day").agg(F.sum("km").alias("km"))
 totals.write.parquet("/data/totals")
@@ -64,6 +73,7 @@ print(totals.count())`,
       );
       yield {
         ...at(step.origin),
+        severity: !large && onlyExplore(users) ? "hint" : "info",
         cause: `recomputed ${spanKey((repeated[0]?.origin ?? step.origin).span)}`,
         message: `${users.length} actions and writes each compute this frame again, and repeat the shuffles of ${names}${large ? ` on ${amountText(large)}` : ""}. Cache it, or write it once and read it back.`,
         related: places.slice(0, MAX_RELATED).map((span) => ({ span, message: "Computed here" })),

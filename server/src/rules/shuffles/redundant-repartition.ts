@@ -19,7 +19,7 @@ import {
   searchFor,
   stepAt,
 } from "../../inspect/search.ts";
-import { isStudied, volumeOf } from "../../inspect/volume.ts";
+import { isStudied, seemsLarge, volumeOf } from "../../inspect/volume.ts";
 import type { Query } from "../../session/facts.ts";
 import { isTableScan } from "../../tables/estimates/scan.ts";
 import { servesOnly } from "../edits/python-blocks.ts";
@@ -35,7 +35,9 @@ export const redundantRepartition: Rule = {
     what: "A repartition is erased by the next one, or its rows are at once shuffled again.",
     why: `Of two repartitions in a row Spark keeps only the last. Before a join, an aggregate, a window or a sort that needs other
 keys, the repartition does run: every row crosses the network, and then crosses it again. The rule is quiet when heavy work
-such as a UDF lies in between, or when any query gains from the repartition.`,
+such as a UDF lies in between, or when any query gains from the repartition.
+
+It is a warning where the data is [known to be large](sizes.md), or the job asks for many partitions, and info otherwise.`,
     wrong: `trips = spark.read.parquet("/data/trips")
 trips.repartition(400).groupBy("rider_id").count().write.parquet("/data/counts")`,
     right: `trips = spark.read.parquet("/data/trips")
@@ -44,7 +46,7 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
       "When the input is in few partitions for a reason that the source does not show, and the aggregate after it is costly.",
   },
   *check(context) {
-    const { facts } = context;
+    const { facts, thresholds } = context;
     const suspects = new Map([...foundIn(facts, suspectsIn).keys()].flat().map((node) => [node.origin, node]));
     if (suspects.size === 0) return;
     const users = foundIn(facts, repartitionOriginsIn);
@@ -53,20 +55,20 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
       facts.steps.filter(({ kind }) => kind === "cache").map(({ plan }) => belowRowWork(plan).origin),
     );
     for (const [origin, node] of suspects) {
-      const waste = origin && !cached.has(origin) && wasteIn(context, users.get(origin) ?? [], node, origin);
+      const queries = (origin && users.get(origin)) ?? [];
+      const waste = origin && !cached.has(origin) && wasteIn(context, queries, node, origin);
       if (!waste) continue;
-      const isTrifling = waste.severity === "info" && volumeOf(node, context.thresholds) === "small";
       const costsBuckets = lossesBy(context, "step").some(({ cause }) => cause.by.origin === origin);
-      // A repartition in a shared module may be there for its other callers, and one in a notebook to be studied.
+      // A repartition in a shared module may be there for its other callers.
       const isShared = waste.by !== undefined && waste.by.span.file !== origin.span.file;
-      const isOnlyLookedAt = users.get(origin)?.every((query) => isStudied(facts, query));
+      const isIdle =
+        queries.every((query) => isStudied(facts, query)) || (waste.severity && volumeOf(node, thresholds) === "small");
+      const isHeavy = seemsLarge(node, queries, thresholds) && !costsBuckets && !isShared && !mayBeKey(node);
       yield {
         ...at(origin),
         message: waste.message,
         cause: waste.cause,
-        severity: isTrifling
-          ? "hint"
-          : (waste.severity ?? (costsBuckets || isShared || isOnlyLookedAt || mayBeKey(node) ? "info" : undefined)),
+        severity: isIdle ? "hint" : (waste.severity ?? (isHeavy ? "warning" : "info")),
         related: noteAt(waste.by, "The rows are spread anew here"),
         fixes: () =>
           fixOf(

@@ -139,6 +139,7 @@ function* check(summaries: readonly (readonly Shuffle[])[]): Iterable<Finding> {
     const size = bytes === undefined ? "" : ` (${formatBytes(bytes)})`;
     yield {
       span,
+      severity: certain || bytes !== undefined ? "info" : "hint",
       message: `${others.length + 1} joins shuffle ${quoted(label)}${size} on ${namesText(columns)}${certain ? "" : ", unless a side is small enough to broadcast"}. Bucketing it on that key would shuffle it once: see \`shufflelens advise\`.`,
       related: others.slice(0, MAX_RELATED).map((other) => ({ span: other.span, message: "Also shuffled here" })),
     };

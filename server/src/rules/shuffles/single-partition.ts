@@ -24,8 +24,7 @@ export const singlePartition: Rule = {
 the cluster waits. \`coalesce(1)\` does more: it adds no shuffle, so all the work since the last shuffle runs in that task too.
 
 It is a warning where the data is [known to be large](sizes.md). It is advice where the data may be: after a filter on a large
-table, in a job that asks for many partitions, or where a window over a whole table has an equal that runs in parallel. Any other
-window over a whole table gets a hint. One file that the code asks for, of unknown size, gets nothing.`,
+table, or in a job that asks for many partitions. Any other window over a whole table gets a hint. One file that the code asks for, of unknown size, gets nothing.`,
     wrong: `trips = spark.range(2_000_000_000).withColumn("km", F.col("id") % 50)
 trips.withColumn("share", F.col("km") / F.sum("km").over(Window.partitionBy())).write.parquet("/data/shares")`,
     right: `trips = spark.range(2_000_000_000).withColumn("km", F.col("id") % 50)
@@ -117,8 +116,8 @@ function verdictOn(
   const reason = isFiltered ? undefined : signOfScale(input, settings);
   if (reason) return { severity: "info", reason };
   if (funnel.kind === "repartition" || !readsLake(input)) return undefined;
-  if (funnel.kind !== "window" || parallelForm(funnel)) return { severity: "info" };
-  return isFiltered || hasKind(input, "aggregate") ? undefined : { severity: "hint" };
+  if (funnel.kind !== "window") return { severity: "info" };
+  return !parallelForm(funnel) && (isFiltered || hasKind(input, "aggregate")) ? undefined : { severity: "hint" };
 }
 
 /** How to get a window's result without the one task, where there is a plain way. */

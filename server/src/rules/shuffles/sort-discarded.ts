@@ -1,14 +1,16 @@
 import { type Origin, spanKey } from "../../base/span.ts";
 import { words } from "../../base/words.ts";
+import { includes } from "../../catalyst/expressions/traversal.ts";
+import { hasKind } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { LogicalPlan, Sort } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isVague } from "../../inspect/lineage.ts";
 import { keysText, stepName } from "../../inspect/plan-words.ts";
 import { foundIn, operatorsOfKind, searchFor, stepAt } from "../../inspect/search.ts";
-import { volumeOf } from "../../inspect/volume.ts";
+import { onlyExplore, seemsLarge, volumeOf } from "../../inspect/volume.ts";
 import { sortBelow, type UndoneSort, undoneSorts } from "../../inspect/written-order.ts";
-import type { Facts } from "../../session/facts.ts";
+import type { Facts, Query } from "../../session/facts.ts";
 import { columnReferences, insertAt, textOf } from "../edits/python-edits.ts";
 import { swapSteps } from "../edits/step-edits.ts";
 import { at, fixOf, noteAt } from "../shared/findings.ts";
@@ -24,7 +26,10 @@ export const sortDiscarded: Rule = {
 
 A writer with \`partitionBy\` sorts each task's rows by the partition columns, unless
 they already lead the order, and one with \`bucketBy\` sorts by bucket and then by its \`sortBy\` columns. The files come out
-unsorted, often after the sort has been paid for.`,
+unsorted, often after the sort has been paid for.
+
+It is a warning where the order decides a result or was meant for the files. A sort that only costs time is a warning on
+[large data](sizes.md), and otherwise info, or a hint where the rows are only shown or counted.`,
     wrong: `trips = spark.read.parquet("/data/raw").repartition("day")
 trips.sortWithinPartitions("started").write.partitionBy("day").parquet("/data/trips")`,
     right: `trips = spark.read.parquet("/data/raw").repartition("day")
@@ -33,11 +38,11 @@ trips.sortWithinPartitions("day", "started").write.partitionBy("day").parquet("/
       "When `orderBy` is there only to give each task a range of rows. `repartitionByRange` says that more plainly.",
   },
   *check(context) {
-    for (const shuffled of foundIn(context.facts, shuffledSortsIn).keys())
-      if (!isShared(shuffled.sortedAt, shuffled.origin)) yield ofRepartition(context, shuffled);
+    for (const [shuffled, users] of foundIn(context.facts, shuffledSortsIn))
+      if (!isShared(shuffled.sortedAt, shuffled.origin)) yield ofRepartition(context, shuffled, users);
     for (const [grouped, users] of foundIn(context.facts, groupedSortsIn))
       if (!isOnlyWasted(grouped) && users.some((query) => isShuffledAgain(context.plan(query), grouped)))
-        yield ofGrouping(context, grouped);
+        yield ofGrouping(context, grouped, users);
     for (const undone of undoneSorts(context)) if (!undone.wasLedRight) yield ofWrite(context, undone);
   },
 };
@@ -64,10 +69,13 @@ const shuffledSortsIn = searchFor((node): SortBelow | undefined => {
   return sort?.origin && node.origin && { node, origin: node.origin, sort, sortedAt: sort.origin };
 }, "sort");
 
-function ofRepartition(context: RuleContext, { origin, sort, sortedAt }: SortBelow): Finding {
+function ofRepartition(context: RuleContext, { origin, sort, sortedAt }: SortBelow, users: readonly Query[]): Finding {
+  // Unless the rows are stored, only work is known to be lost.
+  const matters = users.some(({ kind }) => kind === "write") || seemsLarge(sort, users, context.thresholds);
   const sortWithin = (text: string): string => text.replace(/\w+/, "sortWithinPartitions");
   return {
     ...at(origin),
+    severity: matters ? "warning" : onlyExplore(users) ? "hint" : "info",
     cause: `sort ${spanKey(sortedAt.span)}`,
     message: `This shuffle undoes the sort by ${keysText(sort.order)}. Repartition first, and then use sortWithinPartitions.`,
     related: noteAt(sortedAt, "Sorted here"),
@@ -113,7 +121,10 @@ const PICKS_ANY =
 const ORDERLESS = words("sort_array array_sort size array_size cardinality array_max array_min array_contains");
 
 /** What the result loses with the order. Nothing for a window, or for a sum, which Spark sorts for its rounding alone. */
-function lossOf(node: LogicalPlan): string | undefined {
+function lossOf(node: LogicalPlan, { order }: Sort): string | undefined {
+  // A sort by the keys alone puts the rows of a group in no order.
+  const keys = node.kind === "aggregate" || node.kind === "deduplicate" ? node.keys : [];
+  if (order.every(({ children: [key] }) => includes(keys, key))) return undefined;
   if (node.kind !== "aggregate") return node.kind === "deduplicate" ? PICKS_ANY : undefined;
   const uses = (names: RegExp, items: readonly Expression[] = node.list): boolean =>
     items.some((item) =>
@@ -126,16 +137,20 @@ function lossOf(node: LogicalPlan): string | undefined {
   return uses(/^(?:first|last|any)(?:_value)?$/) ? PICKS_ANY : undefined;
 }
 
-function ofGrouping({ facts, thresholds }: RuleContext, { node, origin, sort, sortedAt }: SortBelow): Finding {
-  const loss = lossOf(node);
+function ofGrouping(
+  { facts, thresholds }: RuleContext,
+  { node, origin, sort, sortedAt }: SortBelow,
+  users: readonly Query[],
+): Finding {
+  const loss = lossOf(node, sort);
   // A sort that is also shown may be there for the showing. A window has an order of its own, so only work is lost.
   const isSpare = servesAnother(facts, sort) && (node.kind === "window" || loss !== PICKS_ANY);
   const remedy = node.kind === "window" ? "Remove the sort, or move it after the window" : "Remove the sort";
   const effect = loss ?? (isSpare ? "Start from the frame as it was before the sort" : remedy);
   const volume = volumeOf(sort, thresholds);
-  // Adaptive execution merges little data into one partition, which keeps its order.
-  const isMinor = volume === "small" || (!loss && volume !== "large");
-  const isFree = isSpare && !loss && volume !== "large";
+  // Adaptive execution merges little data into one partition, which keeps its order. A table may outgrow that.
+  const isMinor = volume !== "large" && (!loss || !(hasKind(sort, "relation") || hasKind(sort, "opaque")));
+  const isFree = !loss && volume !== "large" && (volume === "small" || isSpare || onlyExplore(users));
   return {
     ...at(origin),
     severity: isFree ? "hint" : isSpare || isMinor ? "info" : severityOf(sortedAt, origin),
@@ -145,14 +160,15 @@ function ofGrouping({ facts, thresholds }: RuleContext, { node, origin, sort, so
 }
 
 function ofWrite(context: RuleContext, undone: UndoneSort): Finding {
-  const { query, write, origin, lost, isFragile } = undone;
+  const { query, write, sort, origin, lost, isFragile } = undone;
   const bucketed = write.bucketBy.length > 0;
   const advice = bucketed
     ? "Give the order to the writer, with sortBy"
     : `Sort by ${keysText([...write.partitionBy, ...lost])}`;
   return {
     ...at(query.origin),
-    severity: isFragile ? "info" : severityOf(origin, query.origin),
+    // A sort of all rows is as often for the frame's readers as for its files.
+    severity: isFragile ? (sort.global ? "hint" : "info") : severityOf(origin, query.origin),
     message: `The writer sorts again by ${bucketed ? "bucket" : keysText(write.partitionBy)}, so the files ${isFragile ? "may not be" : "are not"} in order of ${keysText(lost)}. ${advice}.`,
     related: noteAt(origin, "Sorted here"),
     fixes: () => (bucketed ? [] : leadWithFolders(context, undone)),

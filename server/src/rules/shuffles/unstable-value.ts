@@ -21,7 +21,7 @@ export const unstableValue: Rule = {
     what: "Generated ids or random draws above a shuffle are computed twice, and the two results differ.",
     why: `\`monotonically_increasing_id()\`, \`rand()\` and \`uuid()\` go by a row's partition and its place there, with or without a
 seed. After a shuffle both can change from one run of the plan to the next. Two writes then store different ids for one row, the
-sides of a split overlap, and a join on the id pairs the wrong rows. Nothing raises.
+sides of a split overlap, and a join on the id pairs the wrong rows. Nothing raises. A \`row_number\` in the order of such ids changes with them.
 
 Store the frame once, with \`localCheckpoint()\` or a write, or compute the value from the row's key, as \`xxhash64\` does. The rule is
 silent on a cached frame, though a lost executor can still make Spark compute that again.`,
@@ -49,7 +49,7 @@ numbered.select("row_id", "city").write.parquet("/data/cities")`,
       const { name, call } = harm.draw;
       yield {
         ...at(draws.origin),
-        message: `${quoted(name)} is computed anew for ${harm.text}: after the shuffle for ${stepName(shuffle.logical)}, ${quoted(`${call}()`)} can give a row another value each time. Store the frame first, with \`localCheckpoint()\` or a write, or compute the value from the row's key.`,
+        message: `${/^_w\d/.test(name) ? "The row number" : quoted(name)} is computed anew for ${harm.text}: after the shuffle for ${stepName(shuffle.logical)}, ${quoted(`${call}()`)} can give a row another value each time. Store the frame first, with \`localCheckpoint()\` or a write, or compute the value from the row's key.`,
         related: harm.places.flatMap((place) => noteAt(place, "Computed for this")),
         fixes: () => checkpoint(context, draws.origin),
       };

@@ -35,7 +35,7 @@ spark.sql("OPTIMIZE trips ZORDER BY (rider_id)")`,
       const { origin, table, certain, caught } = command;
       const severity = certain || table.source !== "code" ? "error" : "warning";
       const finding = { ...at(origin), severity, related: definitionNote(table), ...conflict } as const;
-      yield caught ? asCaught(finding, true) : finding;
+      yield caught ? asCaught(finding, false) : finding;
     }
   },
 };

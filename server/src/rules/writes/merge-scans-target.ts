@@ -8,9 +8,9 @@ import { isPartlyUnseen, partitionSources, targetPruning } from "../../inspect/r
 import { quoted } from "../../inspect/table-words.ts";
 import { volumeOf } from "../../inspect/volume.ts";
 import type { RowChange } from "../../tables/catalog/commands.ts";
-import { comparisonsOf, withoutCasts } from "../../tables/estimates/conditions.ts";
+import { comparisonsOf, isConstant, withoutCasts } from "../../tables/estimates/conditions.ts";
 import { outputs } from "../../tables/estimates/estimate.ts";
-import { columnNamed } from "../../tables/estimates/lineage.ts";
+import { columnNamed, definitionOf } from "../../tables/estimates/lineage.ts";
 import { type Slice, sliceOf } from "../../tables/estimates/slice.ts";
 import { insertAt, textOf } from "../edits/python-edits.ts";
 import { at, fixOf, noteAt } from "../shared/findings.ts";
@@ -25,6 +25,7 @@ export const mergeScansTarget: Rule = {
 \`t.day = s.day\` is not, even when the source holds one day. That is a warning where the code shows which values the source has.
 
 A condition on the key alone is info, with no fix: if a row can move to another partition, a narrower condition would insert it twice.
+It is a hint where rows plainly do move, as between the days of their loading.
 The rule speaks only of a target that is known to be partitioned, and not known to be small.`,
     wrong: `spark.sql("CREATE TABLE IF NOT EXISTS stock (sku BIGINT, units BIGINT, day INT) USING delta PARTITIONED BY (day)")
 spark.read.parquet("/data/changes").where("day = 3").createOrReplaceTempView("s")
@@ -47,8 +48,15 @@ spark.sql("MERGE INTO stock t USING s ON t.day = 3 AND t.sku = s.sku AND t.day =
 /** With it, Databricks may skip files by the keys that the source turns out to have. */
 const FILE_PRUNING = "spark.databricks.optimizer.dynamicFilePruning";
 
-/** The columns of a table that keeps each row's history, where a match may lie in any partition. */
-const OF_HISTORY = /valid_?(?:from|to)|effective|is_?(?:current|active)/i;
+/** The columns that change with a row's every version, so that its match may lie in any partition. */
+const OF_VERSION = /valid_?(?:from|to)|effective|is_?(?:current|active)|updated|modified|ingest|load/i;
+
+/** Whether nothing can be added to the condition: the partition column changes, or is out of sight. */
+function mayMatchAnywhere({ source }: RowChange, name: string): boolean {
+  const own = source && columnNamed(source, name);
+  const stamp = own && definitionOf(source, own);
+  return isSymbolic(name) || OF_VERSION.test(name) || (!!stamp && isConstant(stamp) && !!sliceOf(source, own)?.varies);
+}
 
 function mayScanAll({ thresholds }: RuleContext, change: RowChange): boolean {
   const { verb, target, condition, visitsUnmatched } = change;
@@ -80,7 +88,7 @@ function describe(context: RuleContext, change: RowChange, settings: Settings): 
   const { column, slice } = sliced ?? matched[0] ?? {};
   if (!column)
     return {
-      severity: partitionSources(change).some((name) => OF_HISTORY.test(name)) ? "hint" : "info",
+      severity: partitionSources(change).some((name) => mayMatchAnywhere(change, name)) ? "hint" : "info",
       message: `${reads}: its condition does not name ${namesText(partitionSources(change))}. If a row never moves to another partition, add the partitions that the source can match, as constants.`,
     };
   // Iceberg, and a merge that only inserts, may still skip partitions while they run.
@@ -88,7 +96,8 @@ function describe(context: RuleContext, change: RowChange, settings: Settings): 
   const why = `Delta skips none for a comparison of ${quoted(column.name)} with the source`;
   if (!sliced || !slice)
     return {
-      severity: "info",
+      // A table that is partitioned by its whole key is a short list, or has a graver fault.
+      severity: matched.length === conjuncts(change.condition).length ? "hint" : "info",
       message: `${reads}: ${why}. Add the source's values of that column to the condition, as constants.`,
     };
   return {

@@ -58,11 +58,12 @@ that setting in the config.`,
       const site = placed(write, write.modeSpan, "The mode is set here");
       const { existing } = write;
       const other = otherRemedy(write);
+      const isUnsure = mayHaveOwnTarget(write, slice);
       yield {
         ...site,
-        severity: mayHaveOwnTarget(write, slice) ? "info" : undefined,
+        severity: isUnsure ? "info" : undefined,
         ...(restsOnCallersSession(write) && { unlessSet: `${OVERWRITE_MODE_KEY}=dynamic` }),
-        message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost. ${other ?? remedy(write)}`,
+        message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost${isUnsure ? ", unless each run is given a target of its own" : ""}. ${other ?? remedy(write)}`,
         related: [
           ...(site.related ?? []),
           ...noteAt(slice.origin, `Limited to ${slice.text} here`),

@@ -12,7 +12,8 @@ export const overwritePartialPartition: Rule = {
   docs: {
     what: "A dynamic overwrite's frame holds only part of a partition, such as one day of a month.",
     why: `Dynamic overwrite replaces every partition that gets a row, whole. A daily job that writes into monthly partitions leaves
-one day of the month, with no error. Write the whole month each time, partition by day, or replace by a condition where the
+one day of the month, with no error. So does a job that starts at a watermark, and a batch of a stream leaves a part of its day.
+Write the whole month each time, partition by day, or replace by a condition where the
 format has one: Delta's \`replaceWhere\`.`,
     wrong: `def load(day):
     sales = spark.read.parquet("/data/raw").where(F.col("day") == day).withColumn("month", F.trunc("day", "month"))

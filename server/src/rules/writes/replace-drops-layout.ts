@@ -38,7 +38,12 @@ spark.read.parquet("/data/raw").writeTo("sales").using("delta").partitionedBy("d
 
 function dropsLayout(write: Write, existing: Table): boolean {
   const columns = layoutColumnsOf(existing.layout);
-  if (existing.kind !== "table" || columns.length === 0 || layoutColumnsOf(write.layout).length > 0) return false;
+  if (
+    (existing.kind !== "table" && existing.format !== "delta") ||
+    columns.length === 0 ||
+    layoutColumnsOf(write.layout).length > 0
+  )
+    return false;
   if (write.partlyKnown || write.like || !outcomeOf(write).anew) return false;
   // Two jobs that each save a frame, or each define a table, under one name need not mean one table. A definition is
   // there for other jobs to fill.

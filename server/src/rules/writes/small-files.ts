@@ -255,13 +255,14 @@ function tiny(context: RuleContext, write: Write, files: FilePrediction): Verdic
       : `for ${formatBytes(bytes)}, which ${plural(enough, "file")} would hold`;
   // A folder per day is a choice of layout, which this much data may grow into.
   const mayGrow = !flat && buckets === undefined && (columns.length < 2 || likely <= maxPartitionValues * 10);
-  // Generated rows in a table that can be compacted in place are an experiment.
-  const isMadeUp =
-    flat && isSnapshotFormat(write.table?.format ?? "") && !!write.plan && !hasKind(write.plan, "relation");
+  const severity = mayGrow ? "info" : severityOf(context, likely - enough);
+  // Generated rows are an experiment or a sample, whose files matter only if they are many and cannot be compacted.
+  const isMadeUp = flat && !!write.plan && !hasKind(write.plan, "relation");
+  const isHarmless = isMadeUp && (severity === "info" || isSnapshotFormat(write.table?.format ?? ""));
   // A count just before a write of JSON is the number of files that their reader, often a stream, is meant to get.
   const isAskedFor = flat && write.plan?.kind === "repartition" && write.table?.format === "json";
   return {
-    severity: isAskedFor ? "hint" : mayGrow || isMadeUp ? "info" : severityOf(context, likely - enough),
+    severity: isAskedFor || isHarmless ? "hint" : severity,
     message: `${targetName(write)} gets ${number}${formatNumber(likely)} files ${content}. ${remedy}.`,
     fixes: () => (flat ? repartition(context, write, String(enough), `Write ${plural(enough, "file")}`) : []),
   };

@@ -1,4 +1,4 @@
-import { languageOfMagic } from "../magics.ts";
+import { languageOfMagic, removesFiles } from "../magics.ts";
 import type { Source } from "../source.ts";
 import type { Range } from "./scanner.ts";
 
@@ -7,7 +7,9 @@ export type Region =
   | PythonRegion
   /** The text is that of `lines`, each followed by a line break: Databricks puts `# MAGIC` before each. */
   | { readonly kind: "sql"; readonly lines: readonly Range[] }
-  | ({ readonly kind: "run"; readonly path: string } & Range);
+  | ({ readonly kind: "run"; readonly path: string } & Range)
+  /** Shell commands that delete or move files. */
+  | ({ readonly kind: "removal" } & Range);
 
 export interface PythonRegion extends Range {
   readonly kind: "python";
@@ -63,6 +65,8 @@ function cellRegions(text: string, cell: Range, fallback: "python" | "sql", isCe
   if (language) rest.start += /^[ \t]+-{1,2}[a-zA-Z].*/.exec(text.slice(rest.start, rest.end))?.[0].length ?? 0;
   if (language === "sql") return [{ kind: "sql", lines: lines() }];
   if (language === "python") return [{ kind: "python", isCell, ...rest, ...(commented && { lines: lines() }) }];
+  if (language === "other" && /^%%?(?:sh|bash|fs)$/.test(magic) && removesFiles(text.slice(rest.start, rest.end)))
+    return [{ kind: "removal", ...rest }];
   if (language === "other" && !commented) return [];
   const isSql = fallback === "sql" && (magic === "" || commented !== undefined);
   return [isSql ? { kind: "sql", lines: [cell] } : { kind: "python", isCell, ...cell }];

@@ -1,6 +1,7 @@
 import { Generations } from "../../base/generations.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Span } from "../../base/span.ts";
+import { removesFiles } from "../magics.ts";
 import type { Source } from "../source.ts";
 import type { Line } from "./ast.ts";
 import { type Region, regionsOf, runPath, unmarkedLines, withoutMagicMarks } from "./cells.ts";
@@ -188,8 +189,9 @@ class Outline implements Module {
   }
 
   private magic({ start, end }: Range): Statement[] {
-    const [lead, name] = /^%(run|sql)\b/.exec(this.text.slice(start, end)) ?? [];
-    if (lead === undefined) return [];
+    const line = this.text.slice(start, end);
+    const [lead, name] = /^%(run|sql)\b/.exec(line) ?? [];
+    if (lead === undefined) return removesFiles(line) ? [{ kind: "removal", start, end }] : [];
     const rest = { start: start + lead.length, end };
     if (name === "sql") return [{ kind: "sql", lines: [rest] }];
     return [{ kind: "run", path: runPath(this.text.slice(rest.start, end)), ...rest }];

@@ -92,7 +92,7 @@ export function shareSelected(table: Table, filters: readonly Expression[]): num
 }
 
 function indirectInputs(node: LogicalPlan): readonly LogicalPlan[] {
-  if (node.kind === "local") return node.from ? [node.from] : [];
+  if (node.kind === "local") return [node.from ?? node.reads ?? []].flat();
   if (node.kind === "opaque") return node.alternatives ?? [];
   return hasSubqueries(node) ? subqueriesOf(node) : [];
 }

@@ -64,7 +64,10 @@ function traceSlice(plan: LogicalPlan, column: Attribute): Slice | undefined {
     case "aggregate": {
       const definition = withId(plan.list, column.id);
       const value = definition?.kind === "alias" ? definition.children[0] : column;
-      if (isConstant(value)) return sliceFor({ column, operator: "in", operands: [withoutCasts(value)] }, plan.origin);
+      const bare = withoutCasts(value);
+      // An insert fills in null for a column that the frame lacks.
+      if (bare.kind === "literal" && bare.value === null) return undefined;
+      if (isConstant(value)) return sliceFor({ column, operator: "in", operands: [bare] }, plan.origin);
       const derived = coarsened(value);
       return derived && coarsenedSlice(sliceOf(plan.children[0], derived.source), derived.period);
     }
@@ -144,9 +147,17 @@ function prefixOf(condition: Expression, column: Attribute, origin: Origin | und
 /** A column that holds one date for each month, as a snapshot's does. */
 const MONTHLY = /month|period|quarter|snapshot|as_?of/i;
 
-/** Single days are cut at a day, and so is a window that starts some days before today. */
+/** The point at which the last run of an incremental job stopped. */
+const WATERMARK = /watermark|last_?(?:run|load|processed|updated|ts|time)|max_?(?:ts|time|date)/i;
+
+/** Single days are cut at a day, and so is a window that starts some days before today, or where the last run ended. */
 function grainOf({ column, operator, operands }: Comparison): Period | undefined {
-  if (operator !== "in") return operands.some(isDaysAgo) ? "day" : undefined;
+  if (operator !== "in") {
+    const resumes = (from: Expression): boolean =>
+      varies(from) && (operator === ">" || (operator === ">=" && WATERMARK.test(display(expressionText(from)))));
+    const isInner = (from: Expression): boolean => resumes(from) && isInnerDay(from) && !MONTHLY.test(column.name);
+    return operands.map(grainBeforeNow).find(Boolean) ?? (operands.some(isInner) ? "day" : undefined);
+  }
   return operands.length <= 7 && operands.every(isInnerDay) && !operands.some(isList) && !MONTHLY.test(column.name)
     ? "day"
     : undefined;
@@ -162,10 +173,13 @@ function isInnerDay(value: Expression): boolean {
     : /^\d{4}-?\d\d-?(?:0[2-9]|1\d|2[0-7])$/.test(texts[0] ?? "");
 }
 
-function isDaysAgo(value: Expression): boolean {
-  const [from, days] = value.children.map(withoutCasts);
+/** The grain of `current_date() - 7`, or of `now() - INTERVAL 1 HOUR`, which falls within a day. */
+function grainBeforeNow(value: Expression): Period | undefined {
+  const [from, span] = value.children.map(withoutCasts);
   const today = from?.kind === "call" && /^(?:current_date|curdate|current_timestamp|now)$/.test(from.name);
-  return today && value.kind === "call" && /^(?:date_sub|date_add|-)$/.test(value.name) && days?.kind === "literal";
+  if (!today || value.kind !== "call" || !/^(?:date_sub|date_add|-)$/.test(value.name) || span?.kind !== "literal")
+    return undefined;
+  return value.name === "-" && !from.name.includes("date") ? "hour" : "day";
 }
 
 /** The slice of several inputs together, or of any one of them. Fixed values may add up to all that there are. */
@@ -201,7 +215,7 @@ function sliceOfOpaque(plan: Opaque, column: Attribute): Slice | undefined {
     children: [input],
   } = plan;
   if (label === MICRO_BATCH)
-    return { text: "one batch of the stream", values: [], single: false, varies: true, origin };
+    return { text: "one batch of the stream", values: [], single: false, varies: true, grain: "hour", origin };
   if (plan.from) return sliceOfAll([plan.from], (saved) => columnNamed(saved, column.name));
   if (alternatives) return sliceOfAll(alternatives, (branch) => columnNamed(branch, column.name));
   return input && (narrow || KEEP_SLICES.has(label)) && outputs(input, column) ? sliceOf(input, column) : undefined;

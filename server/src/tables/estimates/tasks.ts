@@ -4,7 +4,8 @@ import { between, type Bounds, either, exactly, least, product, sum, upper } fro
 import type { Origin } from "../../base/span.ts";
 import { type Count, display } from "../../base/symbolic.ts";
 import { expressionText } from "../../catalyst/expressions/print.ts";
-import { includes } from "../../catalyst/expressions/traversal.ts";
+import { toAttribute } from "../../catalyst/expressions/properties.ts";
+import { includes, isCall } from "../../catalyst/expressions/traversal.ts";
 import { defaultParallelism } from "../../catalyst/physical/scans.ts";
 import type { Settings } from "../../catalyst/settings.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
@@ -188,7 +189,15 @@ export function clusteringsOf(node: PhysicalPlan, query: PlannedQuery): Clusteri
   });
   // Spark forgets a key that is dropped, such as a salt, but the rows stay where it put them.
   const staysPut = node.kind === "project" || node.kind === "sort" || node.kind === "filter";
-  return found.length === 0 && staysPut ? clusteringsOf(node.children[0], query) : found;
+  if (found.length > 0 || !staysPut) return found;
+  // A writer gives each partition column of text a new id, when it makes empty text null.
+  const written = (key: Expression): Expression => {
+    const isOf = ({ children: [value] }: Expression) =>
+      isCall(value, "empty2null") && includes(value?.children ?? [], key);
+    const item = node.kind === "project" ? node.list.find(isOf) : undefined;
+    return item ? toAttribute(item) : key;
+  };
+  return clusteringsOf(node.children[0], query).map((each) => ({ ...each, keys: each.keys.map(written) }));
 }
 
 /** The order of the rows within each file: what is left of the input's order once folders and buckets are split off. */
