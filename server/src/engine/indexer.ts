@@ -31,7 +31,6 @@ export interface Index {
 export type RunObserver = (run: Run, database: Database<reads.Round>, isLikelyFinal: boolean) => Work;
 
 export class Indexer {
-  /** By file, in the order of their names. */
   readonly #jobs = new Map<string, Sketch>();
   readonly #definitions = new Map<string, readonly Definition[]>();
   readonly #runs = new Map<string, Run>();
@@ -73,22 +72,30 @@ export class Indexer {
     }
   }
 
-  /** A file that has never run does so with no tables, to show which it writes and looks for. */
+  /**
+   * A file that has never run does so now, to show which tables it writes and looks for. Notebooks more often read than
+   * feed, so they go last, and see what the others define.
+   */
   *#sketch(): Work {
     const { inputs } = this;
-    const blind = this.#blind.in(this.#blind.state, reads.OF_TABLES);
-    const written = new Set<TableKey>();
-    for (const file of [...inputs.documents.keys()].sort()) {
-      if (inputs.config.skipsTests && inputs.isTest(file)) continue;
-      let job = lastSketch(this.memos, file);
-      if (!job) {
-        const run = (job = yield* blind.get(runQuery, file));
-        this.#runs.set(file, run);
-        yield* this.observe(run, blind, ![...run.lookups].some((key) => written.has(key)));
+    const files = [...inputs.documents.keys()]
+      .filter((file) => !(inputs.config.skipsTests && inputs.isTest(file)))
+      .sort();
+    for (const inNotebooks of [false, true]) {
+      const written = new Set<TableKey>();
+      let database: Database<reads.Round> | undefined;
+      for (const file of files.filter((each) => each.endsWith(".ipynb") === inNotebooks)) {
+        let job = lastSketch(this.memos, file);
+        if (!job) {
+          database ??= this.#withTables();
+          const run = (job = yield* database.get(runQuery, file));
+          this.#runs.set(file, run);
+          yield* this.observe(run, database, ![...run.lookups].some((key) => written.has(key)));
+        }
+        this.#jobs.set(file, job);
+        this.#definitions.set(file, job.outline.definitions);
+        for (const { table } of job.outline.definitions) for (const key of keysOf(table)) written.add(key);
       }
-      this.#jobs.set(file, job);
-      this.#definitions.set(file, job.outline.definitions);
-      for (const { table } of job.outline.definitions) for (const key of keysOf(table)) written.add(key);
     }
   }
 
@@ -148,9 +155,13 @@ export class Indexer {
   }
 
   get #database(): Database<reads.Round> {
-    if (this.#sighted) return this.#sighted;
+    return (this.#sighted ??= this.#withTables());
+  }
+
+  /** Sees the tables as they are now. */
+  #withTables(): Database<reads.Round> {
     const catalog = new WorkspaceCatalog(this.inputs, this.#definitions, new Set(this.#growing));
-    return (this.#sighted = this.#blind.in(this.#round(catalog, new Map(this.#ownKeys)), reads.OF_TABLES));
+    return this.#blind.in(this.#round(catalog, new Map(this.#ownKeys)), reads.OF_TABLES);
   }
 
   #round(catalog: WorkspaceCatalog, ownKeys: reads.Round["ownKeys"]): reads.Round {
