@@ -1,62 +1,79 @@
 // The libraries that make an object of a config file's values.
 import type { RunContext } from "../base/run-context.ts";
 import { isPlaceName } from "../base/secrets.ts";
+import type { Span } from "../base/span.ts";
 import { giveAttributes } from "./attribute-dicts.ts";
 import type { Body } from "./builtins.ts";
-import { type Call, valueAt } from "./call.ts";
+import { valueAt } from "./call.ts";
 import { loadedValue, withEachValue } from "./config-files.ts";
 import { lookUpKey } from "./container-methods.ts";
-import { defaultText, parameterValue } from "./parameters.ts";
+import { parameterValue } from "./parameters.ts";
 import { replaced, textOf } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
-import { NONE, str, type Value } from "./values.ts";
+import { NONE, type Str, str, type Value } from "./values.ts";
 
-function withAttributes(call: Call, context: RunContext): Value | undefined {
-  const given = valueAt(call, 0);
-  if (given?.kind !== "dict") return undefined;
-  return withEachValue(given, context, (value) => (value.kind === "dict" ? giveAttributes(value) : value));
+const REFERENCE = /\$\{((?:[^{}]|\{[^{}]*\})*)\}/g;
+const FROM_ENVIRONMENT = /^oc\.env:(\w+)(?:, *["']?([^"']*)["']?)?$/;
+const MOST_REFERENCES = 2_000;
+
+/** OmegaConf fills in a reference when it is used, and the code may change its target first. So it gives only a default. */
+class References {
+  #count = 0;
+
+  constructor(
+    private readonly root: Value,
+    private readonly span: Span,
+    private readonly context: RunContext,
+  ) {}
+
+  /** `around` are the references that have led to the text. */
+  filled(text: Str, around: readonly string[] = []): Str {
+    const { span, context } = this;
+    if (!text.value.includes("${")) return text;
+    return replaced(
+      text,
+      REFERENCE,
+      ([, inner = ""]) => textOf(this.#valueOf(inner, around), span, context),
+      span,
+      context,
+    );
+  }
+
+  #valueOf(reference: string, around: readonly string[]): Value {
+    const [, variable, given] = FROM_ENVIRONMENT.exec(reference) ?? [];
+    const name = variable ?? reference;
+    if (++this.#count > MOST_REFERENCES || around.includes(name) || !/^[\w.]+$/.test(name))
+      return fresh("…", this.span, this.context, "plain", `/${this.#count}`);
+    // A default is part of a parameter's identity, where no password may be.
+    const fallback = isPlaceName(name) ? (variable ? given : this.#textAt(name, around)) : undefined;
+    return parameterValue({ kind: variable ? "environment" : "variable", name, fallback }, name, this.context);
+  }
+
+  #textAt(path: string, around: readonly string[]): string | undefined {
+    const step = (from: Value, key: string) =>
+      (from.kind === "dict" && lookUpKey(from.entries.get(), str(key))) || NONE;
+    const target = path.split(".").reduce(step, this.root);
+    return target.kind === "str" ? this.filled(target, [...around, path]).value : undefined;
+  }
 }
 
-/** OmegaConf fills in a reference when it is used, and the code may change its target first. So it is only a default. */
-function omegaConf(root: Value | undefined, { span }: Call, context: RunContext): Value | undefined {
+function withAttributes(root: Value | undefined, context: RunContext, references?: References): Value | undefined {
   if (root?.kind !== "dict") return undefined;
-  const at = (from: Value | undefined | null, key: string) =>
-    from?.kind === "dict" ? lookUpKey(from.entries.get(), str(key)) : undefined;
-  let unknowns = 0;
-  const filled = (value: Value, seen: readonly string[]): Value => {
-    if (value.kind !== "str" || !value.value.includes("${")) return value;
-    const reference = ([, inner = ""]: RegExpExecArray) => {
-      const [, variable, given] = /^oc\.env:(\w+)(?:, *["']?([^"']*)["']?)?$/.exec(inner) ?? [];
-      const name = variable ?? inner;
-      const target =
-        isPlaceName(name) && !seen.includes(name) && seen.length < DEEPEST_REFERENCE
-          ? name.split(".").reduce(at, root)
-          : undefined;
-      const fallback = variable
-        ? given
-        : target?.kind === "str"
-          ? defaultText(filled(target, [...seen, name]))
-          : undefined;
-      const parameter = { kind: variable ? "environment" : "variable", name, fallback } as const;
-      return textOf(
-        /^[\w.]+$/.test(name)
-          ? parameterValue(parameter, name, context)
-          : fresh("…", span, context, "plain", `/${unknowns++}`),
-        span,
-        context,
-      );
-    };
-    return replaced(value, /\$\{((?:[^{}]|\{[^{}]*\})*)\}/g, reference, span, context);
-  };
-  return withEachValue(root, context, (value) => (value.kind === "dict" ? giveAttributes(value) : filled(value, [])));
+  return withEachValue(root, context, (value) => {
+    if (value.kind === "dict") return giveAttributes(value);
+    return value.kind === "str" && references ? references.filled(value) : value;
+  });
 }
 
-const DEEPEST_REFERENCE = 4;
+function omegaConf(root: Value | undefined, span: Span, context: RunContext): Value | undefined {
+  return root && withAttributes(root, context, new References(root, span, context));
+}
 
 export const configObjectLibrary = (): Record<string, Body> => ({
-  "box.Box box.ConfigBox easydict.EasyDict munch.munchify addict.Dict attrdict.AttrDict": withAttributes,
+  "box.Box box.ConfigBox easydict.EasyDict munch.munchify addict.Dict attrdict.AttrDict": (call, context) =>
+    withAttributes(valueAt(call, 0), context),
   "omegaconf.OmegaConf.load": (call, context) =>
-    omegaConf(loadedValue("YAML", valueAt(call, 0, "file_") ?? NONE, true, call, context), call, context),
-  "omegaconf.OmegaConf.create": (call, context) => omegaConf(valueAt(call, 0, "obj"), call, context),
+    omegaConf(loadedValue("YAML", valueAt(call, 0, "file_") ?? NONE, true, call, context), call.span, context),
+  "omegaconf.OmegaConf.create": (call, context) => omegaConf(valueAt(call, 0, "obj"), call.span, context),
   "omegaconf.OmegaConf.to_container omegaconf.OmegaConf.to_object": (call) => valueAt(call, 0, "cfg"),
 });

@@ -84,17 +84,16 @@ export function findCopiedFile(path: string, span: Span, context: RunContext): F
   const name = outside.resolve(path).name;
   if (!outside.trusts("default") || name.startsWith(`${root}/`)) return undefined;
   if (context.service(WrittenFiles).paths.has(path) || isTestFile(context.file, root)) return undefined;
-  const parts = name.split("/");
-  const known = parts.slice(parts.findLastIndex((part) => part === "" || part === ".." || isSymbolic(part)) + 1);
-  const isRelative = known.length === parts.length;
-  const tails =
-    parts.length === 1
-      ? CONFIG_FOLDERS.map((folder) => `${folder}/${name}`)
-      : isRelative
-        ? []
-        : known.slice(0, -1).map((_, i) => known.slice(i).join("/"));
-  const [found] = tails.flatMap((tail) => (CHECKED_IN.test(tail) && findFile(tail, span, context)) || []);
+  const [found] = originalsOf(name).flatMap((each) => (CHECKED_IN.test(each) && findFile(each, span, context)) || []);
   return found && asGuess(found, context);
+}
+
+/** The relative paths that a copy may come from, the longest first. */
+function originalsOf(path: string): string[] {
+  const parts = path.split("/");
+  if (parts.length === 1) return CONFIG_FOLDERS.map((folder) => `${folder}/${path}`);
+  const start = parts.findLastIndex((part) => part === "" || part === ".." || isSymbolic(part)) + 1;
+  return start === 0 ? [] : parts.slice(start, -1).map((_, i) => parts.slice(start + i).join("/"));
 }
 
 function asGuess(found: Found, context: RunContext): Found {

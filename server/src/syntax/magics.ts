@@ -6,7 +6,7 @@ const PYTHON = words("python python3 py pyspark ipyspark spark.pyspark spark.ipy
 const SQL = words("sql sparksql spark.sql livy.sql");
 const OTHERS = words("md md-sandbox scala r sh fs spark");
 /** Cell magics that run their body in the notebook's own language. */
-const WRAPPERS = words("time timeit capture prun");
+const WRAPPERS = words("time timeit capture prun pretty local");
 const SCALA = /^(?:(?:#|--) MAGIC)?[ \t]*(?:(?:val|var) \w+|import org\.|\/\/)/m;
 
 /** The language that a cell's first magic gives to `rest`, the text after it. Nothing for a magic of one line. */

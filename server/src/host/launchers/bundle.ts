@@ -8,6 +8,7 @@ const PATH_KEY = /^(?:python_file|notebook_path|path|include)$/;
 /** What tells the items of a list apart when a target overrides them. */
 const ITEM_KEY = "taskkey jobclusterkey label";
 const DEEPEST_REFERENCE = 10;
+const LONGEST_TEXT = 10_000;
 
 /** Those of `files` that the bundle's `include` names. */
 export function includedFiles(root: string, bundle: Data, files: readonly string[]): string[] {
@@ -83,5 +84,3 @@ function resolved(resources: Data, scope: Data): Data {
     });
   return fill(resources, 0);
 }
-
-const LONGEST_TEXT = 10_000;

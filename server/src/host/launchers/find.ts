@@ -1,14 +1,22 @@
 // Finds the launches in a launcher's data by the shape of their fields, wherever they stand.
 import { cloudCommand } from "./cloud-commands.ts";
-import { at, type Data, type Fields, foldKey, isFields, isList, withoutTemplates, wordsOf } from "./data.ts";
+import { type Data, type Fields, foldKey, isFields, isList, withoutTemplates, wordsOf } from "./data.ts";
 import { databricksLaunchesAt } from "./databricks.ts";
 import { emrLaunchesAt, isStep } from "./emr.ts";
 import { glueLaunchesAt } from "./glue.ts";
 import type { Launch } from "./launch.ts";
+import { dataprocLaunchesAt, kubernetesLaunchesAt, livyLaunchesAt } from "./services.ts";
 import { commandsIn, type ReadFile } from "./shell.ts";
-import { submissionsAt, submitted } from "./submit.ts";
+import { submitted } from "./submit.ts";
 
-const READERS = [databricksLaunchesAt, emrLaunchesAt, glueLaunchesAt, submissionsAt];
+const READERS = [
+  databricksLaunchesAt,
+  emrLaunchesAt,
+  glueLaunchesAt,
+  livyLaunchesAt,
+  kubernetesLaunchesAt,
+  dataprocLaunchesAt,
+];
 /** The keys whose text a shell runs. */
 const COMMAND_KEY = /(?:commands?|cmds?|args|arguments|script|run|entrypoint|shell)$/;
 const COMMAND = /spark[23]?-submit\s|spark-sql\s|\baws\s|\bgcloud\s/;
@@ -28,10 +36,6 @@ export function launchesIn(root: Data): Launch[] {
       if (launch) launches.push(launch);
       else for (const item of data) visit(item, key, around);
     } else if (isFields(data) && !around.includes(data)) {
-      // A container's command may go on in its arguments.
-      const command = wordsOf(at(data, "command cmds entrypoint"));
-      const split = submitted(command) ? undefined : submitted([...command, ...wordsOf(at(data, "args arguments"))]);
-      if (split && command.some((word) => /spark[23]?-submit$/.test(word))) launches.push(split);
       for (const read of READERS) launches.push(...read({ fields: data, key, around }));
       const inner = [data, ...around];
       for (const [name, value] of data) visit(value, foldKey(name), inner);

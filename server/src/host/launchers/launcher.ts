@@ -59,7 +59,9 @@ export function withoutComments(text: string): string {
 
 /** A helper that launches whatever it is given has been read with its callers' arguments. */
 export function withoutHelpers(launchers: readonly Launcher[]): Launcher[] {
-  const helpers = new Set(launchers.flatMap(({ files, launches }) => (launches.length > 0 ? files.slice(1) : [])));
+  const helpers = new Set(
+    launchers.flatMap(({ files, launches }) => (launches.length > 0 ? files.filter((file) => file !== files[0]) : [])),
+  );
   return launchers.map(({ files, launches }) => ({
     files,
     launches: launches.filter(({ script = "" }) => !helpers.has(files[0]) || !isSymbolic(posix.basename(script))),

@@ -7,15 +7,18 @@ const LONGEST_VALUE = 100_000;
 
 /** The lines that launch a job in a batch file, PowerShell, a Dockerfile or the like. Their variables are unknown. */
 export function commandLinesOf(script: string): string {
-  const lines = script.replace(/^\s*(?:#|\/\/|::|rem\b|@?echo\b).*/gim, "").replace(/[\\^`][ \t]*\r?\n/g, " ");
+  const lines = script.replace(/^[ \t]*(?:#|\/\/|::|rem\b|@?echo\b).*/gim, "").replace(/[\\^`][ \t]*\r?\n/g, " ");
   const commands = lines.match(/(?:spark[23]?-submit|\b(?:aws|gcloud)\s).*/g) ?? [];
-  return commands
-    .map((line) => (/^[\w-]+", *"/.test(line) ? `"${line.replace(/", *"/g, '" "').replace(/\]\s*$/, "")}` : line))
-    .map((line) => line.replace(/%[\w~]+%|%\*|\$env:\w+/g, UNKNOWN).replace(/\\(?=\w)/g, "/"))
-    .map((line) =>
-      line.split("'").length % 2 === 0 || line.split('"').length % 2 === 0 ? line.replace(/["']/g, "") : line,
-    )
-    .join("\n");
+  return commands.map(inShellSyntax).join("\n");
+}
+
+function inShellSyntax(command: string): string {
+  // A Dockerfile's list of words, cut off after its first quote.
+  const words = /^[\w-]+", *"/.test(command) ? `"${command.replace(/", *"/g, '" "').replace(/\]\s*$/, "")}` : command;
+  const line = words.replace(/%[\w~]+%|%\*|\$env:\w+/g, UNKNOWN).replace(/\\(?=\w)/g, "/");
+  // The command may have stood in a string, whose closing quote is left.
+  const isUnbalanced = ["'", '"'].some((quote) => line.split(quote).length % 2 === 0);
+  return isUnbalanced ? line.replace(/["']/g, "") : line;
 }
 
 /** A Makefile's recipes as one shell script, with Make's variables filled in. */

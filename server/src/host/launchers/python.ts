@@ -58,18 +58,19 @@ export function callsIn(source: Source, host: Host): Data {
     ]);
   };
 
+  const resultOf = (name: string, callee: Unknown, fields: Fields): Data => {
+    if (CONVERTS.test(name)) return fields.get("0");
+    if (name === "split" && callee.identity.startsWith("shlex")) return shellWords(textAt(fields, "0") ?? UNKNOWN);
+    // `Operator.partial(…).expand(…)` is one operator.
+    if (name === "expand") return new Map([...fields, ...entriesOf(dataOf(callee))]);
+    return name.endsWith("Operator") ? new Map([...defaults, ...fields]) : fields;
+  };
+
   context.service(UnseenCalls).listener = (callee, call) => {
     if (context.service(Runtime).isRehearsing) return;
     const name = nameOf(callee, call);
     const fields = fieldsOf(name, call);
-    // `Operator.partial(…).expand(…)` is one operator.
-    const partial = name === "expand" ? entriesOf(dataOf(callee)) : [];
-    const inherited = name.endsWith("Operator") ? defaults : [];
-    const result = CONVERTS.test(name)
-      ? fields.get("0")
-      : callee.identity === "shlex" || callee.identity === "shlex.split"
-        ? shellWords(textAt(fields, "0") ?? UNKNOWN)
-        : new Map([...inherited, ...fields, ...partial]);
+    const result = resultOf(name, callee, fields);
     if (/^dag$/i.test(name)) defaults = entriesOf(fields.get("default_args"));
     results.set(fresh("", call.span, context).identity, result);
     outermost.add(result);

@@ -47,15 +47,13 @@ const FOREIGN = anyOf(
 
 /** From the words of the code alone. */
 export function dialectOf(text: string): Dialect | undefined {
-  if (/^-- (?:Databricks|Fabric) notebook source/.test(text)) return "spark";
+  // A Fabric notebook may be a warehouse's, in T-SQL.
+  if (/^-- (?:Databricks|Fabric) notebook source/.test(text))
+    return /^-- META +"name": "sqldatawarehouse"/m.test(text) ? "foreign" : "spark";
   const code = text.replace(PROSE, (prose) => (TELLING.test(prose) ? prose : prose.startsWith("`") ? "x" : " "));
-  return SPARK.test(code)
-    ? "spark"
-    : /'table_type'/i.test(code)
-      ? "athena"
-      : FOREIGN.test(code)
-        ? "foreign"
-        : undefined;
+  if (SPARK.test(code)) return "spark";
+  if (/'table_type'/i.test(code)) return "athena";
+  return FOREIGN.test(code) ? "foreign" : undefined;
 }
 
 const inPath = (names: string): RegExp => new RegExp(`(?:^|[/_. -])(?:${names.replaceAll(" ", "|")})(?=[/_. -])`, "i");

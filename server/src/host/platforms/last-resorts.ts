@@ -3,11 +3,19 @@ import type { Platform } from "../../catalyst/platforms.ts";
 import type { ProjectFiles } from "../project-files.ts";
 import type { Evidence } from "./evidence.ts";
 import { IMAGE, JSON_FILE, LOCK_FILE, PROSE, README, TYPESCRIPT } from "./file-kinds.ts";
-import { type Mention, mentionsInCode, mentionsInProse } from "./mentions.ts";
+import { type Mention, mentionsInCode, mentionsInProse, mentionsInTitle } from "./mentions.ts";
 import { pinsIn } from "./pins.ts";
 import type { Signs } from "./signs.ts";
 
 const MOST_DOCUMENTS = 100;
+
+/** A project that names several platforms is a tool for them. One with a local session does not count on Delta as the default. */
+function onlyPlatformOf(mentions: readonly Mention[], sources: readonly Signs[]): Mention[] {
+  const [first, ...others] = mentions.filter(({ platform }) => platform);
+  if (!first?.platform || others.some(({ platform }) => platform !== first.platform)) return [];
+  const hasOwnDefaults = first.platform === "databricks" || first.platform === "fabric";
+  return hasOwnDefaults && sources.some(({ isLocal }) => isLocal) ? [] : [first];
+}
 
 /** Each kind of file is read once, and only if it is needed. */
 export class LastResorts {
@@ -24,7 +32,7 @@ export class LastResorts {
   stated(sources: readonly string[]): Evidence[][] {
     const { files, pulledFrom } = this;
     const inImage = (file: string): Mention[] =>
-      mentionsInCode(files.text(file).replace(/^\s*#.*/gm, ""), files.shown(file));
+      mentionsInCode(files.text(file).replace(/^[ \t]*#.*/gm, ""), files.shown(file));
     return (this.#stated ??= [
       ...pinsIn(files, [...files.names, ...sources]).map((pin) => [pin]),
       pulledFrom ? [pulledFrom] : [],
@@ -34,23 +42,22 @@ export class LastResorts {
 
   /** A pin is often only for tests, so a release of the project's own platform comes first, even if it is only mentioned. */
   withMentions(stated: Evidence[][], sources: readonly Signs[], known: readonly Platform[]): Evidence[][] {
+    const { files } = this;
     const mentioned = [
       ...sources.flatMap(({ mentions = [] }) => mentions),
       ...(this.#inCode ??= this.#mentionsInCode()),
     ];
-    const deployedTo = new Set(mentioned.flatMap(({ platform }) => platform ?? []));
-    // Code that deploys to several platforms is a tool, and runs on none in particular.
-    if (deployedTo.size > 1) deployedTo.clear();
-    // No job starts a local session on Databricks.
-    if (sources.some(({ isLocal }) => isLocal)) deployedTo.delete("databricks");
-    const vendors = new Set(known.length > 0 ? known : deployedTo);
+    const inTitle = files.named(README).flatMap((file) => mentionsInTitle(files.glance(file), files.shown(file)));
+    const named =
+      [mentioned, inTitle].map((tier) => onlyPlatformOf(tier, sources)).find(({ length }) => length > 0) ?? [];
+    const vendors = new Set(known.length > 0 ? known : named.map(({ platform }) => platform));
     const isOwn = ({ vendor }: Mention): boolean => vendor !== undefined && vendors.has(vendor);
-    const inCode = mentioned.map((each) => (isOwn(each) ? each : { ...each, platform: undefined }));
-    const inReadme = this.#mentionsInProse(this.files.named(README));
-    const tiers = [inCode.filter(isOwn), inReadme.filter(isOwn), ...stated, inCode, inReadme];
+    const inCode = mentioned.map((each) => ({ ...each, platform: undefined }));
+    const inReadme = this.#mentionsInProse(files.named(README));
+    const tiers = [inCode.filter(isOwn), inReadme.filter(isOwn), ...stated, inCode, inReadme, named.filter(isOwn)];
     if (vendors.size === 0 || tiers.flat().some(({ spark }) => spark)) return tiers;
     // Other documents speak of many things, so they count only if they agree.
-    const releases = (this.#inProse ??= this.#mentionsInProse(this.files.named(PROSE))).filter(isOwn);
+    const releases = (this.#inProse ??= this.#mentionsInProse(files.named(PROSE))).filter(isOwn);
     return new Set(releases.map(({ spark }) => spark)).size === 1 ? [...tiers, releases] : tiers;
   }
 

@@ -45,14 +45,14 @@ const IN_CODE: readonly Sign[] = [
   [String.raw`spark/(emr-\d\.\d+)`, emrRuntime, "emr"],
   [String.raw`databricksruntime/[\w-]+:(\d+\.\d+)`, numberedDatabricks, "databricks"],
   [
-    String.raw`(?:FROM|image:) (?:.*?[ /"'])?spark(?:-py|-master|-worker|-iceberg)?:(?:\$\{\w+:-)?v?((?:2\.4|[3-9]\.\d)[\d.]*)`,
+    String.raw`(?:FROM|image:) (?:.{0,200}?[ /"'])?spark(?:-py|-master|-worker|-iceberg)?:(?:\$\{\w+:-)?v?((?:2\.4|[3-9]\.\d)[\d.]*)`,
     sparkRuntime,
   ],
   [String.raw`-notebook:spark-(\d[\d.]+)`, sparkRuntime],
   // Downloads and installs
-  [String.raw`\b(?:apache_|py)?spark[_.]version["']? ?[=:> ] ?["']?(\d\.\d[\d.]*)(?![\d.]*x-)`, sparkRuntime],
+  [String.raw`\b(?:apache_|py)?spark[_.]version(?:>|["']? ?[=: ] ?["']?)(\d\.\d[\d.]*)(?![\d.]*x-)`, sparkRuntime],
   [String.raw`\bspark-(\d\.\d\.\d+)-bin-`, sparkRuntime],
-  [String.raw`\bpyspark(?:\[\w+\])?(?:==|-)(\d\.\d[\d.]*)`, sparkRuntime],
+  [String.raw`(?<![\w-])pyspark(?:\[\w+\])?(?:==|-)(\d\.\d[\d.]*)`, sparkRuntime],
   // Jars that are built for one Spark
   [String.raw`spark-(?:sql-kafka-0-10|avro|streaming-kafka-0-10|connect|protobuf)_2\.1\d[:-](\d\.\d)`, sparkRuntime],
   [String.raw`spark-runtime-(\d\.\d)_`, sparkRuntime],
@@ -84,14 +84,18 @@ function finder(signs: readonly Sign[], hint: RegExp): (text: string, shown: str
   return (text, shown) => {
     if (!hint.test(text)) return [];
     pattern ??= new RegExp(signs.map(([source]) => source).join("|"), "gi");
-    return [...text.matchAll(pattern)].flatMap(({ index, ...match }): Mention[] => {
+    // Glue also runs plain Python.
+    const isShellOnly = text.includes("pythonshell") && !/glueetl|gluestreaming/.test(text);
+    return [...text.matchAll(pattern)].flatMap((match): Mention[] => {
       const at = signs.findIndex((_, i) => match[i + 1]);
       const [, read, vendor] = signs[at] ?? [];
       const runtime = read?.(match[at + 1] ?? "");
-      const before = text.slice(text.lastIndexOf("\n", index) + 1, index).slice(-200);
-      if (!runtime || (isProse && LOWER_BOUND.test(before))) return [];
-      // Glue also runs plain Python.
-      if (vendor === "glue" && text.includes("pythonshell") && !/glueetl|gluestreaming/.test(text)) return [];
+      const before =
+        text
+          .slice(Math.max(0, match.index - 200), match.index)
+          .split("\n")
+          .at(-1) ?? "";
+      if (!runtime || (isProse && LOWER_BOUND.test(before)) || (vendor === "glue" && isShellOnly)) return [];
       const platform = isProse || at >= DEPLOYMENTS.length || ASIDE.test(before) ? undefined : vendor;
       return [{ spark: runtime.spark, vendor, platform, source: `${runtime.name} in ${shown}` }];
     });
@@ -103,3 +107,18 @@ export const mentionsInCode = finder(
   /_2\.1\d|-bin-|scala2|emr-\d|glue-libs|ksruntime|spark[\w-]*(?::|==|-)[v$\d]|(?:glue|spark).?version/i,
 );
 export const mentionsInProse = finder(IN_PROSE, /\d\.\d/);
+
+/** Glue is left out, since a title that names it often means only its catalog. */
+const IN_TITLE = ["databricks", "emr", "fabric", "synapse"] as const;
+
+/** The platforms that a README's title names. */
+export function mentionsInTitle(text: string, shown: string): Mention[] {
+  const words =
+    /^# .*/m
+      .exec(text)?.[0]
+      .toLowerCase()
+      .split(/[^a-z]+/) ?? [];
+  return IN_TITLE.flatMap((vendor) =>
+    words.includes(vendor) ? { vendor, platform: vendor, source: `the title of ${shown}` } : [],
+  );
+}

@@ -31,30 +31,8 @@ export function startsOf(
 ): Pick<Config, "spark" | "settings" | "jobs"> {
   const { signs, counted, launched, lastResorts, defaults } = findings;
   const evidenceOf = evidenceReader(files);
-  const launchedBy = groupBy(
-    [...launched.jobs].flatMap(([file, launches]) => launches.map(({ launcher }) => ({ launcher, file }))),
-    ({ launcher }) => launcher,
-  );
-  /** The subfolder that holds a launcher with its jobs, as a project of their own. */
-  const projectOf = (launcher: Launcher): string | undefined => {
-    const [main] = launcher.files;
-    const folder = parentOf(main);
-    const inside = folder === files.root ? [] : counted.filter((file) => file !== main && isWithin(folder, file));
-    const staysInside = (launchedBy.get(launcher) ?? []).every(({ file }) => isWithin(folder, file));
-    const isOwn = BUNDLE.test(main)
-      ? inside.length > 0
-      : staysInside && inside.some((file) => signs.get(file)?.startsSession);
-    return isOwn ? folder : undefined;
-  };
-  const byProject = groupBy(
-    [...groupBy(launched.all, ({ launcher }) => launcher)].filter(
-      ([launcher]) => !signs.get(launcher.files[0])?.session,
-    ),
-    ([launcher]) => projectOf(launcher),
-  );
-  const verdicts = new Map(
-    Array.from(byProject, ([folder, all]) => [folder, verdictOf(evidenceOf(all.flatMap(([, launches]) => launches)))]),
-  );
+  const byProject = launchesByProject(files.root, findings);
+  const verdicts = new Map(Array.from(byProject, ([folder, launches]) => [folder, verdictOf(evidenceOf(launches))]));
   const projects = [...verdicts.keys()].filter((folder) => folder !== undefined).sort();
   const own = new Map(
     Array.from(signs, ([file, { marks }]) => {
@@ -87,6 +65,28 @@ export function startsOf(
     });
   }
   return { spark: chooseSpark(loaded, shared), settings: startingSettings(defaults, settings), jobs };
+}
+
+/** By the subfolder that holds a launcher with its jobs, as a project of their own. The rest are the workspace's. */
+function launchesByProject(root: string, { signs, counted, launched }: Findings): Map<string | undefined, Placed[]> {
+  const jobsOf = new Map<Launcher, string[]>();
+  for (const [file, launches] of launched.jobs)
+    for (const { launcher } of launches) remember(jobsOf, launcher, () => []).push(file);
+  const projectOf = (launcher: Launcher): string | undefined => {
+    const [main] = launcher.files;
+    const folder = parentOf(main);
+    const inside = folder === root ? [] : counted.filter((file) => file !== main && isWithin(folder, file));
+    const staysInside = (jobsOf.get(launcher) ?? []).every((file) => isWithin(folder, file));
+    const isOwn = BUNDLE.test(main)
+      ? inside.length > 0
+      : staysInside && inside.some((file) => signs.get(file)?.startsSession);
+    return isOwn ? folder : undefined;
+  };
+  const projects = new Map<Launcher, string | undefined>();
+  return groupBy(
+    launched.all.filter(({ launcher }) => !signs.get(launcher.files[0])?.session),
+    ({ launcher }) => remember(projects, launcher, () => projectOf(launcher)),
+  );
 }
 
 /** A release is credited to the file of its launcher that spells it. */

@@ -20,7 +20,7 @@ import { LastResorts } from "./last-resorts.ts";
 import { type Signs, signsOf } from "./signs.ts";
 import { startsOf } from "./starts.ts";
 
-export interface SourceFile {
+interface SourceFile {
   readonly document: Document;
   /** A notebook's, as it is on disk. */
   readonly metadata: Data;
