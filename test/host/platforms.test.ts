@@ -80,6 +80,11 @@ describe("the platform and the version", () => {
     [NEWEST_VERSION, { "README.md": "# Databricks exam", "a.py": 'SparkSession.builder.master("local")' }],
     [NEWEST_VERSION, { "requirements.txt": "types-pyspark==3.3" }],
     ["3.3 glue", { "main.tf": 'resource "aws_glue_job" "a" {\n  glue_version = try(each.value.v, "4.0")\n}' }],
+    [
+      "3.3 glue",
+      { Dockerfile: "from amazon/aws-glue-libs:glue_libs_4.0.0_image_01", "requirements.txt": "pyspark==3.5.2" },
+    ],
+    ["3.5 emr", { "nodes.py": "emr = boto3.client('emr')", "requirements.txt": "pyspark==3.5.2" }],
     ["3.4 emr", { "deploy.toml": 'release = "emr-6.15.0"', "requirements.txt": "pyspark==3.5.1" }],
     ["3.4 emr", { Jenkinsfile: "sh 'aws emr create-cluster --release-label emr-6.15.0'" }],
     ["3.4 databricks", { "linkedService/a.json": '{"newClusterVersion": "13.3.x-scala2.12"}' }],

@@ -36,7 +36,11 @@ export class LastResorts {
     return (this.#stated ??= [
       ...pinsIn(files, [...files.names, ...sources]).map((pin) => [pin]),
       pulledFrom ? [pulledFrom] : [],
-      files.named(IMAGE).flatMap((file) => inImage(file).slice(0, 1)),
+      files.named(IMAGE).flatMap((file) =>
+        inImage(file)
+          .slice(0, 1)
+          .map(({ spark, source }) => ({ spark, source })),
+      ),
     ]);
   }
 

@@ -11,7 +11,7 @@ import {
   sparkRuntime,
 } from "./runtimes.ts";
 
-/** It has a `platform` only where code deploys to one: an image or a sentence does not show where the jobs run. */
+/** It has a `platform` only where code deploys to one: a sentence does not show where the jobs run. */
 export interface Mention extends Evidence {
   /** Whose release it is. */
   readonly vendor?: Platform | undefined;
@@ -28,7 +28,7 @@ const numberedDatabricks = (release: string): Runtime | undefined => databricksR
 /** Each pattern has one group. */
 const DEPLOYMENTS: readonly Sign[] = [
   [String.raw`\b(\d\d?\.\d\.x-)[\w-]*scala`, databricksRuntime, "databricks"],
-  [String.raw`(?<!spark/)\b(emr-\d\.\d+)\.\d`, emrRuntime, "emr"],
+  [String.raw`\b(emr-\d\.\d+)\.\d`, emrRuntime, "emr"],
   [String.raw`glue[-_]?version["': =]{1,20}(?:python3-)?(\d\.\d)`, glueRuntime, "glue"],
   [String.raw`GlueVersion\.V(\d_\d)`, glueRuntime, "glue"],
   [
@@ -36,14 +36,14 @@ const DEPLOYMENTS: readonly Sign[] = [
     sparkRuntime,
     "synapse",
   ],
+  // The vendors' images
+  [String.raw`aws-glue-libs(?::glue_libs_|:|\.git@v)(\d(?:\.\d)?)`, glueRuntime, "glue"],
+  [String.raw`databricksruntime/[\w-]+:(\d+\.\d+)`, numberedDatabricks, "databricks"],
 ];
 
 const IN_CODE: readonly Sign[] = [
   ...DEPLOYMENTS,
   // Images
-  [String.raw`aws-glue-libs(?::glue_libs_|:|\.git@v)(\d(?:\.\d)?)`, glueRuntime, "glue"],
-  [String.raw`spark/(emr-\d\.\d+)`, emrRuntime, "emr"],
-  [String.raw`databricksruntime/[\w-]+:(\d+\.\d+)`, numberedDatabricks, "databricks"],
   [
     String.raw`(?:FROM|image:) (?:.{0,200}?[ /"'])?spark(?:-py|-master|-worker|-iceberg)?:(?:\$\{\w+:-)?v?((?:2\.4|[3-9]\.\d)[\d.]*)`,
     sparkRuntime,
@@ -102,10 +102,18 @@ function finder(signs: readonly Sign[], hint: RegExp): (text: string, shown: str
   };
 }
 
-export const mentionsInCode = finder(
+const releasesInCode = finder(
   IN_CODE,
   /_2\.1\d|-bin-|scala2|emr-\d|glue-libs|ksruntime|spark[\w-]*(?::|==|-)[v$\d]|(?:glue|spark).?version/i,
 );
+
+const EMR_CLIENT = /client\(\s*["']emr(?:-\w+)?["']/;
+
+export function mentionsInCode(text: string, shown: string): Mention[] {
+  const client: Mention = { vendor: "emr", platform: "emr", source: `the EMR client in ${shown}` };
+  return [...releasesInCode(text, shown), ...(EMR_CLIENT.test(text) ? [client] : [])];
+}
+
 export const mentionsInProse = finder(IN_PROSE, /\d\.\d/);
 
 /** Glue is left out, since a title that names it often means only its catalog. */
