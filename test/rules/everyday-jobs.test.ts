@@ -136,3 +136,24 @@ test("threads that are each given the same folder append to it at once", () =>
       "    futures = {pool.submit(load, name, sys.argv[1]): name for name in sys.argv[2:]}",
     ),
   ));
+
+test("a list of frames is sorted in place", () =>
+  check(
+    job(
+      "def link(data):",
+      "    if single():",
+      "        data.withColumn('a', F.lit(1)).show()",
+      "    else:",
+      "        data.sort(key=len)",
+    ),
+  ));
+
+test("a temporary view out of sight is saved under its own name", () =>
+  check(
+    job(
+      "def keep(name):",
+      '    spark.table(name).write.mode("overwrite").saveAsTable(name)',
+      "def trim(name):",
+      '    spark.table(name).distinct().write.mode("overwrite").saveAsTable(name)  # expect: overwrite-own-input',
+    ),
+  ));

@@ -53,13 +53,15 @@ describe("needless repartitions", () => {
 
 describe("coalesce", () => {
   rows("coalesce-cannot-increase", LAKE, [
-    ['a.repartition(8, "k").filter("x > 1").coalesce(64).show()', "warning", "The frame has 8 partitions"],
-    ["spark.range(0, 100, 1, 4).coalesce(10).show()", "warning", "Use repartition(10)"],
-    ["a.repartition(8).union(b.repartition(4)).coalesce(20).show()", "warning", "12 partitions"],
-    ["a.repartition(4).cache().coalesce(10).show()", "warning"],
-    ['spark.sql("SELECT /*+ COALESCE(50) */ * FROM (SELECT /*+ REPARTITION(5) */ * FROM events)")', "warning"],
-    ['spark.conf.set("spark.sql.shuffle.partitions", 16)\na.groupBy("k").count().coalesce(100).show()', "warning"],
+    ['a.repartition(8, "k").filter("x > 1").coalesce(64).show()', "info", "The frame has 8 partitions"],
+    ["spark.range(0, 100, 1, 4).coalesce(10).show()", "info", "Use repartition(10)"],
+    ["a.repartition(8).union(b.repartition(4)).coalesce(20).show()", "info", "12 partitions"],
+    ["a.repartition(4).cache().coalesce(10).show()", "info"],
+    ['spark.sql("SELECT /*+ COALESCE(50) */ * FROM (SELECT /*+ REPARTITION(5) */ * FROM events)")', "info"],
+    ['spark.conf.set("spark.sql.shuffle.partitions", 16)\na.groupBy("k").count().coalesce(100).show()', "info"],
     ['a.groupBy("k").count().coalesce(400).show()', "info"],
+    ["a.repartition(100).coalesce(400).show()", "warning"],
+    ["a.limit(5000000).coalesce(25).show()", "hint"],
     ["a.coalesce(8).coalesce(64).show()", "info", "Spark drops that one"],
     ["def limited(df):\n    return df.coalesce(64)\nlimited(a.repartition(8)).show()", "hint"],
     ["a.coalesce(64).show()"],

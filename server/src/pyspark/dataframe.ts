@@ -149,6 +149,8 @@ export function frameItem(frame: Frame, key: Value, span: Span, context: Context
 
 export function frameMethod(frame: Frame, call: Call, context: Context): Value {
   const { name, origin } = call;
+  // A value that is a frame on one branch may be a list on another.
+  if (name === "sort" && call.args.some(({ keyword }) => keyword === "key" || keyword === "reverse")) return NONE;
   context.service(LastFrameCall).call = call;
   context.sessions.turnTo(frame.plan);
   if (!ACTIONS.has(name)) usedAsQuery(context, frame);

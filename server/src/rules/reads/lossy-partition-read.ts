@@ -5,7 +5,7 @@ import { expressionsOf } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
 import { typeText } from "../../catalyst/types.ts";
 import { quoted, tableName } from "../../inspect/table-words.ts";
-import { isStudied } from "../../inspect/volume.ts";
+import { isStudied, onlyExplore } from "../../inspect/volume.ts";
 import type { Facts, Query } from "../../session/facts.ts";
 import { UsedPlans } from "../../session/used-plans.ts";
 import { isGlob, sqlName } from "../../tables/catalog/names.ts";
@@ -73,6 +73,8 @@ function* unregistered({ facts }: RuleContext, read: Read, table: Table): Iterab
   yield {
     span,
     calls,
+    // Code that looks at the table and then repairs it knows this.
+    severity: repair && onlyExplore(early.filter(isRun)) ? "hint" : undefined,
     message: `${tableName(table)} reads as empty: it is created over a folder, and the catalog does not know the partitions there. Run \`MSCK REPAIR TABLE\` or \`spark.catalog.recoverPartitions\` after creating it.`,
     related: own ? noteAt(read.origin, "Read here") : noteAt(created, "Created here"),
   };

@@ -9,7 +9,7 @@ import { isVague } from "../../inspect/lineage.ts";
 import { listText, SIDE_NAMES } from "../../inspect/plan-words.ts";
 import { belowRowWork, foundIn, operatorsOfKind, queriesFor, searchFor, stepAt } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
-import { isStudied } from "../../inspect/volume.ts";
+import { isStudied, onlyExplore } from "../../inspect/volume.ts";
 import type { Facts, Query, Step } from "../../session/facts.ts";
 import { textOf } from "../edits/python-edits.ts";
 import { removeHint } from "../edits/step-edits.ts";
@@ -130,7 +130,7 @@ function* withoutJoin(facts: Facts): Iterable<Finding> {
         : "is on a frame that no join takes. Remove it";
     yield {
       ...at(origin),
-      severity: isLate || united.has(origin) ? undefined : "info",
+      severity: isLate || united.has(origin) ? undefined : onlyExplore(users) ? "hint" : "info",
       message: `This ${strategy} hint ${problem}.`,
     };
   }

@@ -87,8 +87,10 @@ const SWAP = "Write to another folder and swap them afterwards.";
 
 type Outcome = Pick<Finding, "message" | "severity">;
 
-function tableOutcome(write: Write): Outcome {
+function tableOutcome(write: Write): Outcome | undefined {
   const name = targetName(write);
+  // To save an unseen table unchanged under its own name makes sense only for a temporary view, and then it works.
+  if (!write.existing && write.plan && isBareScan(write.plan)) return undefined;
   // With neither the table nor a format in sight, the platform may default to Delta, which allows this.
   if (!write.existing && !write.format) {
     return {
@@ -99,6 +101,10 @@ function tableOutcome(write: Write): Outcome {
     severity: "error",
     message: `Spark raises here, and leaves the data intact: the frame reads ${name}, which it is to overwrite. Write to another table and rename it.`,
   };
+}
+
+function isBareScan(plan: LogicalPlan): boolean {
+  return plan.kind === "alias" ? isBareScan(plan.children[0]) : plan.kind === "relation";
 }
 
 /** What holds the rows when the folder is cleared. `nothing` if any scan of it has yet to run by then. */

@@ -208,7 +208,8 @@ function multiplied(context: RuleContext, write: Write, files: FilePrediction): 
       ? "one per folder"
       : `${formatNumber(Number(buckets))}${upper(folders) > 1 ? " per folder" : ""}`;
   return {
-    severity: severityOf(context, needless),
+    // A handful of files in each folder is often the very number that the code asks for.
+    severity: buckets === undefined && needless < MANY_FILES ? "hint" : severityOf(context, needless),
     message: `Each task writes a file for every ${buckets === undefined ? "folder" : "bucket"} that it has rows for: ${files.formula}${files.open ? "" : `, so ${formatBounds(count)} files`}. Repartition by ${nameList(keys)} before the write to get ${needed}.`,
     fixes: () => gather(context, write, keys, buckets),
   };
