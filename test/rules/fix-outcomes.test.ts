@@ -271,7 +271,7 @@ test.each([
   ["warning", "num_partitions"],
 ])("a repartition by an unknown value is an %s when that is called %s", async (severity, name) => {
   const project = await projectOf(
-    `def run(${name}):\n    spark.conf.set("spark.sql.shuffle.partitions", 900)\n    sales.repartition(${name}).groupBy("shop").count().show()`,
+    `def run(${name}):\n    spark.range(2_000_000_000).repartition(${name}).groupBy(F.col("id") % 9).count().show()`,
   );
   expect(project.diagnostics()).toMatchObject([{ rule: "redundant-repartition", severity }]);
 });

@@ -5,15 +5,16 @@ import { IMPORTS, LAKE, NO_BROADCAST, rows, TUTORIAL } from "./plan-cases.ts";
 describe("needless repartitions", () => {
   const RULE = "redundant-repartition";
   rows(RULE, NO_BROADCAST + LAKE, [
+    ['spark.range(2_000_000_000).repartition(400).groupBy(F.col("id") % 9).count().show()', "warning"],
     ["a.coalesce(8).coalesce(4).show()", "hint", "Spark drops this coalesce"],
-    ["a.repartition(100).repartition(200).show()", "warning", "Spark drops this repartition"],
+    ["a.repartition(100).repartition(200).show()", "info", "Spark drops this repartition"],
     ["a.coalesce(10).repartition(200).show()", "info", "Spark drops this coalesce"],
-    ['a.repartition(100).withColumn("y", F.col("x") + 1).repartition("k").show()', "warning"],
+    ['a.repartition(100).withColumn("y", F.col("x") + 1).repartition("k").show()', "info"],
     ['a.repartition("k", "j").groupBy("k").count().show()', "info", "the aggregate shuffles them again on k"],
-    ['a.repartition(400).join(b, "k").show()', "warning", "the join shuffles them again on k"],
-    ["a.repartition(400).distinct().show()", "warning", "on every column"],
-    ['a.repartition(400).orderBy("x").write.parquet("/o")', "warning"],
-    ['a.repartition(400).groupBy("k").applyInPandas(lambda rows: rows, "x int").show()', "warning"],
+    ['a.repartition(400).join(b, "k").show()', "info", "the join shuffles them again on k"],
+    ["a.repartition(400).distinct().show()", "info", "on every column"],
+    ['a.repartition(400).orderBy("x").write.parquet("/o")', "info"],
+    ['a.repartition(400).groupBy("k").applyInPandas(lambda rows: rows, "x int").show()', "info"],
     ['a.join(F.broadcast(b.repartition(10)), "k").show()', "info", "shuffled and then broadcast"],
     ['spark.sql("SELECT k, count(*) FROM (SELECT * FROM events DISTRIBUTE BY j) GROUP BY k")', "info"],
     ['a.repartition(400).groupBy(F.regexp_extract("x", "(a)", 1)).count().show()', "info", "on a computed key"],
@@ -38,9 +39,9 @@ describe("needless repartitions", () => {
   ]);
   test.each([
     ["explain()", "hint"],
-    ['write.parquet("/o")', "warning"],
+    ['write.parquet("/o")', "info"],
   ])("in a notebook that ends in %s, it is %s", async (end, level) => {
-    const project = await fixture({ "study.ipynb": notebook(LAKE, `a.repartition(900).orderBy("x").${end}`) });
+    const project = await fixture({ "study.ipynb": notebook(LAKE, `a.repartition(9).orderBy("x").${end}`) });
     expect(project.diagnostics().map(({ rule, severity }) => [rule, severity])).toEqual([[RULE, level]]);
   });
   rows(RULE, LAKE, [
@@ -60,7 +61,7 @@ describe("coalesce", () => {
     ['spark.sql("SELECT /*+ COALESCE(50) */ * FROM (SELECT /*+ REPARTITION(5) */ * FROM events)")', "info"],
     ['spark.conf.set("spark.sql.shuffle.partitions", 16)\na.groupBy("k").count().coalesce(100).show()', "info"],
     ['a.groupBy("k").count().coalesce(400).show()', "info"],
-    ["a.repartition(100).coalesce(400).show()", "warning"],
+    ["spark.range(2_000_000_000).repartition(100).coalesce(400).show()", "warning"],
     ["a.limit(5000000).coalesce(25).show()", "hint"],
     ["a.coalesce(8).coalesce(64).show()", "info", "Spark drops that one"],
     ["def limited(df):\n    return df.coalesce(64)\nlimited(a.repartition(8)).show()", "hint"],

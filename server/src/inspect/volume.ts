@@ -165,13 +165,6 @@ export function isStudied({ file }: Facts, { kind, action }: Query): boolean {
   return file.endsWith(".ipynb") && (kind === "explain" || action === "show");
 }
 
-/** Whether the source gives a reason to think that the data is large. Waste on other data is seldom worth a change. */
-export function seemsLarge(plan: LogicalPlan, users: readonly Query[], thresholds: Thresholds): boolean {
-  const volume = volumeOf(plan, thresholds);
-  if (volume === "large" || volume === "thinned") return true;
-  return volume !== "small" && users.some(({ settings }) => signOfScale(plan, settings));
-}
-
 /** Code that only shows, counts or collects its rows is a check or an exploration, whose time nobody watches. */
 export function onlyExplore(queries: readonly Query[]): boolean {
   return queries.every(({ kind }) => kind === "action" || kind === "explain");

@@ -7,7 +7,7 @@ import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { mayBeBroadcast } from "../../inspect/joins.ts";
 import { foundIn, searchFor } from "../../inspect/search.ts";
-import { seemsLarge } from "../../inspect/volume.ts";
+import { volumeOf } from "../../inspect/volume.ts";
 import { textOf } from "../edits/python-edits.ts";
 import { at, fixOf, noteAt } from "../shared/findings.ts";
 import type { Fix, Rule, RuleContext } from "../shared/rule.ts";
@@ -37,7 +37,7 @@ trips.repartition(64, "rider_id").write.parquet("/data/out")`,
       const around = source.origin?.calls.map(spanKey) ?? [];
       const isHelper = origin.calls.some((call) => !around.includes(spanKey(call)));
       const replaces = input.root.kind === "coalesce";
-      const isHeavy = seemsLarge(children[0], [query], context.thresholds);
+      const isHeavy = volumeOf(children[0], context.thresholds) === "large";
       const effect = replaces
         ? `This does not split the ${plural(present, "partition")} of the coalesce before it: Spark drops that one, and merges the original partitions into at most ${formatNumber(count)}.`
         : `The frame has ${plural(present, "partition")} and coalesce only merges them, so this does nothing.`;

@@ -3,7 +3,7 @@ import { contains, disjuncts, sameList } from "../../catalyst/expressions/traver
 import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { foundIn, searchFor } from "../../inspect/search.ts";
-import { amountText, isTakenForSmall, seemsLarge, sizedOperators } from "../../inspect/volume.ts";
+import { amountText, holdsLarge, isTakenForSmall, signOfScale, sizedOperators } from "../../inspect/volume.ts";
 import { likelyRows } from "../../tables/estimates/likely-rows.ts";
 import { type KeyPair, writtenKeys } from "../../tables/estimates/written-keys.ts";
 import { at } from "../shared/findings.ts";
@@ -39,7 +39,7 @@ by_email.union(by_phone).write.parquet("/data/matched")`,
       yield {
         ...at(origin),
         cause: `join ${spanKey(origin.span)}`,
-        severity: children.some((side) => seemsLarge(side, [query], context.thresholds)) ? "info" : "hint",
+        severity: holdsLarge(join, context.thresholds) || signOfScale(join, query.settings) ? "info" : "hint",
         message: `With OR between its equalities this join has no key, so Spark compares every pair of rows${broadcasts}. Join once for each equality, and combine the results.`,
       };
     }

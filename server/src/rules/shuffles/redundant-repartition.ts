@@ -19,7 +19,7 @@ import {
   searchFor,
   stepAt,
 } from "../../inspect/search.ts";
-import { isStudied, seemsLarge, volumeOf } from "../../inspect/volume.ts";
+import { isStudied, volumeOf } from "../../inspect/volume.ts";
 import type { Query } from "../../session/facts.ts";
 import { isTableScan } from "../../tables/estimates/scan.ts";
 import { servesOnly } from "../edits/python-blocks.ts";
@@ -37,7 +37,7 @@ export const redundantRepartition: Rule = {
 keys, the repartition does run: every row crosses the network, and then crosses it again. The rule is quiet when heavy work
 such as a UDF lies in between, or when any query gains from the repartition.
 
-It is a warning where the data is [known to be large](sizes.md), or the job asks for many partitions, and info otherwise.`,
+It is a warning where the data is [known to be large](sizes.md), and info otherwise.`,
     wrong: `trips = spark.read.parquet("/data/trips")
 trips.repartition(400).groupBy("rider_id").count().write.parquet("/data/counts")`,
     right: `trips = spark.read.parquet("/data/trips")
@@ -63,7 +63,7 @@ trips.groupBy("rider_id").count().write.parquet("/data/counts")`,
       const isShared = waste.by !== undefined && waste.by.span.file !== origin.span.file;
       const isIdle =
         queries.every((query) => isStudied(facts, query)) || (waste.severity && volumeOf(node, thresholds) === "small");
-      const isHeavy = seemsLarge(node, queries, thresholds) && !costsBuckets && !isShared && !mayBeKey(node);
+      const isHeavy = volumeOf(node, thresholds) === "large" && !costsBuckets && !isShared && !mayBeKey(node);
       yield {
         ...at(origin),
         message: waste.message,

@@ -8,7 +8,7 @@ import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.t
 import { isVague } from "../../inspect/lineage.ts";
 import { keysText, stepName } from "../../inspect/plan-words.ts";
 import { foundIn, operatorsOfKind, searchFor, stepAt } from "../../inspect/search.ts";
-import { onlyExplore, seemsLarge, volumeOf } from "../../inspect/volume.ts";
+import { onlyExplore, volumeOf } from "../../inspect/volume.ts";
 import { sortBelow, type UndoneSort, undoneSorts } from "../../inspect/written-order.ts";
 import type { Facts, Query } from "../../session/facts.ts";
 import { columnReferences, insertAt, textOf } from "../edits/python-edits.ts";
@@ -71,7 +71,7 @@ const shuffledSortsIn = searchFor((node): SortBelow | undefined => {
 
 function ofRepartition(context: RuleContext, { origin, sort, sortedAt }: SortBelow, users: readonly Query[]): Finding {
   // Unless the rows are stored, only work is known to be lost.
-  const matters = users.some(({ kind }) => kind === "write") || seemsLarge(sort, users, context.thresholds);
+  const matters = users.some(({ kind }) => kind === "write") || volumeOf(sort, context.thresholds) === "large";
   const sortWithin = (text: string): string => text.replace(/\w+/, "sortWithinPartitions");
   return {
     ...at(origin),

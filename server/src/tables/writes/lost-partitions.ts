@@ -84,7 +84,7 @@ const NAMED_PERIODS = new Map<string, Period>(
 );
 
 /** Where nothing in sight derives `month` from `day`, their names tell that one day is a part of a month. */
-function partByNames(input: LogicalPlan, partitions: readonly LayoutColumn[]): Slice | undefined {
+function partByNames(input: LogicalPlan, partitions: readonly { name: string }[]): Slice | undefined {
   const periods = partitions.map(({ name }) => NAMED_PERIODS.get(foldName(name)));
   const partOf = periods.reduce((a, b) => (!a || isShorter(b, a) ? b : a), undefined);
   if (partitions.some(({ name }, at) => !periods[at] && MAY_BE_DAILY.test(name))) return undefined;
@@ -104,7 +104,10 @@ const MAY_BE_DAILY = /day|date|hour|week|batch|run|\b(?:dt|ds|dd)\b/i;
 export function partialPartition(write: Write): Slice | undefined {
   const [input] = write.command?.children ?? [];
   if (!input || write.partlyKnown || isEmpty(write)) return undefined;
-  const plain = partitionColumnsOf(write).map(({ name }) => {
+  const known = partitionColumnsOf(write);
+  // An insert's `PARTITION` clause names them all, also for a table out of sight.
+  const partitions = known.length > 0 ? known : (write.partitionSpec ?? []);
+  const plain = partitions.map(({ name }) => {
     const column = columnNamed(input, name);
     return { name, slice: column && sliceIn(write, input, column) };
   });
@@ -118,7 +121,7 @@ export function partialPartition(write: Write): Slice | undefined {
   const derived = (fields.some(separates) ? [] : fields)
     .map((field) => field.slice)
     .reduce((a, b) => (b?.partOf && !isShorter(a?.partOf, b.partOf) ? b : a), undefined);
-  const slice = derived ?? (transformed.length > 0 ? undefined : partByNames(input, partitionColumnsOf(write)));
+  const slice = derived ?? (transformed.length > 0 ? undefined : partByNames(input, partitions));
   return slice && !isNamedAfter(write.target.name, slice) ? slice : undefined;
 }
 
