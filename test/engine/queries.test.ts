@@ -57,3 +57,14 @@ test("work that one caller drops is finished by the next", () => {
   dropped.return();
   expect([finish(database.get(label, "a")), computed]).toEqual(["3 letters", ["label a", "length a"]]);
 });
+
+test("a database takes over the results whose inputs are the same, and does not ask for those", () => {
+  const { computed, memos, label } = example();
+  const earlier = new Database({ a: "one", b: "two" }, memos);
+  for (const key of "ab") finish(earlier.get(label, key));
+  const later = new Database({ b: "three" }, memos);
+  later.inherit(earlier, ({ key }) => key === "a");
+  computed.length = 0;
+  expect([..."ab"].map((key) => finish(later.get(label, key)))).toEqual(["3 letters", "5 letters"]);
+  expect(computed).toEqual(["length b", "label b"]);
+});

@@ -16,7 +16,10 @@ export const statement = fc.oneof(
   table.map((name) => `spark.range(9).toDF("rider_id").write.mode("overwrite").saveAsTable("${name}")\n`),
   fc.tuple(table, count).map(([name, buckets]) => `def load_${name}(spark):\n    ${writer(name, buckets)}`),
   table.map((name) => `spark.read.parquet("spark-warehouse/${name}").count()\n`),
+  table.map((name) => `spark.read.parquet(f"{lake}/sales/${name}").join(spark.table("a"), "rider_id").explain()\n`),
+  fc.tuple(table, table).map(([x, y]) => `spark.table("${x}").write.partitionBy("day").parquet("/lake/sales/${y}")\n`),
   fc.constantFrom(
+    "import lib\nlib.load_a(spark)\n",
     "from lib import *\n",
     "N = 2\n",
     'def enrich(x, y):\n    return x.join(y, "rider_id")\n',

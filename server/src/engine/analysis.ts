@@ -49,25 +49,29 @@ export function emptyMemos(): Memos<Round> {
 /** One version of the workspace. Every answer is final: it does whatever work is still missing. */
 export class Analysis {
   readonly memos: Memos<Round>;
-  readonly indexing = shared(() => new Indexer(this.inputs, this.memos, (...found) => this.#observe(...found)).index());
+  readonly indexing = shared(() => this.#index());
   readonly #checkingAcrossJobs = shared(() => this.#checkAcrossJobs());
   readonly #reports = new Map<string, Report[]>();
   readonly #faults = new Map<string, SpanProblem>();
+  /** Its own, once it has one. */
+  #indexed: Database<Round> | undefined;
   #runsDone = 0;
   #bytesMade = 0;
 
   constructor(
     readonly inputs: Inputs,
-    earlier: Memos<Round>,
+    /** Its results are reused. */
+    earlier: Analysis | Memos<Round>,
     /** Whether a file's findings are sure to be asked for. */
     private readonly isWanted = (_file: string) => false,
   ) {
-    this.memos = earlier.fork((file) => inputs.documents.has(file));
+    this.memos = (earlier instanceof Analysis ? earlier.memos : earlier).fork((file) => inputs.documents.has(file));
+    this.#indexed = earlier instanceof Analysis ? earlier.#indexed : undefined;
   }
 
   /** What the workspace would be with other versions of some files. Only what depends on them is done again. */
   withDocuments(changed: Iterable<Document>): Analysis {
-    return new Analysis(this.inputs.withDocuments(changed), this.memos);
+    return new Analysis(this.inputs.withDocuments(changed), this);
   }
 
   /** What the workspace would be if config also declared these tables. What they state wins over the code. */
@@ -194,6 +198,17 @@ export class Analysis {
 
   source(file: string): string | undefined {
     return this.inputs.documents.get(file)?.source.text;
+  }
+
+  *#index(): Work<Index> {
+    const index = yield* new Indexer(
+      this.inputs,
+      this.memos,
+      (...found) => this.#observe(...found),
+      this.#indexed,
+    ).index();
+    this.#indexed = index.database;
+    return index;
   }
 
   /** The facts of a large workspace cannot all be kept until its tables are known, so it is checked as it runs. */

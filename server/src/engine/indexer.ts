@@ -12,7 +12,7 @@ import type { Memos } from "./memos.ts";
 import { Database } from "./queries.ts";
 import * as reads from "./reads.ts";
 import { lastSketch, type Run, runQuery, type Sketch } from "./run.ts";
-import { type Stage, stagesOf } from "./stages.ts";
+import { needsOf, type Stage, stagesOf } from "./stages.ts";
 import { WorkspaceCatalog } from "./workspace-catalog.ts";
 
 /** Every file's final run, and the tables that they define. */
@@ -46,6 +46,8 @@ export class Indexer {
     private readonly inputs: Inputs,
     private readonly memos: Memos<reads.Round>,
     private readonly observe: RunObserver,
+    /** The last that saw the tables, in this version of the workspace or an earlier one. */
+    private latest?: Database<reads.Round>,
   ) {
     this.#blind = new Database(this.#round(new WorkspaceCatalog(inputs), new Map()), memos);
   }
@@ -100,7 +102,7 @@ export class Indexer {
   }
 
   #stages(): Stage[] {
-    return stagesOf(this.#jobs, this.#database.state.catalog, this.inputs);
+    return stagesOf(this.#jobs, needsOf(this.#jobs, this.#database.state.catalog, this.inputs));
   }
 
   /** A cycle always starts blind, so that where it settles cannot depend on what is cached. */
@@ -112,8 +114,10 @@ export class Indexer {
     for (const run of isFirst ? sketched : []) if (this.#runs.get(run.file) !== run) this.memos.drop(run.file, run);
     const history = new History();
     for (let round = 1; ; round++) {
+      const runs = files.flatMap((file) => this.#runs.get(file) ?? []);
+      for (const run of runs) this.#publish(run, history);
       const { catalog } = this.#database.state;
-      for (const file of files) this.#publish(file, history, catalog);
+      for (const run of runs) this.#showOwn(run.file, ownNamesakes(run, catalog));
       const changed = yield* this.#runAll(files);
       if (changed.length === 0) return;
       if (round === LIMITS.catalogRounds) return changed.forEach((file) => this.#unsettled.add(file));
@@ -136,32 +140,41 @@ export class Indexer {
     return changed;
   }
 
-  /** Lets the other jobs see what a file's last run defines, and the file itself those of its tables that it needs. */
-  #publish(file: string, history: History, catalog: WorkspaceCatalog): void {
-    const { outline, lookups } = this.#runs.get(file)!;
-    const { definitions, targets } = outline;
-    const isOwnNamesake = (key: TableKey) =>
-      catalog.keysAnswering(key).some((each) => each !== key && targets.includes(each));
-    const needsOwn = [...outline.needsOwn, ...[...lookups].filter(isOwnNamesake)];
-    const standing = history.standing(file, definitions);
+  /** Lets the other jobs see what a run defines, and the job itself those of its tables that it needs. */
+  #publish({ file, outline }: Run, history: History): void {
+    this.#showOwn(file, outline.needsOwn);
+    const standing = history.standing(file, outline.definitions);
     const growing = this.inputs.excluded.has(file) ? [] : history.growing(file, standing);
-    const own = this.#ownKeys.get(file) ?? new Set();
-    const isKnown = needsOwn.every((key) => own.has(key)) && growing.every((key) => this.#growing.has(key));
-    if (isKnown && sameDefinitions(this.#definitions.get(file), standing)) return;
+    if (growing.every((key) => this.#growing.has(key)) && sameDefinitions(this.#definitions.get(file), standing))
+      return;
     this.#definitions.set(file, standing);
-    this.#ownKeys.set(file, new Set([...own, ...needsOwn]));
     for (const key of growing) this.#growing.add(key);
     this.#sighted = undefined;
   }
 
+  #showOwn(file: string, keys: readonly TableKey[]): void {
+    const shown = this.#ownKeys.get(file);
+    if (keys.every((key) => shown?.has(key))) return;
+    this.#ownKeys.set(file, new Set([...(shown ?? []), ...keys]));
+    this.#sighted = undefined;
+  }
+
   get #database(): Database<reads.Round> {
-    return (this.#sighted ??= this.#withTables());
+    return (this.#sighted ??= this.latest = this.#withTables(this.latest));
   }
 
   /** Sees the tables as they are now. */
-  #withTables(): Database<reads.Round> {
-    const catalog = new WorkspaceCatalog(this.inputs, this.#definitions, new Set(this.#growing));
-    return this.#blind.in(this.#round(catalog, new Map(this.#ownKeys)), reads.OF_TABLES);
+  #withTables(earlier?: Database<reads.Round>): Database<reads.Round> {
+    const catalog = new WorkspaceCatalog(
+      this.inputs,
+      this.#definitions,
+      new Set(this.#growing),
+      earlier?.state.catalog,
+    );
+    const round = this.#round(catalog, new Map(this.#ownKeys));
+    const database = this.#blind.in(round, reads.OF_TABLES);
+    if (earlier) database.inherit(earlier, (read) => reads.isSameTable(read, earlier.state, round));
+    return database;
   }
 
   #round(catalog: WorkspaceCatalog, ownKeys: reads.Round["ownKeys"]): reads.Round {
@@ -170,6 +183,12 @@ export class Indexer {
       [...this.#jobs].some(([file, { lookups }]) => lookups.has(key) && inputs.isProduction(file));
     return { inputs, catalog, ownKeys, isWanted, imports: () => (this.#imports ??= importGraphOf(this.#blind)) };
   }
+}
+
+/** The lookups by which a job would find its own tables under another spelling. */
+function ownNamesakes({ lookups, outline: { targets } }: Run, catalog: WorkspaceCatalog): TableKey[] {
+  const isOwn = (key: TableKey) => catalog.keysAnswering(key).some((each) => each !== key && targets.includes(each));
+  return targets.length > 0 ? [...lookups].filter(isOwn) : [];
 }
 
 /** A test's run says nothing about production code, and an excluded file's nothing about any other. */

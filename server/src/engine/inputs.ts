@@ -5,7 +5,7 @@ import { PLATFORMS } from "../catalyst/platforms.ts";
 import { type SettingEntry, Settings } from "../catalyst/settings.ts";
 import { isTestFile } from "../python/test-files.ts";
 import type { TableKey } from "../tables/catalog/catalog.ts";
-import { pathHolds, resolvePath } from "../tables/catalog/names.ts";
+import { pathAnchor, pathHolds, resolvePath } from "../tables/catalog/names.ts";
 import type { Location } from "./api.ts";
 import type { Config, JobStart } from "./config.ts";
 import { type Disk, EMPTY_DISK } from "./disk.ts";
@@ -78,6 +78,11 @@ export class Inputs {
     return new Inputs(config, this.documents, this.disk, this.excluded, this);
   }
 
+  /** Whether both have the same files, config and data. */
+  differsOnlyInText({ config, disk, modules }: Inputs): boolean {
+    return config === this.config && disk === this.disk && modules === this.modules;
+  }
+
   locate(span: Span): Location {
     return this.documents.get(span.file)?.locate(span) ?? lineLocation(span.file);
   }
@@ -95,7 +100,9 @@ export class Inputs {
   dataPaths(key: TableKey, file: string): string[] {
     if (!key.startsWith("path:") || isSymbolic(key)) return [];
     const { root } = this.config;
-    const paths = [root, folderOf(file)].map((base) => resolvePath(base, key.slice("path:".length)));
+    const written = key.slice("path:".length);
+    const paths =
+      pathAnchor(written) === "absolute" ? [written] : [root, folderOf(file)].map((base) => resolvePath(base, written));
     return [...new Set(paths)].filter((path) => path !== root && pathHolds(root, path));
   }
 }

@@ -30,6 +30,7 @@ export class Memos<S> {
   readonly #used = new Set<Memo>();
 
   constructor(
+    /** By name, each after those that it reads. */
     readonly queries: ReadonlyMap<string, Query<S>>,
     /** The bulky parts of results, by their owner, who makes them again when they have been evicted. */
     readonly held = new LRUCache<object, object>({ maxSize: HELD_BYTES }),

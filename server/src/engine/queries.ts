@@ -84,6 +84,8 @@ export class Reader<S> {
 export class Database<S> {
   readonly #inputs = new ByQuery<Answer>();
   readonly #derived = new ByQuery<() => Work<Answer>>();
+  /** The results that are known to hold here. */
+  readonly #valid = new ByQuery<Memo>();
 
   constructor(
     readonly state: S,
@@ -96,6 +98,21 @@ export class Database<S> {
     for (const [name, query] of this.memos.queries)
       if (!differing.some((input) => input === query)) other.#inputs.share(name, this.#inputs);
     return other;
+  }
+
+  /**
+   * Takes over the results of another state that hold here too, all at once, which is many times quicker than testing each
+   * when it is asked for. An input that `isSame` need not be asked again.
+   */
+  inherit(earlier: Database<S>, isSame: (read: Read) => boolean): void {
+    const holds = (read: Read): boolean => {
+      const query = this.memos.queries.get(read.query);
+      if (!query || !("get" in query))
+        return this.#valid.of(read.query).get(read.key)?.fingerprint === read.fingerprint;
+      return isSame(read) || this.input(query, read.key).fingerprint === read.fingerprint;
+    };
+    for (const name of this.memos.queries.keys())
+      for (const memo of earlier.#valid.of(name).values()) if (memo.reads.every(holds)) this.#use(memo);
   }
 
   *get<V>(query: Derived<S, V>, key: string): Work<V> {
@@ -115,11 +132,13 @@ export class Database<S> {
   }
 
   *#resolve(query: Derived<S, unknown>, key: string): Work<Answer> {
+    const inherited = this.#valid.of(query.name).get(key)?.answer;
+    if (inherited) return inherited;
     for (const memo of this.memos.of(query.name, key)) {
       const answers = yield* this.#sameAnswers(memo);
       if (!answers) continue;
       memo.answer ??= this.#load(query, memo, answers);
-      this.memos.use(memo);
+      this.#use(memo);
       return memo.answer;
     }
     const reader = new Reader(this);
@@ -128,8 +147,13 @@ export class Database<S> {
     const reads = reader.answers;
     const identity = query.fingerprint?.(value) ?? fingerprint(reads.map((read) => read.fingerprint).join("\0"));
     const answer = { query: query.name, key, value, fingerprint: identity };
-    this.memos.use({ query: query.name, key, fingerprint: identity, reads, answer });
+    this.#use({ query: query.name, key, fingerprint: identity, reads, answer });
     return answer;
+  }
+
+  #use(memo: Memo): void {
+    this.#valid.of(memo.query).set(memo.key, memo);
+    this.memos.use(memo);
   }
 
   /** In the order of reading, so that nothing is asked that a new computation would not ask. */

@@ -8,6 +8,7 @@ import type { Config } from "./config.ts";
 import type { Document } from "./document.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Inputs, StartingSettings } from "./inputs.ts";
+import type { Read } from "./memos.ts";
 import type { Input } from "./queries.ts";
 import { tableFingerprint, type WorkspaceCatalog } from "./workspace-catalog.ts";
 
@@ -120,6 +121,13 @@ export const table: Input<Round, Table | undefined> = {
   },
   fingerprint: tableFingerprint,
 };
+
+/** Whether a read is of a table, which cannot have changed between two rounds. */
+export function isSameTable({ query, key: seenBy }: Read, then: Round, now: Round): boolean {
+  if (query !== table.name) return false;
+  const [file, key] = fileAndTable(seenBy);
+  return then.ownKeys.get(file)?.has(key) === now.ownKeys.get(file)?.has(key) && !now.catalog.mayDiffer(key);
+}
 
 export const hasProfile: Input<Round, boolean> = {
   name: "hasProfile",

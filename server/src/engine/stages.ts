@@ -9,16 +9,30 @@ import type { WorkspaceCatalog } from "./workspace-catalog.ts";
 /** Jobs that are fed only by earlier stages, unless they are in a cycle. */
 export type Stage = readonly { readonly file: string; readonly inCycle: boolean }[];
 
-export function stagesOf(jobs: ReadonlyMap<string, Sketch>, catalog: WorkspaceCatalog, inputs: Inputs): Stage[] {
-  // A job leads to the keys that it looks for, and a key to the jobs that write it.
-  const needs = new Map<string, string[]>();
-  for (const [file, { lookups, outline }] of jobs) {
-    needs.set(
-      file,
-      [...lookups].flatMap((key) => catalog.keysAnswering(key)),
-    );
-    if (inputs.isProduction(file)) for (const key of outline.targets) remember(needs, key, () => []).push(file);
+/** For each job the keys that it looks for and some job writes, and for each of those keys the jobs that write it. */
+export type Needs = ReadonlyMap<string, readonly string[]>;
+
+export function needsOf(jobs: ReadonlyMap<string, Sketch>, catalog: WorkspaceCatalog, inputs: Inputs): Needs {
+  const writers = new Map<string, string[]>();
+  for (const [file, { outline }] of jobs)
+    if (inputs.isProduction(file)) for (const key of outline.targets) remember(writers, key, () => []).push(file);
+  const needs = new Map<string, readonly string[]>();
+  for (const [file, { lookups }] of jobs) {
+    const keys = [];
+    for (const asked of lookups) {
+      for (const key of catalog.keysAnswering(asked)) {
+        const files = writers.get(key);
+        if (!files?.some((other) => other !== file)) continue;
+        keys.push(key);
+        needs.set(key, files);
+      }
+    }
+    needs.set(file, keys);
   }
+  return needs;
+}
+
+export function stagesOf(jobs: ReadonlyMap<string, Sketch>, needs: Needs): Stage[] {
   const depths = new Map<string, number>();
   const cyclic = new Set<string>();
   for (const group of components(needs)) {

@@ -8,7 +8,7 @@ import {
   type TableKey,
   withUnknownContents,
 } from "../tables/catalog/catalog.ts";
-import { Namesakes } from "../tables/catalog/namesakes.ts";
+import { type Found, Namesakes } from "../tables/catalog/namesakes.ts";
 import { findNamed, type Table } from "../tables/catalog/table.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { Inputs } from "./inputs.ts";
@@ -18,6 +18,14 @@ type DefinitionsByFile = ReadonlyMap<string, readonly Definition[]>;
 interface Entry {
   readonly file: string;
   readonly definition: Definition;
+}
+
+/** Since an earlier catalog. */
+interface Changes {
+  readonly keys: ReadonlySet<TableKey>;
+  /** Those at the keys, then and now. */
+  readonly tables: Namesakes;
+  readonly answering: ReadonlyMap<TableKey, Found>;
 }
 
 const fingerprints = new WeakMap<Table, string>();
@@ -35,7 +43,8 @@ export class WorkspaceCatalog {
   readonly #declared = new Map<TableKey, Table>();
   readonly #entries = new Map<TableKey, Entry[]>();
   readonly #namesakes: Namesakes;
-  readonly #answering = new Map<TableKey, TableKey[]>();
+  readonly #answering = new Map<TableKey, Found>();
+  readonly #changes: Changes | undefined;
   readonly #shared = new Map<TableKey, Table | undefined>();
 
   constructor(
@@ -43,6 +52,8 @@ export class WorkspaceCatalog {
     definitions: DefinitionsByFile = new Map(),
     /** Tables that feed on themselves, so that their size never settles. It is left unknown. */
     private readonly unsettled: ReadonlySet<TableKey> = new Set(),
+    /** Its searches are not made again. */
+    earlier?: WorkspaceCatalog,
   ) {
     this.#namesakes = new Namesakes(inputs.config.root);
     for (const table of inputs.config.tables) {
@@ -67,6 +78,15 @@ export class WorkspaceCatalog {
         if (definition.role !== "fills" && inputs.isProduction(file)) this.#namesakes.add(definition.table, file);
       }
     }
+    this.#changes = earlier && inputs.differsOnlyInText(earlier.inputs) ? this.#changesSince(earlier) : undefined;
+  }
+
+  /** Whether the earlier catalog may have given another table for a key. */
+  mayDiffer(key: TableKey): boolean {
+    const changes = this.#changes;
+    if (!changes || !key.startsWith("like:")) return changes?.keys.has(key) ?? true;
+    const found = this.#found(key);
+    return found !== changes.answering.get(key) || found.keys.some((each) => changes.keys.has(each));
   }
 
   /** The table as `file` sees it, with or without what that file itself defines. */
@@ -86,7 +106,30 @@ export class WorkspaceCatalog {
 
   /** The keys of the tables from which a lookup is answered. */
   keysAnswering(key: TableKey): readonly TableKey[] {
-    return key.startsWith("like:") ? remember(this.#answering, key, () => this.#namesakes.find(key)) : [key];
+    return key.startsWith("like:") ? this.#found(key).keys : [key];
+  }
+
+  #found(key: TableKey): Found {
+    return remember(this.#answering, key, () => {
+      const known = this.#changes?.answering.get(key);
+      return known && !this.#changes?.tables.bearsOn(known) ? known : this.#namesakes.find(key);
+    });
+  }
+
+  #changesSince(earlier: WorkspaceCatalog): Changes {
+    const changes = {
+      keys: new Set<TableKey>(),
+      tables: new Namesakes(this.inputs.config.root),
+      answering: earlier.#answering,
+    };
+    for (const key of [...this.#entries.keys(), ...earlier.#entries.keys()]) {
+      const [now, then] = [this.#entries.get(key) ?? [], earlier.#entries.get(key) ?? []];
+      const isSame = now.length === then.length && now.every(({ definition }, i) => definition === then[i]?.definition);
+      if (changes.keys.has(key) || (isSame && this.unsettled.has(key) === earlier.unsettled.has(key))) continue;
+      changes.keys.add(key);
+      for (const { definition, file } of [...now, ...then]) changes.tables.add(definition.table, file);
+    }
+    return changes;
   }
 
   #written(key: TableKey, file: string, seesOwn: boolean): Table | undefined {

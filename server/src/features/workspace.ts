@@ -340,7 +340,7 @@ export class Workspace {
     if (this.#isStale || !this.#latest) {
       const [documents, excluded] = [new Map(this.#documents), new Set(this.#excluded)];
       const inputs = new Inputs(this.#config, documents, this.#disk, excluded, this.#latest?.inputs);
-      this.#latest = new Analysis(inputs, this.#memos, (file) => this.isWanted(file));
+      this.#latest = new Analysis(inputs, this.#latest ?? this.#memos, (file) => this.isWanted(file));
       this.#memos = this.#latest.memos;
       this.#isStale = false;
       forgetUnusedLines();

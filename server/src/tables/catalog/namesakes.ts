@@ -91,11 +91,18 @@ function namesOf(table: Table, file: string, root: string): Name[] {
 
 // The workspace's catalog is made anew many times from the same tables, and is asked the same again.
 const names = new WeakMap<Table, readonly Name[]>();
-const searches = new LRUCache<string, Search>({ max: 4_000 });
+const searches = new LRUCache<string, Search>({ max: 1_000 });
 
 interface Search extends Sought {
   /** To try in turn. */
   readonly spellings: readonly (readonly [Spelling, headings: readonly string[]])[];
+}
+
+export interface Found {
+  /** Those of the one table that fits best. There are several if several jobs write it. */
+  readonly keys: readonly TableKey[];
+  /** Where it was looked for. */
+  readonly headings: readonly string[];
 }
 
 export class Namesakes {
@@ -122,18 +129,31 @@ export class Namesakes {
     });
   }
 
-  /** The keys of the one table that fits best. There are several if several jobs write it. */
-  find(key: TableKey): TableKey[] {
+  find(key: TableKey): Found {
+    const sought = this.sought(key);
+    const headings = sought.spellings.flatMap(([, each]) => each);
+    for (const [spelling, each] of sought.spellings) {
+      const all = new Set(each.flatMap((heading) => this.#under(heading) ?? []));
+      const keys = all.size === 0 || all.size > MOST_CANDIDATES ? [] : fitting([...all], sought, spelling);
+      if (keys.length > 0) return { keys, headings };
+    }
+    return { keys: [], headings };
+  }
+
+  /** Whether any of its tables could bear on a search that was made among others. */
+  bearsOn({ headings }: Found): boolean {
+    return headings.some((heading) => this.#under(heading));
+  }
+
+  #under(heading: string): Name[] | undefined {
+    if (this.#added.length > 0) this.#file();
+    return this.#byHeading.get(heading);
+  }
+
+  #file(): void {
     for (const [table, file] of this.#added.splice(0))
       for (const name of remember(names, table, () => namesOf(table, file, this.root)))
-        for (const heading of name.headings) remember(this.#byHeading, heading, () => []).push(name);
-    const sought = this.sought(key);
-    for (const [spelling, headings] of sought.spellings) {
-      const all = new Set(headings.flatMap((heading) => this.#byHeading.get(heading) ?? []));
-      const found = all.size === 0 || all.size > MOST_CANDIDATES ? [] : fitting([...all], sought, spelling);
-      if (found.length > 0) return found;
-    }
-    return [];
+        for (const each of name.headings) remember(this.#byHeading, each, () => []).push(name);
   }
 }
 
