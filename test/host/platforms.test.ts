@@ -230,3 +230,29 @@ describe("SQL", () => {
     );
   });
 });
+
+test.each([
+  [[], "VACUUM t RETAIN 200 HOURS"],
+  [[], "DESCRIBE HISTORY t"],
+  [[], "OPTIMIZE t"],
+  [[], "RESTORE TABLE t TO VERSION AS OF 1"],
+  [[], "ALTER TABLE t SET TBLPROPERTIES ('delta.appendOnly' = 'false')"],
+  [["overwrite-own-input"], "ALTER TABLE t SET TBLPROPERTIES ('team' = 'delta')"],
+  [["overwrite-own-input"], "DESCRIBE t"],
+])("a table with no format that overwrites itself gets %j after %s", async (wanted, statement) => {
+  const job = `spark.range(9).write.saveAsTable("t")\nspark.sql("${statement}")
+spark.table("t").where("id > 1").write.mode("overwrite").saveAsTable("t")`;
+  expect((await surveyed({ "a.py": job })).rules("a.py")).toEqual(wanted);
+});
+
+test("a table with no format is Delta if its past is read", async () => {
+  const job = `spark.range(9).write.saveAsTable("t")
+spark.read.option("versionAsOf", 0).table("t").write.mode("overwrite").saveAsTable("t")`;
+  expect((await surveyed({ "a.py": job })).rules("a.py")).toEqual([]);
+});
+
+test("on Databricks, Python deletes a folder under /dbfs", async () => {
+  const job = `${DATABRICKS}\nimport shutil\nspark.table("r").write.partitionBy("d").parquet("/mnt/t")
+shutil.rmtree("/dbfs/mnt/t")\nspark.table("r").write.mode("append").parquet("dbfs:/mnt/t")`;
+  expect((await surveyed({ "a.py": job })).rules("a.py")).toEqual([]);
+});

@@ -9,7 +9,7 @@ const FILES = {
   "conf/app.ini": "[lake]\nDB = silver\n",
   ".env": 'export LAKE_DB="silver" # the stage\nLOGIN=hunter2000\n',
 };
-const IMPORTS = `import configparser, json, os, yaml
+const IMPORTS = `import argparse, configparser, json, os, yaml
 from box import Box
 from dotenv import dotenv_values, find_dotenv, load_dotenv
 from omegaconf import OmegaConf
@@ -27,6 +27,8 @@ test.each([
   'load_dotenv(find_dotenv())\ndb = os.environ["LAKE_DB"]',
   'ini = configparser.ConfigParser()\nini.read("conf/app.ini")\ndb = dict(ini["lake"])["db"]',
   'dbutils.widgets.text("db", "silver")\ndb = dbutils.widgets.getAll()["db"]',
+  'os.environ["DB"] = "silver"\ndb = os.getenv("DB", "gold")',
+  'base = argparse.ArgumentParser()\nbase.add_argument("--db", default="silver")\ndb = argparse.ArgumentParser(parents=[base]).parse_args().db',
   'db = dotenv_values(".env")["LAKE_DB"]',
   'db = json.load(open("app.json"))["lake"]["db"]',
   'db = json.load(open("/opt/etl/conf/app.json"))["lake"]["db"]',

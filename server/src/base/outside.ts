@@ -27,7 +27,7 @@ export class Outside {
   readonly guesses = new Map<string, Guess>();
   /** The defaults that have picked a file or a part of one. Any later name may come from there. */
   readonly picks = new Map<string, Guess>();
-  /** The defaults that a `.env` file has given to environment variables. */
+  /** What the code or a `.env` file has put in the environment. It counts as a default. */
   readonly environment = new Map<string, string>();
   /** The few texts that one may be, where branches have left a part of it different. The interpreter knows them. */
   choicesOf: (text: string) => readonly string[] = (text) => [text];

@@ -8,6 +8,7 @@ import { itemsOf, listOf, NO_ENTRIES, overlaid, someOf, withEntries } from "./co
 import { evaluate, evaluateChain } from "./expressions.ts";
 import { itemOf } from "./members.ts";
 import { storedNameIn } from "./private-names.ts";
+import { Environment } from "./parameters.ts";
 import { Variables } from "./reflection.ts";
 import { type Env, spanOf } from "./runtime.ts";
 import { dependent, fresh, named } from "./unknowns.ts";
@@ -26,6 +27,7 @@ export function assign(target: Expr, value: Value | undefined, env: Env): void {
   const key = evaluate(last.key, env);
   if (owner instanceof Instance && value) owner.send("__setitem__", [key, value], spanOf(env, last), env.context);
   else if (owner instanceof Variables) owner.assign(key, value, env.statement);
+  else if (owner instanceof Environment) owner.assign(key, value, env.context);
   else if (owner.kind === "dict") setEntry(owner, key, value, env.statement, env.context);
   else if (isSequence(owner)) {
     const items = owner.items.get();

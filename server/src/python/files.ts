@@ -16,8 +16,9 @@ export function presenceOf(path: string, label: string, span: Span, context: Run
   return amended(fresh(label, span, context, "foreign"), { assume: libraryOf(context).folders.watch(path) });
 }
 
+/** Databricks shows Python its file system under `/dbfs`. */
 export function pathAt(call: Call, position: number, keyword: string, context: RunContext): string {
-  return textOf(valueAt(call, position, keyword) ?? NONE, call.span, context).value;
+  return textOf(valueAt(call, position, keyword) ?? NONE, call.span, context).value.replace(/^\/dbfs\//, "dbfs:/");
 }
 
 export function moveFolder(context: RunContext, from: string, to: string): void {

@@ -1,7 +1,7 @@
 // What a job is started with: environment variables, and the options of argparse and click.
 import type { Cell } from "../base/journal.ts";
 import { Outside } from "../base/outside.ts";
-import { type Parameter, parameterOf } from "../base/parameters.ts";
+import { type Parameter, parameterOf, unknownVariable } from "../base/parameters.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { isSymbolic } from "../base/symbolic.ts";
@@ -10,6 +10,7 @@ import { type Call, keywords, positionalValues, valueAt } from "./call.ts";
 import { dictOf, NO_ENTRIES, tupleOf, withEntries } from "./containers.ts";
 import { callBack, escape } from "./escapes.ts";
 import { PyFunction } from "./functions.ts";
+import { asData } from "./loaded-text.ts";
 import { PyPath } from "./paths.ts";
 import { dependent, fresh, labelOf, unknownResult } from "./unknowns.ts";
 import {
@@ -74,7 +75,18 @@ export class Environment extends PyObject {
     return name ? parameterValue({ kind: "environment", name }, `os.environ[${labelOf(key)}]`, context) : undefined;
   }
 
+  /** `os.environ[key] = value` */
+  assign(key: Value, value: Value | undefined, context: RunContext): void {
+    const [name, { environment }] = [constantText(key) ?? "", context.service(Outside)];
+    if (!value) environment.delete(name);
+    // What has come from a config file may be a password.
+    else environment.set(name, (value.kind === "str" ? asData(value) : defaultText(value)) ?? unknownVariable(name));
+  }
+
   override method(call: Call, context: RunContext): Value {
+    const [key = NONE, given] = positionalValues(call);
+    if (call.name === "setdefault" && given && !context.service(Outside).environment.has(constantText(key) ?? ""))
+      this.assign(key, given, context);
     return call.name === "get" || call.name === "setdefault"
       ? environmentValue(`os.environ.${call.name}`, call, context)
       : fresh(`os.environ.${call.name}()`, call.span, context, "foreign");
@@ -124,7 +136,14 @@ function optionValue({ name, type, fallback }: Option, label: string, context: R
 
 /** `argparse.ArgumentParser`. It also stands for its groups and its subcommands. */
 class ArgumentParser extends PyObject {
-  readonly #options = new Map<string, Option>();
+  readonly #options: Map<string, Option>;
+
+  constructor(parents: readonly Value[]) {
+    super();
+    this.#options = new Map(
+      parents.flatMap((parent) => (parent instanceof ArgumentParser ? [...parent.#options] : [])),
+    );
+  }
 
   override method(call: Call, context: RunContext): Value {
     callBack(call, context);
@@ -199,6 +218,9 @@ const clickOption: Body = (call) =>
 
 export const parameterLibrary = (): Record<string, Body> => ({
   "os.getenv": (call, context) => environmentValue("os.getenv", call, context),
-  "argparse.ArgumentParser": () => new ArgumentParser(),
+  "argparse.ArgumentParser": (call) => {
+    const parents = valueAt(call, -1, "parents");
+    return new ArgumentParser(isSequence(parents) ? parents.items.get().values : []);
+  },
   "click.option click.argument": clickOption,
 });

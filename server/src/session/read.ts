@@ -21,7 +21,7 @@ import { jdbcScan } from "./jdbc.ts";
 import { isLeftToPlatform, linkOf } from "./namesakes.ts";
 import { Pipeline } from "./pipeline.ts";
 import { SessionCatalog } from "./session-catalog.ts";
-import { folderNamed, unseenTable } from "./tables.ts";
+import { folderNamed, unseenTable, usedAsDelta } from "./tables.ts";
 import { isViewInDoubt, noteInput, readView } from "./views.ts";
 
 /** What a `DataFrameReader` has been told. */
@@ -34,8 +34,10 @@ export interface ReaderState extends Pick<Read, "streaming" | "options" | "calls
   readonly isCrawled?: boolean;
 }
 
+/** They ask for a table's past. */
+const DELTA_OPTIONS = ["versionasof", "timestampasof", "readchangefeed", "readchangedata"];
 /** With these options a read may have columns that the table lacks as it stands. So has every read of Hudi's. */
-const OTHER_COLUMNS = ["versionasof", "timestampasof", "readchangefeed", "readchangedata", "rescueddatacolumn"];
+const OTHER_COLUMNS = [...DELTA_OPTIONS, "rescueddatacolumn"];
 
 const NO_OPTIONS: Options = new Map();
 export const PLAIN_READER: ReaderState = { streaming: false, options: NO_OPTIONS, calls: [] };
@@ -108,6 +110,7 @@ export function readTable(context: Context, given: Located<string>, origin: Orig
     if (isViewInDoubt(context, name.value)) doubtFrame(context, frame.plan);
     return frame;
   }
+  if (DELTA_OPTIONS.some((option) => reader.options.has(option))) usedAsDelta(context, name.value);
   const folder = folderNamed(name.value);
   if (folder)
     return readPaths(context, [{ ...name, value: folder.path }], origin, { ...reader, format: folder.format });

@@ -43,6 +43,7 @@ export function runStatement(scope: Scope, statement: Statement): Frame | undefi
 function runCommand(scope: Scope, command: Exclude<Command, { kind: "query" }>, origin: Origin): unknown {
   const { context } = scope;
   const text = (name: Name): string => nameText(scope, name);
+  if ("deltaTable" in command && command.deltaTable) usedAsDelta(context, text(command.deltaTable));
   switch (command.kind) {
     case "explain":
       return context.query("explain", lowerQuery(scope, command.query).plan, origin);

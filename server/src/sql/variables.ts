@@ -7,7 +7,7 @@ import { variableText } from "../session/parameters.ts";
 import type { Range } from "../syntax/sql/tree.ts";
 import type { SqlText } from "./scope.ts";
 
-const VARIABLE = /\$\{(?:(?:hivevar|hiveconf|spark|sparkconf):)?([\w.-]+)\}/g;
+const VARIABLE = /\$\{(?:(?:hivevar|hiveconf|spark|sparkconf|env):)?([\w.-]+)\}/g;
 
 /** A part of the text with the variables that are set filled in. Nothing if it has none, or would be too long. */
 export function withVariables(sql: SqlText, { start, end }: Range, context: Context): SqlText | undefined {

@@ -8,7 +8,7 @@ import { parseMerge, parseUpdateOrDelete } from "./row-changes.ts";
 import type { Command, Insert, Name, PartitionSpec, Query, Word } from "./tree.ts";
 import { parseAssignments, parseDeclare } from "./variables.ts";
 
-const INERT = words("SHOW GRANT REVOKE COMMENT VACUUM ADD LIST EXPLAIN FSCK");
+const INERT = words("SHOW GRANT REVOKE COMMENT ADD LIST EXPLAIN FSCK");
 const DESCRIPTIONS = words("TBLPROPERTIES CONSTRAINT OWNER TAGS");
 const NO_EFFECT: Command = { kind: "inert" };
 const NAMESPACE = ["DATABASE", "SCHEMA", "NAMESPACE"];
@@ -81,6 +81,7 @@ function parseHead(cursor: Cursor): Command {
     cursor.take("IF", "EXISTS");
     return parseTableName(cursor);
   };
+  const tableOrPath = (): Name => (cursor.peek().kind === "string" ? deltaPath(cursor.next()) : table());
   if (cursor.take("DROP")) {
     if (cursor.takeAny("TABLE", "VIEW")) return { kind: "drop", table: table() };
     if (cursor.takeAny(...NAMESPACE)) return { kind: "dropDatabase", name: table() };
@@ -101,11 +102,17 @@ function parseHead(cursor: Cursor): Command {
     while (!cursor.take("INTO", "TABLE")) cursor.pass();
     return { kind: "change", table: table(), changes: "rows" };
   }
+  if (cursor.take("VACUUM")) return { kind: "inert", deltaTable: cursor.attempt(tableOrPath) };
+  if (cursor.take("RESTORE")) {
+    cursor.take("TABLE");
+    const name = tableOrPath();
+    return { kind: "change", table: name, changes: "everything", deltaTable: name };
+  }
   if (cursor.take("OPTIMIZE")) {
-    const name = cursor.peek().kind === "string" ? deltaPath(cursor.next()) : table();
+    const name = tableOrPath();
     while (!cursor.done && !cursor.at("ZORDER", "BY")) cursor.pass();
     const keyword = cursor.take("ZORDER", "BY");
-    if (!keyword) return { kind: "change", table: name, changes: "rows" };
+    if (!keyword) return { kind: "change", table: name, changes: "rows", deltaTable: name };
     return { kind: "cluster", table: name, method: "zorder", columns: { keyword, body: parseClusterColumns(cursor) } };
   }
   if (cursor.take("ANALYZE", "TABLES") || (cursor.at("ALTER") && NAMESPACE.includes(cursor.peek(1).key)))
@@ -119,9 +126,10 @@ function parseHead(cursor: Cursor): Command {
     };
   }
   if (cursor.takeAny("DESCRIBE", "DESC", "REFRESH")) {
-    while (cursor.takeAny("TABLE", "EXTENDED", "FORMATTED", "DETAIL", "HISTORY"));
-    const describes = cursor.peek().kind === "string" ? deltaPath(cursor.next()) : cursor.attempt(table);
-    return { kind: "inert", describes };
+    const isHistory = cursor.takeAny("HISTORY") !== undefined;
+    while (cursor.takeAny("TABLE", "EXTENDED", "FORMATTED", "DETAIL"));
+    const describes = cursor.attempt(tableOrPath);
+    return { kind: "inert", describes, deltaTable: isHistory ? describes : undefined };
   }
   return INERT.has(cursor.peek().key) ? NO_EFFECT : cursor.fail();
 }
@@ -172,6 +180,8 @@ function parseAlter(cursor: Cursor, table: Name): Command {
     return { kind: "partitionCommand", action: verb === "ADD" ? "add" : "drop", table, partitions };
   }
   if (cursor.at("PARTITION", "FIELD")) return passing(cursor, { kind: "change", table, changes: "partition fields" });
+  if (cursor.at("TBLPROPERTIES", "(") && /^delta\b/i.test(cursor.peek(2).text))
+    return passing(cursor, { kind: "inert", deltaTable: table });
   if (verb === "OWNER" || DESCRIPTIONS.has(cursor.peek().key) || describesColumn(cursor, verb))
     return passing(cursor, NO_EFFECT);
   const changes =

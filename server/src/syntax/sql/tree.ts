@@ -348,6 +348,7 @@ export type Command =
   /** A change that is not followed in detail. `source` is what a `MERGE` reads. */
   | {
       readonly kind: "change";
+      readonly deltaTable?: Name;
       readonly table: Name;
       readonly changes: "rows" | "columns" | "partition fields" | "everything";
       readonly source?: Query | undefined;
@@ -359,6 +360,8 @@ export type Command =
   | {
       readonly kind: "inert";
       readonly describes?: Name;
+      /** It is a statement that only a Delta table takes. */
+      readonly deltaTable?: Name;
       readonly lists?: { readonly database: Name | undefined; readonly pattern: string | undefined };
     }
   | { readonly kind: "misspelt"; readonly word: Word; readonly intended: string }
