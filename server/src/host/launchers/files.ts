@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { groupBy, remember } from "../../base/collections.ts";
 import { parentOf } from "../paths.ts";
+import { anyOf } from "../patterns.ts";
 import {
   BUNDLE,
   FABRIC_ENVIRONMENT,
@@ -23,8 +24,14 @@ import { guessedLaunches, type Launcher, launcherOf, withoutComments, withoutHel
 import type { ReadFile } from "./shell.ts";
 
 /** Words that every launcher has one of. A file with none is not parsed. */
-const LAUNCH_WORDS =
-  /spark[23]?-submit|spark-sql\s|sparkSubmit|emr-(?:spark-)?\d+\.\d|release.?label|command-runner|glue.?version|script.?location|\d\.x-\w*-?\w*-?scala|(?:notebook|python|python.?wheel).?task|mainApplicationFile|main.?python.?file.?uri|dataproc|aws\s+emr|spark-defaults|PYSPARK_SUBMIT_ARGS|SparkApplication|bigDataPool|nodeSizeFamily|\/batches\b|^libraries:|<spark-opts>|"configs":\s*\{\s*"spark\./im;
+const LAUNCH_WORDS = anyOf(
+  "im",
+  /spark[23]?-submit|spark-sql\s|sparkSubmit|spark-defaults|PYSPARK_SUBMIT_ARGS|^libraries:/,
+  /emr-(?:spark-)?\d+\.\d|release.?label|command-runner|aws\s+emr|glue.?version|script.?location/,
+  /\d\.x-\w*-?\w*-?scala|(?:notebook|python|python.?wheel).?task/,
+  /bigDataPool|nodeSizeFamily|"configs":\s*\{\s*"spark\./,
+  /mainApplicationFile|SparkApplication|main.?python.?file.?uri|dataproc|\/batches\b|<spark-opts>/,
+);
 /** A folder with more JSON files than this holds data. */
 const MOST_JSON_FILES = 200;
 
@@ -101,11 +108,12 @@ async function fromScripts(files: ProjectFiles, all: string[], direct: string[])
   if (direct.length === 0) return [];
   const { launchesInScript } = await import("./find.ts");
   const { commandLinesOf, recipesOf } = await import("./other-scripts.ts");
-  const usesOne = (file: string): boolean => direct.some((other) => files.glance(file).includes(posix.basename(other)));
+  const names = direct.map((file) => posix.basename(file));
+  const usesOne = (text: string): boolean => names.some((name) => text.includes(name));
   const inShell = (file: string, text: string): string =>
     MAKEFILE.test(file) ? recipesOf(text) : OTHER_SCRIPT.test(file) ? commandLinesOf(text) : text;
   return all
-    .filter((file) => direct.includes(file) || usesOne(file))
+    .filter((file) => direct.includes(file) || usesOne(files.glance(file)))
     .map((file) => fromFile(files, file, (read) => launchesInScript(inShell(file, files.text(file)), read)));
 }
 

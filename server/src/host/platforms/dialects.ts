@@ -2,6 +2,7 @@
 import { groupBy } from "../../base/collections.ts";
 import type { OtherSql } from "../../engine/config.ts";
 import { parentOf } from "../paths.ts";
+import { anyOf } from "../patterns.ts";
 
 export type Dialect = "spark" | "foreign" | "athena";
 
@@ -10,10 +11,9 @@ const TELLING = /^'(?:table_type|connector|delta\.[\w.]+)'$|^`[\w-]+\.\w+\.\w+`$
 /** Comments other than hints, strings and quoted names. */
 const PROSE = /--.*|\/\*(?!\+)[^]*?\*\/|'(?:[^'\\]|\\[^])*'|`[^`\n]*`/gi;
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "im");
-
 /** What only Spark takes, or Hive before it. */
 const SPARK = anyOf(
+  "im",
   /\busing\s+(?:parquet|delta|iceberg|hudi|orc|csv|json|avro|hive|org\.apache)\b/,
   /\blateral\s+view\b|\binsert\s+overwrite\s+(?!into\b)|\b(?:distribute|zorder)\s+by\b(?!\s+hash\s*\()|\bleft\s+(?:anti|semi)\s+join\b/,
   /\/\*\+\s*(?:broadcast|repartition|coalesce|rebalance|shuffle_hash)|\bset\s+spark\.|'delta\./,
@@ -21,6 +21,7 @@ const SPARK = anyOf(
 );
 
 const FOREIGN = anyOf(
+  "im",
   // PostgreSQL, Redshift, MySQL and SQLite
   /\bcreate\s+(?:or\s+replace\s+)?(?:unique\s+|(?:non)?clustered\s+)*(?:extension|index|sequence|trigger|type|domain|role|user)\s/,
   /\w\s+(?:(?:big|small)serial|jsonb|timestamptz|bytea|uniqueidentifier|datetime2|n?varchar2|nvarchar|auto_?increment)\b\s*(?:[(,)]|not\b|null\b|default\b|primary\b|$)/,

@@ -1,5 +1,6 @@
 // The files around the sources that may tell of the platform, the version or a job's settings, by their paths from the root.
 import { isWithin, parentOf } from "../paths.ts";
+import { anyOf } from "../patterns.ts";
 import type { ProjectFiles } from "../project-files.ts";
 
 export const BUNDLE = /\/databricks\.ya?ml$/;
@@ -35,10 +36,9 @@ export const PIN_FILES = [
   /\/(?:Pipfile|setup\.py|setup\.cfg|tox\.ini|pixi\.toml|(?:env|conda|meta)[\w.-]*\.ya?ml)$/,
 ];
 
-const anyOf = (...kinds: RegExp[]): RegExp => new RegExp(kinds.map(({ source }) => source).join("|"));
-
-export const PIN_FILE = anyOf(...PIN_FILES);
+export const PIN_FILE = anyOf("", ...PIN_FILES);
 const SUPPORTING = anyOf(
+  "",
   SHELL_SCRIPT,
   MAKEFILE,
   OTHER_SCRIPT,

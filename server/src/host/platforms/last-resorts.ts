@@ -9,7 +9,7 @@ import type { Signs } from "./signs.ts";
 
 const MOST_DOCUMENTS = 100;
 
-/** A project that names several platforms is a tool for them. One with a local session does not count on Delta as the default. */
+/** A project that names several platforms is a tool for them. One with a local session cannot count on Delta as the default. */
 function onlyPlatformOf(mentions: readonly Mention[], sources: readonly Signs[]): Mention[] {
   const [first, ...others] = mentions.filter(({ platform }) => platform);
   if (!first?.platform || others.some(({ platform }) => platform !== first.platform)) return [];
@@ -17,7 +17,7 @@ function onlyPlatformOf(mentions: readonly Mention[], sources: readonly Signs[])
   return hasOwnDefaults && sources.some(({ isLocal }) => isLocal) ? [] : [first];
 }
 
-/** Each kind of file is read once, and only if it is needed. */
+/** Reads each kind of file only if it is needed. */
 export class LastResorts {
   #stated: Evidence[][] | undefined;
   #inCode: Mention[] | undefined;
@@ -31,16 +31,14 @@ export class LastResorts {
   /** Pins, a pulled catalog and images, the best first. */
   stated(sources: readonly string[]): Evidence[][] {
     const { files, pulledFrom } = this;
-    const inImage = (file: string): Mention[] =>
-      mentionsInCode(files.text(file).replace(/^[ \t]*#.*/gm, ""), files.shown(file));
+    const inImage = (file: string): Evidence[] => {
+      const [first] = mentionsInCode(files.text(file).replace(/^[ \t]*#.*/gm, ""), files.shown(file));
+      return first ? [{ spark: first.spark, source: first.source }] : [];
+    };
     return (this.#stated ??= [
       ...pinsIn(files, [...files.names, ...sources]).map((pin) => [pin]),
       pulledFrom ? [pulledFrom] : [],
-      files.named(IMAGE).flatMap((file) =>
-        inImage(file)
-          .slice(0, 1)
-          .map(({ spark, source }) => ({ spark, source })),
-      ),
+      files.named(IMAGE).flatMap(inImage),
     ]);
   }
 
