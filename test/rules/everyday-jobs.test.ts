@@ -5,7 +5,7 @@ const MODE = '"spark.sql.sources.partitionOverwriteMode"';
 const ONE_DAY =
   'spark.table("raw").where(F.col("day") == input()).write.mode("overwrite").partitionBy("day").parquet("/o")';
 const job = (...lines: string[]) => ({
-  "job.py": ["from pyspark.sql import Window, functions as F", ...lines, ""].join("\n"),
+  "job.py": ["import os", "from pyspark.sql import Window, functions as F", ...lines, ""].join("\n"),
 });
 
 test.each([
@@ -73,9 +73,9 @@ test("a repartition by a partition column of text gathers each folder", async ()
 
 const PARTIAL = "# expect: overwrite-partial-partition";
 test.each([
-  ['F.col("ts") > input()', 'F.date_format("ts", "yyyy-MM")', PARTIAL],
-  ['F.col("ts") > input()', 'F.to_date("ts")', ""],
-  ['F.col("ts") >= input()', 'F.date_format("ts", "yyyy-MM")', ""],
+  ['F.col("ts") > os.environ["WATERMARK"]', 'F.date_format("ts", "yyyy-MM")', PARTIAL],
+  ['F.col("ts") > os.environ["WATERMARK"]', 'F.to_date("ts")', ""],
+  ['F.col("ts") > input()', 'F.date_format("ts", "yyyy-MM")', ""],
   ['"ts >= current_timestamp() - INTERVAL 1 HOUR"', 'F.to_date("ts")', PARTIAL],
   ['"ts >= current_date() - 7"', 'F.to_date("ts")', ""],
 ])("a dynamic overwrite of the rows where %s, by %s", (condition, partition, finding) =>
@@ -87,12 +87,10 @@ test.each([
   ),
 );
 
-test("each pass, or each batch, of a dynamic overwrite replaces the last one's rows", () =>
+test("each batch of a dynamic overwrite replaces the last one's rows", () =>
   check(
     job(
       `spark.conf.set(${MODE}, "dynamic")`,
-      'for region in ["eu", "us"]:',
-      `    spark.table("raw").where(F.col("region") == region).write.mode("overwrite").partitionBy("day").parquet("/a")  ${PARTIAL}`,
       "def save(batch, number):",
       '    days = batch.withColumn("day", F.to_date("timestamp"))',
       `    days.write.mode("overwrite").partitionBy("day").parquet("/b")  ${PARTIAL}`,
@@ -155,5 +153,36 @@ test("a temporary view out of sight is saved under its own name", () =>
       '    spark.table(name).write.mode("overwrite").saveAsTable(name)',
       "def trim(name):",
       '    spark.table(name).distinct().write.mode("overwrite").saveAsTable(name)  # expect: overwrite-own-input',
+    ),
+  ));
+
+test.each([
+  ["order_date", "", "info"],
+  ["region", "", "hint"],
+  ["region", ".where(F.col('region') == input())", "info"],
+  ["dt", ".withColumn('dt', F.current_date())", "hint"],
+])("a merge on the key alone, into partitions by %s from rows%s, is %s", async (column, steps, severity) => {
+  const project = await check(
+    job(
+      `spark.sql("CREATE TABLE IF NOT EXISTS orders (id BIGINT, ${column} STRING) USING delta PARTITIONED BY (${column})")`,
+      `spark.table("raw")${steps}.createOrReplaceTempView("changes")`,
+      'spark.sql("MERGE INTO orders t USING changes s ON t.id = s.id WHEN MATCHED THEN UPDATE SET *")',
+    ),
+  );
+  expect(project.diagnostics()).toMatchObject([{ rule: "merge-scans-target", severity }]);
+});
+
+test("new rows pick the months that are written whole, or go to a first load", () =>
+  check(
+    job(
+      `spark.conf.set(${MODE}, "dynamic")`,
+      'rows = spark.table("raw").withColumn("month", F.date_format("ts", "yyyy-MM"))',
+      'fresh = rows.where(F.col("ts") > os.environ["WATERMARK"])',
+      'whole = spark.table("all").join(fresh.select("month").distinct(), "month")',
+      "if is_first():",
+      '    fresh.write.mode("overwrite").partitionBy("month").parquet("/o")',
+      "else:",
+      '    whole.write.mode("overwrite").partitionBy("month").parquet("/o")',
+      'whole.write.mode("overwrite").partitionBy("month").parquet("/p")',
     ),
   ));

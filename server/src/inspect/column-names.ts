@@ -7,3 +7,8 @@ export function wordsOf(name: string): string[] {
     .split(/[^a-z\d]+/)
     .filter(Boolean);
 }
+
+/** Whether a column's name, or a condition, speaks of a date or a batch, so that each run has other values. */
+export function isAboutTime(text: string): boolean {
+  return /date|day|month|year|week|hour|time|period|batch|(?<![a-z])(?:dt|ds|ts|at)(?![a-z])/i.test(text);
+}

@@ -1,6 +1,7 @@
 // Phrases about what a write deletes and why it raises, which messages and hovers share.
 
 import type { Write } from "../tables/catalog/write.ts";
+import type { Slice } from "../tables/estimates/slice.ts";
 import { DELTA_CONDITIONS } from "../tables/writes/formats/delta.ts";
 import type { Refusal } from "../tables/writes/situation.ts";
 import { layoutText, targetName } from "./table-words.ts";
@@ -57,4 +58,9 @@ export function refusalText(write: Write, refusal: Refusal): { why: string; reme
         remedy: "Append, or unset the property.",
       };
   }
+}
+
+/** How to write a part of a partition and keep the rest. No partition is as short as a stream's batch. */
+export function finerWrite({ grain, values }: Slice): string {
+  return grain === "hour" && values.length === 0 ? "append each batch" : `partition by ${grain}`;
 }

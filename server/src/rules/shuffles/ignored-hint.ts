@@ -1,4 +1,5 @@
 import { type Origin, spanKey } from "../../base/span.ts";
+import { isSymbolic } from "../../base/symbolic.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
 import { canBroadcast } from "../../catalyst/physical/join-selection.ts";
 import type { Hint, LogicalPlan } from "../../catalyst/trees/logical.ts";
@@ -59,8 +60,13 @@ const doubtfulJoinsIn = searchFor((node) => {
   return !isFollowed && [spanKey(node.origin.span), node.type, ...strategies].join();
 }, "hint");
 
+/** A column whose name is out of sight may be the one that the condition means. */
 const unreadKeysIn = searchFor(
-  (node) => node.kind === "join" && node.condition && isVague([node.condition]) && node.origin,
+  (node) =>
+    node.kind === "join" &&
+    node.condition &&
+    (isVague([node.condition]) || node.output.some(({ name }) => isSymbolic(name))) &&
+    node.origin,
   "join",
 );
 

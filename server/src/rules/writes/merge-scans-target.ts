@@ -2,6 +2,7 @@ import { isSymbolic } from "../../base/symbolic.ts";
 import { conjuncts, operands } from "../../catalyst/expressions/traversal.ts";
 import type { Settings } from "../../catalyst/settings.ts";
 import type { Attribute } from "../../catalyst/trees/expression.ts";
+import { isAboutTime } from "../../inspect/column-names.ts";
 import { isColumnIn } from "../../inspect/lineage.ts";
 import { namesText } from "../../inspect/plan-words.ts";
 import { isPartlyUnseen, partitionSources, targetPruning } from "../../inspect/row-changes.ts";
@@ -25,7 +26,7 @@ export const mergeScansTarget: Rule = {
 \`t.day = s.day\` is not, even when the source holds one day. That is a warning where the code shows which values the source has.
 
 A condition on the key alone is info, with no fix: if a row can move to another partition, a narrower condition would insert it twice.
-It is a hint where rows plainly do move, as between the days of their loading.
+It is a hint where rows plainly do move, as between the days of their loading, or where nothing shows that a run touches few partitions.
 The rule speaks only of a target that is known to be partitioned, and not known to be small.`,
     wrong: `spark.sql("CREATE TABLE IF NOT EXISTS stock (sku BIGINT, units BIGINT, day INT) USING delta PARTITIONED BY (day)")
 spark.read.parquet("/data/changes").where("day = 3").createOrReplaceTempView("s")
@@ -51,11 +52,12 @@ const FILE_PRUNING = "spark.databricks.optimizer.dynamicFilePruning";
 /** The columns that change with a row's every version, so that its match may lie in any partition. */
 const OF_VERSION = /valid_?(?:from|to)|effective|is_?(?:current|active)|updated|modified|ingest|load/i;
 
-/** Whether nothing can be added to the condition: the partition column changes, or is out of sight. */
+/** Whether a run's rows may lie in any partition, as the column changes with each version or tells nothing of the run. */
 function mayMatchAnywhere({ source }: RowChange, name: string): boolean {
   const own = source && columnNamed(source, name);
-  const stamp = own && definitionOf(source, own);
-  return isSymbolic(name) || OF_VERSION.test(name) || (!!stamp && isConstant(stamp) && !!sliceOf(source, own)?.varies);
+  const slice = own && sliceOf(source, own);
+  const isStamp = own && slice?.varies && isConstant(definitionOf(source, own));
+  return isSymbolic(name) || OF_VERSION.test(name) || !!isStamp || (!slice && !isAboutTime(name));
 }
 
 function mayScanAll({ thresholds }: RuleContext, change: RowChange): boolean {
@@ -88,20 +90,21 @@ function describe(context: RuleContext, change: RowChange, settings: Settings): 
   const { column, slice } = sliced ?? matched[0] ?? {};
   if (!column)
     return {
-      severity: partitionSources(change).some((name) => mayMatchAnywhere(change, name)) ? "hint" : "info",
+      severity: partitionSources(change).every((name) => mayMatchAnywhere(change, name)) ? "hint" : "info",
       message: `${reads}: its condition does not name ${namesText(partitionSources(change))}. If a row never moves to another partition, add the partitions that the source can match, as constants.`,
     };
   // Iceberg, and a merge that only inserts, may still skip partitions while they run.
   if (change.target.source.format === "iceberg" || change.onlyInserts) return undefined;
   const why = `Delta skips none for a comparison of ${quoted(column.name)} with the source`;
+  const maySkip = settings.entry(FILE_PRUNING)?.value === "true";
   if (!sliced || !slice)
     return {
       // A table that is partitioned by its whole key is a short list, or has a graver fault.
-      severity: matched.length === conjuncts(change.condition).length ? "hint" : "info",
+      severity: maySkip || matched.length === conjuncts(change.condition).length ? "hint" : "info",
       message: `${reads}: ${why}. Add the source's values of that column to the condition, as constants.`,
     };
   return {
-    severity: settings.entry(FILE_PRUNING)?.value === "true" ? "info" : undefined,
+    severity: maySkip ? "info" : undefined,
     message: `${reads}, although the source holds only ${slice.text}: ${why}. Put ${slice.single ? "that value" : "those values"} in the condition too, on the target's column.`,
     related: noteAt(slice.origin, "The source is narrowed here"),
     fixes: () => nameThePartition(context, change, column, slice),

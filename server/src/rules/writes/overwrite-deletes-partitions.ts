@@ -1,7 +1,9 @@
 import type { TextEdit } from "../../base/span.ts";
 import { isSymbolic, placeholderLength } from "../../base/symbolic.ts";
+import { isAboutTime } from "../../inspect/column-names.ts";
 import { isIntendedOverwrite } from "../../inspect/intended-overwrites.ts";
 import { replacedPart } from "../../inspect/table-words.ts";
+import { finerWrite } from "../../inspect/write-words.ts";
 import { findNamed, sameLayout, sameNames } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import type { Slice } from "../../tables/estimates/slice.ts";
@@ -78,10 +80,8 @@ that setting in the config.`,
 /** A job that is told both where to write and for which study or country is often told another place for each. */
 function mayHaveOwnTarget({ target: { name }, existsForCertain }: Write, { varies, values, text }: Slice): boolean {
   const isGiven = placeholderLength(name, 0) === name.length && !existsForCertain;
-  return isGiven && varies && values.length > 0 && !IS_ABOUT_TIME.test(text);
+  return isGiven && varies && values.length > 0 && !isAboutTime(text);
 }
-
-const IS_ABOUT_TIME = /date|day|month|year|week|hour|time|period|batch|\b(?:dt|ds|ts)\b/i;
 
 function restsOnCallersSession(write: Write): boolean {
   const { hasUnseenCaller, settings } = write;
@@ -115,7 +115,7 @@ function otherRemedy(write: Write): string | undefined {
   const { table, existing, options } = write;
   const partial = partialPartition(write);
   if (partial)
-    return `Dynamic overwrite would still replace the whole ${partial.partOf}: write all of it, or partition by ${partial.grain}.`;
+    return `Dynamic overwrite would still replace the whole ${partial.partOf}: write all of it, or ${finerWrite(partial)}.`;
   if (existing?.layout?.clusterColumns?.length)
     return "A clustered table has no partitions for dynamic overwrite to keep. Use `replaceWhere`.";
   if (table?.format === "hudi" && !isInsert(write))

@@ -1,4 +1,6 @@
+import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
 import { targetName } from "../../inspect/table-words.ts";
+import { finerWrite } from "../../inspect/write-words.ts";
 import { narrowedPartition, partialPartition } from "../../tables/writes/lost-partitions.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
 import { replacementOf } from "../../tables/writes/replacement.ts";
@@ -27,14 +29,14 @@ format has one: Delta's \`replaceWhere\`.`,
     for (const write of facts.writes) {
       if (replacementOf(write) !== "written partitions") continue;
       const slice = partialPartition(write) ?? narrowedPartition(write);
-      if (!slice || isRefused(write)) continue;
+      if (!slice || isRefused(write) || isOneOfTwoWays(write)) continue;
       const site = placed(write, write.modeSpan, "The mode is set here");
       const period = slice.partOf;
       yield {
         ...site,
         message: !period
           ? `This replaces whole partitions of ${targetName(write)}, and the frame holds only ${slice.text}: their other rows are lost. Write all their rows, or partition by that column too.`
-          : `This replaces a whole ${period} of ${targetName(write)}, and the frame holds only ${slice.text}: the rest of that ${period} is lost. Write the whole ${period}, or partition by ${slice.grain}.`,
+          : `This replaces a whole ${period} of ${targetName(write)}, and the frame holds only ${slice.text}: the rest of that ${period} is lost. Write the whole ${period}, or ${finerWrite(slice)}.`,
         related: [...(site.related ?? []), ...noteAt(slice.origin, `Limited to ${slice.text} here`)],
       };
     }

@@ -31,7 +31,7 @@ export interface Slice {
   /** Its bounds fall between two such periods, and need not fall between two longer ones. */
   readonly grain?: Period;
   /** Each of its values stands for this period, of which the frame holds only a part: one day of a month. */
-  readonly partOf?: Period;
+  readonly partOf?: Period | undefined;
   readonly origin: Origin | undefined;
 }
 
@@ -148,15 +148,17 @@ function prefixOf(condition: Expression, column: Attribute, origin: Origin | und
 const MONTHLY = /month|period|quarter|snapshot|as_?of/i;
 
 /** The point at which the last run of an incremental job stopped. */
-const WATERMARK = /watermark|last_?(?:run|load|processed|updated|ts|time)|max_?(?:ts|time|date)/i;
+const WATERMARK =
+  /watermark|\bh?wm\b|last_?(?:run|load|processed|updated|ts|time)|max_?(?:ts|time|date)|(?:first|collect)\(\)/i;
 
 /** Single days are cut at a day, and so is a window that starts some days before today, or where the last run ended. */
 function grainOf({ column, operator, operands }: Comparison): Period | undefined {
   if (operator !== "in") {
     const resumes = (from: Expression): boolean =>
-      varies(from) && (operator === ">" || (operator === ">=" && WATERMARK.test(display(expressionText(from)))));
-    const isInner = (from: Expression): boolean => resumes(from) && isInnerDay(from) && !MONTHLY.test(column.name);
-    return operands.map(grainBeforeNow).find(Boolean) ?? (operands.some(isInner) ? "day" : undefined);
+      varies(from) && WATERMARK.test(display(expressionText(from))) && isInnerDay(from) && !MONTHLY.test(column.name);
+    return (
+      operands.map(grainBeforeNow).find(Boolean) ?? (operator[0] === ">" && operands.some(resumes) ? "day" : undefined)
+    );
   }
   return operands.length <= 7 && operands.every(isInnerDay) && !operands.some(isList) && !MONTHLY.test(column.name)
     ? "day"
@@ -238,7 +240,8 @@ function sliceOfJoin(join: Join, column: Attribute): Slice | undefined {
     .find((sides) => sides.some((side) => side.kind === "attribute" && side.id === column.id))
     ?.find((side) => side.kind === "attribute" && side.id !== column.id && outputs(other, side));
   const matched = partner?.kind === "attribute" ? sliceOf(other, partner) : undefined;
-  return matched?.varies ? matched : undefined;
+  // One day picks its month, of which this side then gives every row.
+  return matched?.varies ? { ...matched, grain: matched.partOf ?? matched.grain, partOf: undefined } : undefined;
 }
 
 /** The slice of a condition such as `year(day) = 2024`. */

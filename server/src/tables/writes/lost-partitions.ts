@@ -127,7 +127,7 @@ export function partialPartition(write: Write): Slice | undefined {
 
 /**
  * One value of a column that is no partition column, such as one region of a day, where the run has itself filled the
- * target with other values. A job that reads its own target may mean to purge the other rows.
+ * target from a frame that was not so narrowed. A job that reads its own target may mean to purge the other rows.
  */
 export function narrowedPartition(write: Write): Slice | undefined {
   const [input] = write.command?.children ?? [];
@@ -143,9 +143,7 @@ export function narrowedPartition(write: Write): Slice | undefined {
   for (const column of filteredColumns(input)) {
     const slice = findNamed(partitions, column.name) ? undefined : sliceOf(input, column);
     const before = slice?.single && !slice.grain && column.type.name !== "boolean" && columnNamed(filled, column.name);
-    const other = before && sliceOf(filled, before);
-    if (before && (!other || (other.single && !other.varies && !slice.varies && other.text !== slice.text)))
-      return slice;
+    if (before && !sliceOf(filled, before)) return slice;
   }
   return undefined;
 }
