@@ -85,6 +85,8 @@ describe("the platform and the version", () => {
       { Dockerfile: "from amazon/aws-glue-libs:glue_libs_4.0.0_image_01", "requirements.txt": "pyspark==3.5.2" },
     ],
     ["3.5 emr", { "nodes.py": "emr = boto3.client('emr')", "requirements.txt": "pyspark==3.5.2" }],
+    ["3.4 emr", { "README.md": "# Trips\nChoose the release: emr-6.15.0" }],
+    [`${NEWEST_VERSION} emr`, { "README.md": "\\# Spark on EMR" }],
     ["3.4 emr", { "deploy.toml": 'release = "emr-6.15.0"', "requirements.txt": "pyspark==3.5.1" }],
     ["3.4 emr", { Jenkinsfile: "sh 'aws emr create-cluster --release-label emr-6.15.0'" }],
     ["3.4 databricks", { "linkedService/a.json": '{"newClusterVersion": "13.3.x-scala2.12"}' }],

@@ -9,6 +9,8 @@ import type { Signs } from "./signs.ts";
 
 const MOST_DOCUMENTS = 100;
 
+const withoutPlatform = (mention: Mention): Mention => ({ ...mention, platform: undefined });
+
 /** A project that names several platforms is a tool for them. One with a local session cannot count on Delta as the default. */
 function onlyPlatformOf(mentions: readonly Mention[], sources: readonly Signs[]): Mention[] {
   const [first, ...others] = mentions.filter(({ platform }) => platform);
@@ -49,18 +51,18 @@ export class LastResorts {
       ...sources.flatMap(({ mentions = [] }) => mentions),
       ...(this.#inCode ??= this.#mentionsInCode()),
     ];
+    const told = this.#mentionsInProse(files.named(README));
     const inTitle = files.named(README).flatMap((file) => mentionsInTitle(files.glance(file), files.shown(file)));
     const named =
-      [mentioned, inTitle].map((tier) => onlyPlatformOf(tier, sources)).find(({ length }) => length > 0) ?? [];
+      [mentioned, inTitle, told].map((tier) => onlyPlatformOf(tier, sources)).find(({ length }) => length > 0) ?? [];
     const vendors = new Set(known.length > 0 ? known : named.map(({ platform }) => platform));
     const isOwn = ({ vendor }: Mention): boolean => vendor !== undefined && vendors.has(vendor);
-    const inCode = mentioned.map((each) => ({ ...each, platform: undefined }));
-    const inReadme = this.#mentionsInProse(files.named(README));
+    const [inCode, inReadme] = [mentioned.map(withoutPlatform), told.map(withoutPlatform)];
     const tiers = [inCode.filter(isOwn), inReadme.filter(isOwn), ...stated, inCode, inReadme, named.filter(isOwn)];
     if (vendors.size === 0 || tiers.flat().some(({ spark }) => spark)) return tiers;
     // Other documents speak of many things, so they count only if they agree.
     const releases = (this.#inProse ??= this.#mentionsInProse(files.named(PROSE))).filter(isOwn);
-    return new Set(releases.map(({ spark }) => spark)).size === 1 ? [...tiers, releases] : tiers;
+    return new Set(releases.map(({ spark }) => spark)).size === 1 ? [...tiers, releases.map(withoutPlatform)] : tiers;
   }
 
   #mentionsInCode(): Mention[] {

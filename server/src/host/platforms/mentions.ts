@@ -11,7 +11,7 @@ import {
   sparkRuntime,
 } from "./runtimes.ts";
 
-/** It has a `platform` only where code deploys to one: a sentence does not show where the jobs run. */
+/** It has a `platform` only where it is spelt as a deployment spells it. */
 export interface Mention extends Evidence {
   /** Whose release it is. */
   readonly vendor?: Platform | undefined;
@@ -96,7 +96,7 @@ function finder(signs: readonly Sign[], hint: RegExp): (text: string, shown: str
           .split("\n")
           .at(-1) ?? "";
       if (!runtime || (isProse && LOWER_BOUND.test(before)) || (vendor === "glue" && isShellOnly)) return [];
-      const platform = isProse || at >= DEPLOYMENTS.length || ASIDE.test(before) ? undefined : vendor;
+      const platform = at >= DEPLOYMENTS.length || ASIDE.test(before) ? undefined : vendor;
       return [{ spark: runtime.spark, vendor, platform, source: `${runtime.name} in ${shown}` }];
     });
   };
@@ -122,7 +122,7 @@ const IN_TITLE = ["databricks", "emr", "fabric", "synapse"] as const;
 /** The platforms that a README's title names. */
 export function mentionsInTitle(text: string, shown: string): Mention[] {
   const words =
-    /^# .*/m
+    /^\\?# .*/m
       .exec(text)?.[0]
       .toLowerCase()
       .split(/[^a-z]+/) ?? [];
