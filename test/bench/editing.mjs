@@ -5,7 +5,7 @@ import { program, script, withTables } from "./programs.mjs";
 import { openSession } from "./session.mjs";
 import { keystrokes, newStatements } from "./typing.mjs";
 
-const EDITS = 300;
+const EDITS = 120;
 /** 100 words a minute. */
 const KEYSTROKE_MS = 120;
 

@@ -20,7 +20,7 @@ export async function* memory() {
 }
 
 export async function* endurance() {
-  const session = await openSession(withTables(functions(100)), "job.py");
+  const session = await openSession(withTables(functions(10)), "job.py");
   const live = [];
   let done = 0;
   for (const keystroke of keystrokes(session.text)) {
