@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { LRUCache } from "lru-cache";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { fixture } from "../fixture.ts";
 
 const join = (a, b, how = "inner") => `spark.table("${a}").join(spark.table("${b}"), "k", "${how}").show()\n`;
@@ -87,4 +88,16 @@ test("a job with too many operators is advised on by its smaller queries, and sa
   const tables = workspace.advice().map(({ table }) => table);
   expect(tables).toEqual(expect.arrayContaining(["z", "a", "d"]));
   expect(problems().map(({ message }) => message)).toEqual([expect.stringMatching(/^Advice leaves out this query/)]);
+});
+
+test("advice is the same when no job's facts fit in memory", async () => {
+  const files = {
+    "shufflelens.toml": '[tables.a]\nsize = "20 MB"\n[tables.z]\nsize = "900 GB"',
+    "job.py": join("z", "a"),
+  };
+  const { advice } = await advise(files);
+  const forgetful = vi.spyOn(LRUCache.prototype, "get").mockReturnValue(undefined);
+  onTestFinished(() => forgetful.mockRestore());
+  expect(advice.map(({ action }) => action)).toContain("broadcast");
+  expect((await advise(files)).advice).toEqual(advice);
 });

@@ -51,6 +51,7 @@ export class Run {
   /** The tables that it looked for. */
   readonly lookups: ReadonlySet<TableKey>;
   readonly #reader: Reader<reads.Round>;
+  #pinned: Facts | undefined;
   #plans = new WeakMap<LogicalPlan, (Plannable & { readonly planned: PlannedQuery })[]>();
 
   constructor(
@@ -99,6 +100,12 @@ export class Run {
     return planned;
   }
 
+  /** Keeps the facts, whatever their size, until the result is called. */
+  pin(): () => void {
+    this.#pinned = this.facts;
+    return () => (this.#pinned = undefined);
+  }
+
   /** Frees the facts and the plans. */
   release(): void {
     this.#reader.held.delete(this);
@@ -110,7 +117,8 @@ export class Run {
   }
 
   #held(): Facts | undefined {
-    return this.outline.isEmpty ? emptyFacts(this.file) : (this.#reader.held.get(this) as Facts | undefined);
+    if (this.outline.isEmpty) return emptyFacts(this.file);
+    return this.#pinned ?? (this.#reader.held.get(this) as Facts | undefined);
   }
 
   #hold(facts: Facts): Facts {

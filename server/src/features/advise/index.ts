@@ -14,7 +14,13 @@ import { unsizedAdvice } from "./unsized.ts";
 const ORDER: readonly Advice["action"][] = ["layout", "broadcast", "needs-size", "leave"];
 
 export function adviseLayouts(analysis: Analysis): Advice[] {
-  return adviseAll(analysis).sort((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
+  // Advice goes through every job many times, and tells steps apart by their objects, which a second run makes anew.
+  const releases = analysis.productionRuns().map((run) => run.pin());
+  try {
+    return adviseAll(analysis).sort((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
+  } finally {
+    for (const release of releases) release();
+  }
 }
 
 function adviseAll(analysis: Analysis): Advice[] {
