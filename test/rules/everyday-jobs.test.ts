@@ -186,3 +186,14 @@ test("new rows pick the months that are written whole, or go to a first load", (
       'whole.write.mode("overwrite").partitionBy("month").parquet("/p")',
     ),
   ));
+
+test("an export gathers its rows by a column out of sight, in a scratch folder", async () => {
+  const project = await check(
+    job(
+      "def export(df, column, ids, out):",
+      "    some = df.where(F.col(column).isin(ids)).repartition(column)",
+      '    some.write.mode("overwrite").partitionBy(column).csv(out + "_temp")',
+    ),
+  );
+  expect(project.diagnostics()).toEqual([]);
+});

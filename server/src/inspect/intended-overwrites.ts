@@ -14,6 +14,7 @@ import { replacementOf } from "../tables/writes/replacement.ts";
 
 export function isIntendedOverwrite(write: Write, slice: Slice, facts: Facts): boolean {
   if (write.existsForCertain) return trimsOwnRows(write, slice);
+  if (SCRATCH.test(display(write.target.name))) return true;
   return (
     isOneOfTwoWays(write) || startsRebuild(write, slice, facts) || trimsOwnRows(write, slice) || isStaging(write, facts)
   );
@@ -50,6 +51,8 @@ function trimsOwnRows({ plan, table }: Write, { single }: Slice): boolean {
   return !single && plan !== undefined && isOwn(plan);
 }
 
+/** A name that says that nothing is kept there, unlike `temp_readings`. */
+const SCRATCH = /_(?:te?mp|scratch)\/?$|_tmp_[^./]*\/?$/i;
 const STAGING = /(?:^|[._/])(?:stg|stage|staging|te?mp|scratch)(?:_[^./]*)?\/?$/i;
 
 /** The job parks rows and reads them back, under a name that says so or before it writes the whole. */

@@ -11,7 +11,7 @@ import {
   substitute,
 } from "../catalyst/expressions/traversal.ts";
 import type { Attribute, Expression } from "../catalyst/trees/expression.ts";
-import type { Relation } from "../catalyst/trees/logical.ts";
+import type { LogicalPlan, Relation } from "../catalyst/trees/logical.ts";
 import type { PhysicalPlan } from "../catalyst/trees/physical.ts";
 import { unwrapped } from "./search.ts";
 
@@ -79,4 +79,9 @@ export function isVague(keys: readonly Expression[]): boolean {
         (part.kind === "attribute" && (isSymbolic(part.name) || part.guessed === true || part.rest !== undefined)),
     ),
   );
+}
+
+/** A column whose name is out of sight may be the one that any name means. */
+export function hasUnnamedColumn({ output }: LogicalPlan): boolean {
+  return output.some(({ name }) => isSymbolic(name));
 }

@@ -1,12 +1,11 @@
 import { type Origin, spanKey } from "../../base/span.ts";
-import { isSymbolic } from "../../base/symbolic.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
 import { canBroadcast } from "../../catalyst/physical/join-selection.ts";
 import type { Hint, LogicalPlan } from "../../catalyst/trees/logical.ts";
 import type { JoinExec } from "../../catalyst/trees/physical.ts";
 import { hintRefusal } from "../../inspect/hints.ts";
 import { otherSide, type Side, SIDES } from "../../inspect/joins.ts";
-import { isVague } from "../../inspect/lineage.ts";
+import { hasUnnamedColumn, isVague } from "../../inspect/lineage.ts";
 import { listText, SIDE_NAMES } from "../../inspect/plan-words.ts";
 import { belowRowWork, foundIn, operatorsOfKind, queriesFor, searchFor, stepAt } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
@@ -60,13 +59,9 @@ const doubtfulJoinsIn = searchFor((node) => {
   return !isFollowed && [spanKey(node.origin.span), node.type, ...strategies].join();
 }, "hint");
 
-/** A column whose name is out of sight may be the one that the condition means. */
 const unreadKeysIn = searchFor(
   (node) =>
-    node.kind === "join" &&
-    node.condition &&
-    (isVague([node.condition]) || node.output.some(({ name }) => isSymbolic(name))) &&
-    node.origin,
+    node.kind === "join" && node.condition && (isVague([node.condition]) || hasUnnamedColumn(node)) && node.origin,
   "join",
 );
 

@@ -1,7 +1,7 @@
 import { exactValue, formatBounds, formatBytes, formatNumber, upper } from "../../base/bounds.ts";
 import { groupBy, remember } from "../../base/collections.ts";
 import { spanKey } from "../../base/span.ts";
-import { type Count, isSymbolic } from "../../base/symbolic.ts";
+import { type Count, display, isSymbolic } from "../../base/symbolic.ts";
 import { nameList, plural } from "../../base/words.ts";
 import { contains, isCall } from "../../catalyst/expressions/traversal.ts";
 import { hasKind } from "../../catalyst/logical/make.ts";
@@ -147,6 +147,8 @@ function dealtOut(context: RuleContext, write: Write, files: FilePrediction): Ve
   const last = write.plan && belowRowWork(write.plan);
   const isKeyless = last?.kind === "repartition" && last.form === "roundRobin";
   if (!isKeyless || tasksName === undefined || upper(folders) <= 1 || upper(copies) < 3 || ranged) return undefined;
+  // An unknown argument is taken for a count, but one that also names a partition column is that column.
+  if (keys.some(({ name }) => display(name) === tasksName)) return undefined;
   if (isNamedAfterInput(write) || (bytes ?? 0) > context.thresholds.targetFileBytes * MANY_FILES * upper(folders))
     return undefined;
   return {
