@@ -66,6 +66,18 @@ describe("tables across files", () => {
     expect(plans("explain")[0].text).toContain("BroadcastHashJoin");
   });
 
+  test("a row of jobs past the limits says where it stops", async () => {
+    const length = LIMITS.jobChain + LIMITS.catalogRounds + 3;
+    const copy = (n) => [`copy${n}.py`, `spark.table("t${n}").write.saveAsTable("t${n + 1}")\n`];
+    const { problems } = await fixture({
+      "source.py": 'spark.range(10).write.saveAsTable("t0")\n',
+      ...Object.fromEntries(Array.from({ length }, (_, n) => copy(n))),
+    });
+    expect(problems().map(({ message }) => message)).toEqual([
+      expect.stringMatching(/had not settled after 12 rounds/),
+    ]);
+  });
+
   test("an edit runs a job once, however many jobs stand before it", async () => {
     const copy = 'spark.table("riders").write.bucketBy(4, "rider_id").saveAsTable("copied")\n';
     const job = JOIN.replace("riders", "copied");

@@ -56,6 +56,36 @@ export const LIMITS = {
   jobChain: 100,
   /** Rounds in which a cycle of jobs may settle. Each carries schemas and sizes one job further. */
   catalogRounds: 12,
+
+  // Nothing is said past these.
+  /** Containers and objects, one inside another, that two branches leave different and that are merged. */
+  mergeDepth: 4,
+  /** Values of one such container. */
+  mergeWidth: 10_000,
+  /** Characters that a pattern which may backtrack is run on. The time grows as this to the power of its repeats. */
+  regexText: 64,
+  /** Repeats in such a pattern. */
+  regexRepeats: 3,
+  /** Templates that include one another. */
+  includeDepth: 4,
+  /** References that are followed in one OmegaConf config. */
+  configReferences: 2_000,
+  /** Statements of unknown SQL in one run that may yet prove to be queries. */
+  unseenStatements: 100,
+  /** Tables and views under a view, directly or not, whose changes it follows. */
+  viewInputs: 100,
+  /** Tables with one ending among which a read looks for its writer. */
+  namesakes: 200,
+  /** Sizes that a table in a cycle of jobs may get before it is taken to grow for ever. */
+  sizeChanges: 3,
+  /** Queries that a rule plans for one line. A helper's step may be in hundreds. */
+  plannedForRule: 3,
+  /** Constraints of one operator. Aliases multiply them exponentially, in Spark too. */
+  constraints: 200,
+  /** Commands followed in one shell script. */
+  shellSteps: 20_000,
+  /** Values of one launcher's YAML or JSON. Aliases can make a small file stand for any number. */
+  launcherValues: 200_000,
 } as const;
 
 export type LimitName = keyof typeof LIMITS;

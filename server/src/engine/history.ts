@@ -1,9 +1,7 @@
 import { remember } from "../base/collections.ts";
+import { LIMITS } from "../base/limits.ts";
 import { type Definition, keysOf, type TableKey } from "../tables/catalog/catalog.ts";
 import { sameTable } from "./workspace-catalog.ts";
-
-/** A size may be refined as the sizes of its inputs become known. Past this many values, it is taken to grow for ever. */
-const SIZE_CHANGES = 3;
 
 /** What the files defined in the rounds so far. It ends the changes that would never end by themselves. */
 export class History {
@@ -28,7 +26,7 @@ export class History {
   growing(file: string, definitions: readonly Definition[]): TableKey[] {
     return definitions.flatMap(({ table }, index) => {
       const sizes = table.size && remember(this.#sizes, `${file}:${index}`, () => new Set<string>());
-      return sizes && sizes.add(JSON.stringify(table.size)).size > SIZE_CHANGES ? keysOf(table) : [];
+      return sizes && sizes.add(JSON.stringify(table.size)).size > LIMITS.sizeChanges ? keysOf(table) : [];
     });
   }
 }

@@ -1,6 +1,7 @@
 // Finds the queries that can trigger a rule without planning them, and the operators of those that are planned.
 
 import { remember } from "../base/collections.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { Origin } from "../base/span.ts";
 import { hasSubqueries, type Kind, kindBits, subqueriesOf } from "../catalyst/logical/make.ts";
 import { perPlan } from "../catalyst/logical/memo.ts";
@@ -176,9 +177,6 @@ export function foundIn<T>({ queries }: Facts, search: (plan: LogicalPlan) => re
   return users;
 }
 
-/** A helper's step may be in hundreds of large plans, and a few of them tell as much as all. */
-const PLANS_FOR_A_PLACE = 3;
-
 /**
  * The queries that are worth planning for what a search finds: the smallest few for each `place`, which names what
  * several executions have in common. An item with no place is passed by.
@@ -194,7 +192,7 @@ export function queriesFor<T>(
     .sort((a, b) => a.plan.size - b.plan.size)
     .filter(({ plan }) => {
       const places = new Set(search(plan).flatMap((item) => place(item) ?? []));
-      if (![...places].some((key) => (planned.get(key) ?? 0) < PLANS_FOR_A_PLACE)) return false;
+      if (![...places].some((key) => (planned.get(key) ?? 0) < LIMITS.plannedForRule)) return false;
       for (const key of places) planned.set(key, (planned.get(key) ?? 0) + 1);
       return true;
     });

@@ -1,4 +1,5 @@
 // The libraries that make an object of a config file's values.
+import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import { isPlaceName } from "../base/secrets.ts";
 import type { Span } from "../base/span.ts";
@@ -14,7 +15,6 @@ import { NONE, type Str, str, type Value } from "./values.ts";
 
 const REFERENCE = /\$\{((?:[^{}]|\{[^{}]*\})*)\}/g;
 const FROM_ENVIRONMENT = /^oc\.env:(\w+)(?:, *["']?([^"']*)["']?)?$/;
-const MOST_REFERENCES = 2_000;
 
 /** OmegaConf fills in a reference when it is used, and the code may change its target first. So it gives only a default. */
 class References {
@@ -42,7 +42,7 @@ class References {
   #valueOf(reference: string, around: readonly string[]): Value {
     const [, variable, given] = FROM_ENVIRONMENT.exec(reference) ?? [];
     const name = variable ?? reference;
-    if (++this.#count > MOST_REFERENCES || around.includes(name) || !/^[\w.]+$/.test(name))
+    if (++this.#count > LIMITS.configReferences || around.includes(name) || !/^[\w.]+$/.test(name))
       return fresh("…", this.span, this.context, "plain", `/${this.#count}`);
     // A default is part of a parameter's identity, where no password may be.
     const fallback = isPlaceName(name) ? (variable ? given : this.#textAt(name, around)) : undefined;

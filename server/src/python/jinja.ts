@@ -1,5 +1,6 @@
 // `jinja2`
 import { posix } from "node:path";
+import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import type { Body } from "./builtins.ts";
@@ -14,8 +15,6 @@ import { replaced } from "./strings.ts";
 import { rendered } from "./templates.ts";
 import { fresh } from "./unknowns.ts";
 import { isSequence, NONE, PyObject, type Str, str, type Value } from "./values.ts";
-
-const DEEPEST_INCLUDE = 4;
 
 class Template extends PyObject {
   constructor(
@@ -32,7 +31,7 @@ class Template extends PyObject {
     const text = content instanceof FileText ? content.content : content;
     const part = ([tag, name]: RegExpExecArray): Str => {
       if (name === undefined) return str("");
-      const mayRead = depth < DEEPEST_INCLUDE && context.service(Runtime).hasBudget(span);
+      const mayRead = depth < LIMITS.includeDepth && context.service(Runtime).hasBudget(span);
       const included = mayRead ? this.loader?.read(str(name), span, context) : undefined;
       context.service(Runtime).steps++;
       // A file that may hold secrets must not become SQL.

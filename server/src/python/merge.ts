@@ -1,3 +1,4 @@
+import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
@@ -26,12 +27,6 @@ export interface MergeSite {
   readonly at: Span;
 }
 
-/** Containers and objects may hold themselves, so those nested deeper than this merge to an unknown value. */
-const DEEPEST = 4;
-
-/** Inside one container, this many values are merged one by one. */
-const WIDEST = 10_000;
-
 class MergeDepth {
   value = 0;
   merged = 0;
@@ -44,7 +39,10 @@ export function mergeValues(a: Value, b: Value, site: MergeSite, context: RunCon
   const depth = context.service(MergeDepth);
   try {
     depth.merged = depth.value === 0 ? 0 : depth.merged + 1;
-    const merged = ++depth.value > DEEPEST || depth.merged > WIDEST ? undefined : mergeDifferent(a, b, site, context);
+    const merged =
+      ++depth.value > LIMITS.mergeDepth || depth.merged > LIMITS.mergeWidth
+        ? undefined
+        : mergeDifferent(a, b, site, context);
     if (merged) return merged;
     // Another run of the same statement may merge other values.
     const identity = `${site.identity}(${identityOf(a)}|${identityOf(b)})`;

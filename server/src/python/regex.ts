@@ -1,5 +1,6 @@
 // `re`, as code uses it to pick and tidy the names of columns, and to fill in the variables of a config file.
 
+import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import { isSymbolic, searchable } from "../base/symbolic.ts";
 import { type Body, plainResult } from "./builtins.ts";
@@ -14,18 +15,16 @@ import { contentOf } from "./open-files.ts";
 import { concat, substring, textOf } from "./strings.ts";
 import { Builtin, NONE, PyObject, type Str, str, type Value } from "./values.ts";
 
-// Backtracking takes time that grows as the length to the power of the repeats, so both are kept small.
-const LONGEST_TEXT = 64;
-const MOST_REPEATS = 3;
 /** A repeated group, a back-reference, or something that JavaScript reads otherwise. */
 const UNSUPPORTED = /\)[*+{]|\\[\dAZ]|\(\?[^:=!<]|\[\^?\]|\{,|[^ -~]/;
 
 const known = (value: Value | undefined) =>
-  value?.kind === "str" && value.value.length <= LONGEST_TEXT && !isSymbolic(value.value) ? value.value : undefined;
+  value?.kind === "str" && value.value.length <= LIMITS.regexText && !isSymbolic(value.value) ? value.value : undefined;
 
 function compiled(source: string | undefined, wrap: (source: string) => string): RegExp | undefined {
   if (source === undefined || UNSUPPORTED.test(source)) return undefined;
-  if ((source.replace(/\\.|\[[^\]]*\]|\(\?/g, "").match(/[*+?{|]/g)?.length ?? 0) > MOST_REPEATS) return undefined;
+  if ((source.replace(/\\.|\[[^\]]*\]|\(\?/g, "").match(/[*+?{|]/g)?.length ?? 0) > LIMITS.regexRepeats)
+    return undefined;
   try {
     return new RegExp(wrap(source), "g");
   } catch {
@@ -83,7 +82,7 @@ const fillVariables: Body = (call, context) => {
     let done = 0;
     for (let at = plain.indexOf("$"); at >= 0; at = plain.indexOf("$", Math.max(at + 1, done))) {
       pattern.lastIndex = 0;
-      const match = pattern.exec(plain.slice(at, at + 2 * LONGEST_TEXT));
+      const match = pattern.exec(plain.slice(at, at + 2 * LIMITS.regexText));
       if (!match || match[0].includes("\uFDD1")) continue;
       const value = callValue(fn, callWith(call, [new Match(match)]), context);
       parts.push(substring(text, done, at), textOf(value, call.span, context));

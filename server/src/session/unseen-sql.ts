@@ -1,5 +1,6 @@
 // SQL that is not followed may be any statement, until the code uses its result as only a query's result is used.
 
+import { LIMITS } from "../base/limits.ts";
 import { type Span, spanKey } from "../base/span.ts";
 import { placeholder } from "../base/symbolic.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
@@ -10,12 +11,9 @@ class UnseenStatements {
   readonly withdrawals = new Map<LogicalPlan, () => void>();
 }
 
-/** More statements than this, in one run, stay in doubt whatever becomes of their results. */
-const MOST_STATEMENTS = 100;
-
 export function runUnseenSql(context: Context, span: Span, result: Frame): void {
   const { withdrawals } = context.service(UnseenStatements);
-  if (withdrawals.size >= MOST_STATEMENTS) return context.unseenCode(span);
+  if (withdrawals.size >= LIMITS.unseenStatements) return context.unseenCode(span);
   const doubt = context.doubt({ provisional: true });
   const key = placeholder("key", `${spanKey(span)}#${doubt.serial}`);
   context.settings = context.settings.opened(span, key);

@@ -1,5 +1,6 @@
 // A view made from a frame keeps that frame. One made in SQL keeps its text, so it follows what it reads.
 
+import { LIMITS } from "../base/limits.ts";
 import { foldName, isSymbolic } from "../base/symbolic.ts";
 import { mayEqual } from "../base/wildcards.ts";
 import { mergeBranches } from "../catalyst/analyzer/branches.ts";
@@ -14,9 +15,6 @@ export type ViewScope = "temporary" | "global" | "permanent";
 
 /** By table or view that was read: whether it is still what it was then. */
 type Inputs = Map<string, () => boolean>;
-
-/** A view over more tables and views than this, directly or not, stays as it was last read. */
-const MOST_INPUTS = 100;
 
 interface View {
   frame: Frame;
@@ -79,14 +77,14 @@ export function readView(context: Context, name: string): Frame | undefined {
   const view = views.byKey.get(key);
   if (!view) return undefined;
   const { analyse, inputs } = view;
-  const isStale = inputs && inputs.size <= MOST_INPUTS && [...inputs.values()].some((stands) => !stands());
+  const isStale = inputs && inputs.size <= LIMITS.viewInputs && [...inputs.values()].some((stands) => !stands());
   if (analyse && isStale && !isCached(context, view.frame)) {
     // A view that has come to read itself meets its last frame.
     view.inputs = undefined;
     Object.assign(view, views.analysed(analyse));
   }
   noteInput(context, key, () => views.byKey.get(key) === view);
-  if (views.reading && views.reading.size <= MOST_INPUTS)
+  if (views.reading && views.reading.size <= LIMITS.viewInputs)
     for (const [input, stands] of view.inputs ?? []) views.reading.set(input, stands);
   return view.frame;
 }

@@ -1,4 +1,5 @@
 // What Spark knows to be true of every row of a plan. Inferred filters and outer-join elimination rest on it.
+import { LIMITS } from "../../base/limits.ts";
 import { predicate } from "../expressions/build.ts";
 import {
   hasAggregate,
@@ -25,9 +26,6 @@ import type { Attribute, Expression, Named } from "../trees/expression.ts";
 import type { LogicalPlan, Union } from "../trees/logical.ts";
 import { restored } from "./checkpoint.ts";
 import { perPlan } from "./memo.ts";
-
-/** Aliases multiply constraints exponentially, in Spark too. Further ones could only add a filter. */
-const MOST_CONSTRAINTS = 200;
 
 function swapped(constraints: readonly Expression[], from: Expression, to: Expression): Expression[] {
   const [column] = references(from);
@@ -108,7 +106,7 @@ export function constraintsOn(constraints: readonly Expression[], output: readon
 function throughAliases(constraints: readonly Expression[], list: readonly Named[]): readonly Expression[] {
   let all = constraints;
   for (const item of list) {
-    if (item.kind !== "alias" || all.length > MOST_CONSTRAINTS) continue;
+    if (item.kind !== "alias" || all.length > LIMITS.constraints) continue;
     const [value] = item.children;
     const more =
       value.kind === "literal" ? [predicate("<=>", toAttribute(item), value)] : swapped(all, value, toAttribute(item));
@@ -181,5 +179,5 @@ function stated(plan: LogicalPlan): readonly Expression[] {
 export const constraintsOf: (plan: LogicalPlan) => readonly Expression[] = perPlan((plan) => {
   const given = stated(plan);
   if (given.length === 0) return given;
-  return constraintsOn([...withEqualities(given), ...notNullTests(given)], plan.output).slice(0, MOST_CONSTRAINTS);
+  return constraintsOn([...withEqualities(given), ...notNullTests(given)], plan.output).slice(0, LIMITS.constraints);
 });

@@ -1,4 +1,5 @@
 // Finds the launches in a launcher's data by the shape of their fields, wherever they stand.
+import { LIMITS } from "../../base/limits.ts";
 import { cloudCommand } from "./cloud-commands.ts";
 import { type Data, type Fields, foldKey, isFields, isList, withoutTemplates, wordsOf } from "./data.ts";
 import { databricksLaunchesAt } from "./databricks.ts";
@@ -20,14 +21,12 @@ const READERS = [
 /** The keys whose text a shell runs. */
 const COMMAND_KEY = /(?:commands?|cmds?|args|arguments|script|run|entrypoint|shell)$/;
 const COMMAND = /spark[23]?-submit\s|spark-sql\s|\baws\s|\bgcloud\s/;
-/** Aliases can make a small file stand for any number of values. */
-const MOST_VALUES = 200_000;
 
 export function launchesIn(root: Data): Launch[] {
   const launches: Launch[] = [];
   let values = 0;
   const visit = (data: Data, key: string, around: readonly Fields[]): void => {
-    if (++values > MOST_VALUES) return;
+    if (++values > LIMITS.launcherValues) return;
     if (typeof data === "string") {
       if (COMMAND_KEY.test(key) && COMMAND.test(data)) launches.push(...launchesInScript(data));
     } else if (isList(data)) {

@@ -11,6 +11,7 @@ import {
   type WordPart,
 } from "unbash";
 import { remember } from "../../base/collections.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { UNKNOWN } from "./data.ts";
 
 /** The text of a file that a launcher names. */
@@ -21,7 +22,6 @@ type Variables = Map<string, readonly string[] | undefined>;
 
 /** Stands between the words that one word expands to. */
 const BREAK = "\uFDD3";
-const MOST_STEPS = 20_000;
 const LONGEST_WORD = 100_000;
 const DEEPEST_CALL = 8;
 
@@ -60,7 +60,7 @@ class Shell {
   }
 
   #run(node: SyntaxNode | undefined): void {
-    if (!node || ++this.#steps > MOST_STEPS) return;
+    if (!node || ++this.#steps > LIMITS.shellSteps) return;
     if (node.type === "Command") this.#command(node);
     else if (node.type === "Function") this.#functions.set(node.name.value, node.body);
     else if (node.type === "Case") this.#either(node.items.map(({ body }) => body));

@@ -2,6 +2,7 @@
 // a setting of its own. A read that finds no table by its name looks for the only one that it may be.
 import { LRUCache } from "lru-cache";
 import { remember, uniqueBy } from "../../base/collections.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { display, isSymbolic, searchable } from "../../base/symbolic.ts";
 import { mayEqual } from "../../base/wildcards.ts";
 import type { TableKey } from "./catalog.ts";
@@ -43,9 +44,6 @@ interface Name {
   readonly jobWords: readonly string[];
   readonly stage: string | undefined;
 }
-
-/** So many tables with one ending are not told apart. */
-const MOST_CANDIDATES = 200;
 
 /** The words that a variable which holds this name would be likely to have. */
 function variableHeadings({ telling, lastWord }: Spelling): string[] {
@@ -134,7 +132,7 @@ export class Namesakes {
     const headings = sought.spellings.flatMap(([, each]) => each);
     for (const [spelling, each] of sought.spellings) {
       const all = new Set(each.flatMap((heading) => this.#under(heading) ?? []));
-      const keys = all.size === 0 || all.size > MOST_CANDIDATES ? [] : fitting([...all], sought, spelling);
+      const keys = all.size === 0 || all.size > LIMITS.namesakes ? [] : fitting([...all], sought, spelling);
       if (keys.length > 0) return { keys, headings };
     }
     return { keys: [], headings };
