@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { NEWEST_VERSION } from "../../server/src/catalyst/versions.ts";
 import { dialectOf } from "../../server/src/host/platforms/dialects.ts";
 import { folder } from "../folder.ts";
-import { JOB, surveyed } from "./launch.ts";
+import { JOB, MODE, surveyed } from "./launch.ts";
 
 const notebook = (metadata, source = "spark.range(1)") =>
   JSON.stringify({ nbformat: 4, metadata, cells: [{ cell_type: "code", source }] });
@@ -237,6 +237,7 @@ test.each([
   [[], "VACUUM t RETAIN 200 HOURS"],
   [[], "DESCRIBE HISTORY t"],
   [[], "OPTIMIZE t"],
+  [[], "SELECT * FROM table_changes('t', 1)"],
   [[], "RESTORE TABLE t TO VERSION AS OF 1"],
   [[], "ALTER TABLE t SET TBLPROPERTIES ('delta.appendOnly' = 'false')"],
   [["overwrite-own-input"], "ALTER TABLE t SET TBLPROPERTIES ('team' = 'delta')"],
@@ -245,6 +246,46 @@ test.each([
   const job = `spark.range(9).write.saveAsTable("t")\nspark.sql("${statement}")
 spark.table("t").where("id > 1").write.mode("overwrite").saveAsTable("t")`;
   expect((await surveyed({ "a.py": job })).rules("a.py")).toEqual(wanted);
+});
+
+describe("a table that overwrites itself, beside another job", () => {
+  const make = 'spark.range(9).write.saveAsTable("t")\n';
+  const rewrite = 'spark.table("t").where("id > 1").write.mode("overwrite").saveAsTable("t")';
+  const vacuum = 'spark.sql("VACUUM t")';
+  test.each([
+    [[], { "a.py": make + rewrite, "b.py": vacuum }],
+    [[], { "a.py": rewrite, "b.py": vacuum }],
+    [[], { "a.py": rewrite, "b.py": make, "c.sql": "OPTIMIZE default.t" }],
+    [[], { "a.py": rewrite, "b.py": make + vacuum }],
+    [[], { "a.py": make + rewrite, "b.py": `spark.sql("SELECT * FROM table_changes('t', 1)").show()` }],
+    [["overwrite-own-input"], { "a.py": make + rewrite, "b.py": 'spark.sql("VACUUM other")' }],
+    [
+      ["overwrite-own-input"],
+      { "a.py": (make + rewrite).replaceAll("write.", 'write.format("orc").'), "b.py": vacuum },
+    ],
+  ])("gets %j in %j", async (wanted, files) => expect((await surveyed(files)).rules("a.py")).toEqual(wanted));
+});
+
+describe("a dictionary of settings that a library is given", () => {
+  const asset = `from dagster import asset
+from dagster_pyspark import PySparkResource
+@asset
+def sales(context, pyspark: PySparkResource):
+    rows = pyspark.spark_session.read.parquet("/raw").where(f"day = '{context.partition_key}'")
+    rows.write.mode("overwrite").partitionBy("day").parquet("/sales")
+`;
+  const imports = "from dagster_pyspark import PySparkResource, pyspark_resource\n";
+  test.each([
+    [[], `resource = PySparkResource(spark_config={"${MODE}": "dynamic"})`],
+    [[], `CONF = {"${MODE}": "DYNAMIC"}\nresource = pyspark_resource.configured({"spark_conf": CONF})`],
+    [[], `from company import Cluster\ndef resources():\n    return Cluster(conf={"${MODE}": "dynamic"})`],
+    [[], `from company import get_session\nget_session("sales", {"${MODE}": "dynamic"})`],
+    [["overwrite-deletes-partitions"], 'resource = PySparkResource(spark_config={"spark.sql.ansi.enabled": "true"})'],
+    [["overwrite-deletes-partitions"], `print({"${MODE}": "dynamic"})`],
+  ])("leaves %j after %s", async (wanted, code) => {
+    expect((await surveyed({ "a.py": asset, "resources.py": imports + code })).rules("a.py")).toEqual(wanted);
+    expect((await surveyed({ "a.py": `${imports + code}\n${asset}` })).rules("a.py")).toEqual(wanted);
+  });
 });
 
 test("a table with no format is Delta if its past is read", async () => {

@@ -127,12 +127,14 @@ export class Analysis {
     // A test's session often comes from a fixture in another file.
     const setters = () => (isTest ? [...this.index.runs.values()] : this.productionRuns());
     const isSet = (setting: string) => setters().some(({ outline }) => outline.settings.includes(setting));
+    const isDelta = (key: string) => setters().some(({ outline }) => outline.deltaTables.includes(key));
     // Advice is about jobs, and a test's few rows gain nothing from it.
     const levels = isTest ? SEVERITIES.slice(0, 2) : SEVERITIES;
     const holds = (finding: RuleFinding): boolean =>
       finding.span.file === file &&
       levels.includes(severityOf(finding)) &&
-      !(finding.unlessSet && isSet(finding.unlessSet));
+      !(finding.unlessSet && isSet(finding.unlessSet)) &&
+      !finding.unlessDelta?.some(isDelta);
     return finish(this.checking(file)).flatMap(({ findings }) => findings.filter(holds));
   }
 

@@ -23,8 +23,9 @@ interface Outline {
   readonly needsOwn: readonly TableKey[];
   /** The files in which it made a step, a query, a read, a write or a note, or a call that led to one. */
   readonly filesWithFacts: readonly string[];
-  /** The settings that it makes, as `key=value` with the value in lower case. */
+  /** The settings that it makes or hands on, as `key=value` with the value in lower case. */
   readonly settings: readonly string[];
+  readonly deltaTables: readonly string[];
   readonly problems: readonly SpanProblem[];
   /** It found nothing for a rule to look at. */
   readonly isEmpty: boolean;
@@ -206,9 +207,13 @@ function outlineOf(facts: Facts): Outline {
     targets: [...new Set([...facts.definitions, ...facts.writes].flatMap(({ table }) => (table ? keysOf(table) : [])))],
     needsOwn: ownKeysNeeded(facts, definitions),
     filesWithFacts: [...new Set(spans.map(({ file }) => file))],
-    settings: facts.settings.flatMap(({ key, value }) =>
-      key.value.startsWith("spark.sql.") ? `${key.value}=${value.value.toLowerCase()}` : [],
-    ),
+    settings: [
+      ...facts.settings.flatMap(({ key, value }) =>
+        key.value.startsWith("spark.sql.") ? `${key.value}=${value.value.toLowerCase()}` : [],
+      ),
+      ...new Set(facts.handedSettings),
+    ],
+    deltaTables: [...new Set(facts.deltaTables)],
     problems: facts.skipped.map(problemOfSkipped),
     isEmpty: Object.values(facts).every((list) => !Array.isArray(list) || list.length === 0),
   };

@@ -21,6 +21,7 @@ import { mayUseSpark } from "./file-libraries.ts";
 import { DataFrame } from "./frame-value.ts";
 import { injectedGlobal, isFrameClass, isSparkInstance, sparkInstance, sparkLibrary } from "./library.ts";
 import { runSqlCell } from "./sql-text.ts";
+import { handSettings } from "./unseen-effects.ts";
 
 const MAIN_CALLS = words(".join( .crossJoin( .bucketBy( .partitionBy( .saveAsTable( .insertInto( .explain( .sql(");
 const CHECKED_CALLS = words(`.join( .crossJoin .groupBy .groupby .rollup .cube .agg .over .orderBy .sort
@@ -67,6 +68,7 @@ export function pySpark(context: Context): Library {
     itemOfUnknown: (owner, key, span) => itemOfUnknown(owner, key, span, context),
     methodOfUnknown: (receiver, call) => methodOfUnknown(receiver, call, context),
     resultOfUnknown: (result, { label }, call) => resultOfUnseen(result, label, call, context),
+    handedOver: (call) => handSettings(call, context),
     operationOnUnknown: lazyColumn,
     onlyReads: ({ identity }, name, isMethod) =>
       READING.has(name) || (isMethod && /^[a-z]+[A-Z]/.test(name)) || /^(?:pyspark|awsglue|delta)\./.test(identity),

@@ -2,7 +2,7 @@
 
 import { words } from "../base/words.ts";
 import { type Call, flatten } from "../python/call.ts";
-import type { Unknown } from "../python/values.ts";
+import type { Unknown, Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { triesColumn } from "../session/guards.ts";
 import { SessionCatalog } from "../session/session-catalog.ts";
@@ -37,5 +37,19 @@ export function applyUnseenEffects({ nature, label }: Unknown, name: string, cal
     if (nature) continue;
     if (hasView(context, text, "temporary")) doubtViews(context, text);
     for (const key of context.service(SessionCatalog).keysNamed(text)) context.doubt({ key, replaces: true });
+  }
+}
+
+/** A library that is given a dictionary of settings, at any depth of its own config, may start the session with them. */
+export function handSettings({ args, span }: Call, context: Context): void {
+  const values = new Set<Value>(flatten(args).map(({ value }) => value));
+  for (const each of values) {
+    if (each.kind !== "dict") continue;
+    for (const [key, value] of each.entries.get().pairs.values()) {
+      if (value.kind === "dict") values.add(value);
+      if (key.kind !== "str" || !SETTING.test(key.value)) continue;
+      context.settings = context.settings.opened(span, key.value);
+      if (value.kind === "str") context.facts.handedSettings.push(`${key.value}=${value.value.toLowerCase()}`);
+    }
   }
 }

@@ -35,6 +35,7 @@ export function handOver(callee: Unknown, call: Call, context: RunContext): void
   if (listener) return listener(callee, call);
   if (call.args.every(({ value }) => value.kind === "unknown" || value.kind === "handle" || "value" in value)) return;
   if (!mayChangeArguments(callee, call, context)) return callBack(call, context);
+  libraryOf(context).handedOver(call);
   for (const { value } of call.args) escape(value, call.span, context);
 }
 

@@ -52,6 +52,8 @@ export interface Library extends LibrarySigns {
   operationOnUnknown(result: Unknown, operands: readonly Value[], redo: (operands: Value[]) => Value): Unknown;
   /** Whether a function that is not modelled is known to leave its arguments alone. */
   onlyReads(callee: Unknown, name: string, isMethod: boolean): boolean;
+  /** Code out of sight is given these arguments, which are about to become unknown. */
+  handedOver(call: Call): void;
 
   /** A call has given a handle. */
   returned(handle: Handle, call: Call): void;

@@ -128,6 +128,10 @@ export interface Facts {
   readonly writes: Write[];
   readonly definitions: Definition[];
   readonly settings: SettingMade[];
+  /** The settings that it hands to code out of sight in a dictionary, as `key=value`. */
+  readonly handedSettings: string[];
+  /** The keys of the tables that it uses as only Delta allows. */
+  readonly deltaTables: string[];
   readonly discarded: Discarded[];
   readonly partitionCommands: PartitionCommand[];
   readonly clusterCommands: ClusterCommand[];
@@ -152,6 +156,8 @@ export function emptyFacts(file: string): Facts {
     writes: [],
     definitions: [],
     settings: [],
+    handedSettings: [],
+    deltaTables: [],
     discarded: [],
     partitionCommands: [],
     clusterCommands: [],

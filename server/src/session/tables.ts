@@ -169,6 +169,7 @@ export function alterTable(context: Context, name: string, change: TableChange):
 
 /** Code that uses a table as only Delta allows was written for a session whose default format is Delta. */
 export function usedAsDelta(context: Context, name: string): void {
+  context.facts.deltaTables.push(keyOf(context, name));
   const table = findTable(context, name);
   if (table?.formatDefaulted) alterTable(context, name, () => ({ ...table, format: "delta", formatDefaulted: false }));
 }

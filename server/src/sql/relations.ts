@@ -6,12 +6,13 @@ import { call, nameParts } from "../catalyst/expressions/build.ts";
 import { isGenerator } from "../catalyst/expressions/properties.ts";
 import type { Expression } from "../catalyst/trees/expression.ts";
 import { readTable } from "../session/read.ts";
+import { usedAsDelta } from "../session/tables.ts";
 import type { JoinStep, Name, Relation, RelationStep, Value, Word } from "../syntax/sql/tree.ts";
 import { lowerValue } from "./expressions.ts";
 import type { SelectHints } from "./hints.ts";
 import { lowerPivot, lowerUnpivot } from "./pivots.ts";
 import { lowerCount, lowerQuery, oneRow } from "./queries.ts";
-import { nameText, originOf, spanOf, unknownFrame, type Scope } from "./scope.ts";
+import { identifierText, nameText, originOf, spanOf, unknownFrame, type Scope } from "./scope.ts";
 
 /** `hints` are the join hints of the `SELECT`. They name tables and aliases of its own `FROM` clause only. */
 export function lowerRelation(scope: Scope, relation: Relation, hints?: SelectHints): Frame {
@@ -73,6 +74,8 @@ function lowerFunction(scope: Scope, name: Word, operands: readonly Value[]): Fr
     const [start = 0, end = 0, step = 1, slices] = counts.length === 1 ? [0, ...counts] : counts;
     return Frame.range(scope.context, { start, end, step: step || 1 }, slices, origin);
   }
+  const changed = name.text.toLowerCase() === "table_changes" && operands[0] && identifierText(scope, operands[0]);
+  if (changed) usedAsDelta(scope.context, changed);
   const generator = tableCall(scope, name, operands);
   return isGenerator(generator)
     ? oneRow(scope, name).select([generator], origin)

@@ -39,6 +39,8 @@ export interface Finding {
   readonly cause?: string;
   /** A `key=value` with which it would not hold. It is dropped if any job of the workspace sets that. */
   readonly unlessSet?: string;
+  /** The keys of a table with no stated format. It is dropped if any job uses that table as only Delta allows. */
+  readonly unlessDelta?: readonly string[];
   /** Inside a helper, the calls that make the finding true: the `calls` of its `Origin`. */
   readonly calls?: readonly Span[];
   /** Built only when asked for, best first. The analysis plans again to verify each. */

@@ -6,6 +6,7 @@ import { overlapOf, readBehindUnseenCode, scanOfOverwrittenFolder } from "../../
 import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
 import { belowRowWork, searchFor } from "../../inspect/search.ts";
 import { quoted, targetName } from "../../inspect/table-words.ts";
+import { keysOf } from "../../tables/catalog/catalog.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { estimateRows } from "../../tables/estimates/estimate.ts";
 import { isOn } from "../../tables/estimates/path-read.ts";
@@ -43,6 +44,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
           yield* throughUnseenCode(write);
         continue;
       }
+      const unlessDelta = keysIfFormatIsUnstated(write);
       // On the branch that overwrites, the frame may be one that does not read the target.
       if (write.rowsInDoubt || isReadOnAnotherBranch(write, scan)) {
         const message = `This deletes ${targetName(write)}, which the frame may read. If it does, the write fails or the data is gone. ${SWAP}`;
@@ -50,15 +52,26 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
           ...placed(write, write.target.span),
           severity: "info",
           message,
+          unlessDelta,
           related: noteAt(scan.origin, "Read here"),
         };
         continue;
       }
       const outcome = ofTable ? tableOutcome(write) : folderOutcome(context, write, scan);
-      if (outcome) yield { ...placed(write, write.target.span), ...outcome, related: noteAt(scan.origin, "Read here") };
+      if (outcome)
+        yield {
+          ...placed(write, write.target.span),
+          ...outcome,
+          unlessDelta,
+          related: noteAt(scan.origin, "Read here"),
+        };
     }
   },
 };
+
+function keysIfFormatIsUnstated({ format, existing, table }: Write): readonly string[] | undefined {
+  return table && !format && (existing ?? table).formatDefaulted ? keysOf(table) : undefined;
+}
 
 const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternatives);
 
