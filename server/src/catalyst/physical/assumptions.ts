@@ -15,10 +15,15 @@ import { operatorsOf } from "./operators.ts";
 const quoted = (name: string): string => `\`${display(name)}\``;
 const isUntyped = ({ type }: Expression): boolean => type.name === "unknown";
 
-function aboutSource({ logical, children }: PhysicalPlan, sizeMatters: boolean): readonly string[] {
+function aboutSource({ logical, children, partitioning }: PhysicalPlan, sizeMatters: boolean): readonly string[] {
   if (logical.kind === "opaque") {
     const saved = logical.checkpoint?.();
-    if (saved) return [...saved.assumptions, ...(sizeMatters ? saved.assumedSizes : [])];
+    const isLost =
+      saved?.partitioning.kind === "hash" && partitioning[0].kind !== "hash" && logical.output.some(({ rest }) => rest);
+    const keys = isLost
+      ? ["The keys of a checkpoint are among its unlisted columns: planned as not partitioned by any key."]
+      : [];
+    if (saved) return [...saved.assumptions, ...keys, ...(sizeMatters ? saved.assumedSizes : [])];
     if (children.length === 0)
       return [`${quoted(logical.label)} is out of sight: planned as large, and not partitioned by any key.`];
     return logical.narrow

@@ -2,7 +2,7 @@ import { referencesOf } from "../../catalyst/expressions/traversal.ts";
 import { type DataType, isIntegral, typeText } from "../../catalyst/types.ts";
 import { type Cause, scanBehind } from "../../inspect/bucket-losses.ts";
 import { otherSide } from "../../inspect/joins.ts";
-import { hasUnnamedColumn, isColumnIn, isVague } from "../../inspect/lineage.ts";
+import { isColumnIn, isVague } from "../../inspect/lineage.ts";
 import { lossText, scanName } from "../../inspect/plan-words.ts";
 import { columnReference } from "../../tables/catalog/names.ts";
 import { tableOf } from "../../tables/estimates/scan.ts";
@@ -38,7 +38,7 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
     const isText = ({ cause }: CastLoss): number => Number(cause.cast.children[0].type.name === "string");
     for (const loss of lossesBy(context, "cast").sort((a, b) => isText(b) - isText(a))) {
       const { join, side, cause } = loss;
-      if (isVague(join.keys[side]) || hasUnnamedColumn(join.logical)) continue;
+      if (isVague(join.keys[side])) continue;
       // A column of unknown type may have that type already, and then Spark drops the cast.
       const isCertain = cause.cast.children[0].type.name !== "unknown";
       const proviso = isCertain ? "" : ", unless it is stored with that type";

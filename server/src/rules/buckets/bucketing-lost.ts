@@ -1,3 +1,4 @@
+import { isSymbolic } from "../../base/symbolic.ts";
 import { referencesOf } from "../../catalyst/expressions/traversal.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { inputOf, mayBeBroadcast, SIDES } from "../../inspect/joins.ts";
@@ -34,7 +35,13 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
     for (const loss of lossesBy(context, "step")) {
       const { by } = loss.cause;
       const remedy = remedyFor(by, loss);
-      if (!remedy) continue;
+      // A count out of sight may be that of the buckets, and then Spark drops a repartition by their columns.
+      const mayKeep =
+        by.logical.kind === "repartition" &&
+        isSymbolic(by.logical.count ?? 0) &&
+        by.logical.keys.length > 0 &&
+        by.logical.keys.every((key) => isColumnIn(key, loss.bucket.columns));
+      if (!remedy || mayKeep) continue;
       const moved = movedJoin(context, by, loss);
       if (moved) {
         yield lossFinding(loss, {

@@ -6,6 +6,7 @@ import type { Settings } from "../../catalyst/settings.ts";
 import type { FileScan, JoinExec, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { type BucketLoss, bucketLosses, type Cause } from "../../inspect/bucket-losses.ts";
 import { atScale, bucketedTablesIn, mayBeBroadcast } from "../../inspect/joins.ts";
+import { hasUnnamedColumn } from "../../inspect/lineage.ts";
 import { joinsOnMissingColumn } from "../../inspect/missing-keys.ts";
 import { bucketSpecText, scanName } from "../../inspect/plan-words.ts";
 import { mayJoin, operatorsOfKind, searchFor } from "../../inspect/search.ts";
@@ -25,7 +26,10 @@ const bucketedJoinsIn = searchFor((node) => mayJoin(node) && bucketedTablesIn(no
 
 /** The queries in which a join, or something that becomes one, may meet a bucketed table. */
 export function bucketedQueries({ queries }: Facts): Query[] {
-  return queries.filter(({ plan }) => bucketedJoinsIn(plan).length > 0 && !joinsOnMissingColumn(plan));
+  return queries.filter(({ plan }) => {
+    const joins = bucketedJoinsIn(plan);
+    return joins.length > 0 && !joins.some(hasUnnamedColumn) && !joinsOnMissingColumn(plan);
+  });
 }
 
 function lossesIn(query: PlannedQuery, onlyAtScale: boolean): JudgedLoss[] {
