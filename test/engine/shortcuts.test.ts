@@ -189,3 +189,9 @@ test("an edit of a module that is imported at a remove runs a job again only if 
   expect(loud(diagnostics())).toEqual([]);
   spy.mockRestore();
 });
+
+test("past the limit on imports, a module that sets up Spark still runs", async () => {
+  const busy = "def spin():\n    for i in [1] * 900:\n        x = str(i)\nspin()\n";
+  const files = { "busy.py": busy, "boot.py": `${SESSION}${DYNAMIC}\n` };
+  expect(await rulesIn(`${SESSION}import busy, boot\n${OVERWRITE}`, files)).toEqual([]);
+});

@@ -58,6 +58,8 @@ export const LIMITS = {
   catalogRounds: 12,
 
   // Nothing is said past these.
+  /** Steps of one run in modules that act when they are imported. Each of a thousand jobs may import them all. */
+  importSteps: 1_000,
   /** Containers and objects, one inside another, that two branches leave different and that are merged. */
   mergeDepth: 4,
   /** Values of one such container. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { remember } from "../base/collections.ts";
 import { BEFORE_ALL } from "../base/journal.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { finish, type Work } from "../base/work.ts";
@@ -156,6 +157,9 @@ export class Modules {
   readonly #byFile = new Map<string, PyModule>();
   /** The dotted names that `import a.b.c` has shown to be packages of the workspace. */
   readonly #packages = new Set<string>();
+  /** What the modules that could not wait have taken, and the steps before the outermost one in progress. */
+  #steps = 0;
+  #runningSince: number | undefined;
   readonly paths: ModulePaths;
   readonly imports: Imports;
 
@@ -182,10 +186,21 @@ export class Modules {
 
   /** Runs those of the modules behind an import that cannot wait until one of their names is needed. */
   run(imported: Pick<Import, "module" | "member">, from: string): void {
-    const { project } = this.context.service(Runtime);
-    for (const file of this.paths.runBy(imported, from).flatMap(({ file }) => this.imports.actingModules(file))) {
-      const source = project.source(file);
-      if (source) this.of(source).load(this.context);
+    const { context } = this;
+    const runtime = context.service(Runtime);
+    const isOutermost = this.#runningSince === undefined;
+    const since = (this.#runningSince ??= runtime.steps);
+    const mayRun = () => this.#steps + runtime.steps - since < LIMITS.importSteps;
+    try {
+      for (const named of this.paths.runBy(imported, from)) {
+        for (const file of mayRun() ? this.imports.actingModules(named.file) : []) {
+          const source = mayRun() && runtime.project.source(file);
+          if (source) this.of(source).load(context);
+        }
+        if (!mayRun() && runtime.library.isSetUpIn(bind(named))) this.of(named).load(context);
+      }
+    } finally {
+      if (isOutermost) [this.#steps, this.#runningSince] = [this.#steps + runtime.steps - since, undefined];
     }
   }
 
