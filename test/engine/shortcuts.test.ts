@@ -195,3 +195,11 @@ test("past the limit on imports, a module that sets up Spark still runs", async 
   const files = { "busy.py": busy, "boot.py": `${SESSION}${DYNAMIC}\n` };
   expect(await rulesIn(`${SESSION}import busy, boot\n${OVERWRITE}`, files)).toEqual([]);
 });
+
+test("a generator that calls itself under an unknown test is followed once", async () => {
+  const walk = "def walk(node):\n    if node.left:\n        yield from walk(node.left)\n    yield node\n";
+  const { problems, diagnostics } = await fixture({
+    "job.py": `${SESSION}${walk}for node in walk(tree):\n    ${buckets(0)}`,
+  });
+  expect([problems(), loud(diagnostics()).map(({ rule }) => rule)]).toEqual([[], ["invalid-count"]]);
+});

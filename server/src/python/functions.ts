@@ -93,9 +93,17 @@ export class PyFunction extends PyObject {
     const calls = [...context.calls, span];
     const values = within(calls, context, () => this.bind(call, context));
     if (!this.mayEnter(values, span, context)) return undefined;
+    // A generator may run after its callers have paused. They still count, or a recursion through it would never end.
+    const callers = this.isGenerator ? [...runtime.stack] : [];
     const run = (taker?: OnYield) => {
       const outside = taker && asCaller(taker, runtime, context);
-      return within(calls, context, () => this.run(values, context, outside));
+      const depth = runtime.stack.length;
+      for (const caller of callers) if (!runtime.stack.includes(caller)) runtime.stack.push(caller);
+      try {
+        return within(calls, context, () => this.run(values, context, outside));
+      } finally {
+        runtime.stack.length = depth;
+      }
     };
     if (!onYield && this.isGenerator) return new Generator(run, span, context);
     const result = this.results ? this.results.of(values, run) : run(onYield);
