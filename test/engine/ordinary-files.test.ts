@@ -72,3 +72,11 @@ test.each([
   });
   expect([problems(), plans("join").length]).toEqual([[], 1]);
 });
+
+test("a notebook's text in a script's string is no cell", async () => {
+  const notebook = "# Databricks notebook source\n# MAGIC %md\n\n# COMMAND ----------\n\nprint({x})\n";
+  const { problems, plans } = await fixture({
+    "job.py": `TEXT = """${notebook}"""\nspark.table("a").join(spark.table("b"), "k")\n`,
+  });
+  expect([problems(), plans("join").length]).toEqual([[], 1]);
+});

@@ -1,6 +1,7 @@
+import { countBefore } from "../../base/list-search.ts";
 import { languageOfMagic, removesFiles } from "../magics.ts";
 import type { Source } from "../source.ts";
-import type { Range } from "./scanner.ts";
+import { type Range, Scanner } from "./scanner.ts";
 
 /** A stretch of a file in one language. */
 export type Region =
@@ -23,6 +24,8 @@ const CELL_MARKS = {
   python: /^# ?(?:COMMAND -{5,}|%%|In\[[\d ]*\]:|(?:(?:PARAMETERS )?CELL|METADATA|MARKDOWN) \*{5,}).*/gm,
   sql: /^-- (?:COMMAND -{5,}|(?:(?:PARAMETERS )?CELL|METADATA|MARKDOWN) \*{5,}).*/gm,
 };
+/** The platforms cut such a file at each mark, wherever it stands. */
+const HEADER = /^\uFEFF?\s*# \w+(?: \w+)? notebook source/;
 /** Blank lines and comments, then the magic that sets a cell's language. */
 const LEADING_MAGIC =
   /^\uFEFF?(?:[ \t]*(?:(?:#|--)(?! MAGIC).*|(?:#|--) MAGIC[ \t]*)?(?:\r\n|\r(?!\n)|\n)){0,50}((?:#|--) MAGIC)?[ \t]*(%%?[\w.-]+)/;
@@ -37,12 +40,23 @@ export function regionsOf({ file, text, cells }: Source): Region[] {
     return cells.flatMap(({ start, end, language }) => cellRegions(text, { start, end }, language, true));
   }
   const language = isSqlFile(file) ? "sql" : "python";
-  const marks = [...text.matchAll(CELL_MARKS[language])].filter(({ index }) => !isInsideCode(text, index));
+  const found = [...text.matchAll(CELL_MARKS[language])].filter(({ index }) => !isInsideCode(text, index));
+  const strings = found.length > 0 && language === "python" && !HEADER.test(text) ? stringsIn(text) : [];
+  const marks = found.filter(
+    ({ index }) => (strings[countBefore(strings, ({ end }) => end <= index)]?.start ?? index) >= index,
+  );
   const starts = [0, ...marks.map(({ index }) => index)];
   const isCell = marks.length > 0;
   return starts.flatMap((start, i) =>
     cellRegions(text, { start, end: starts[i + 1] ?? text.length }, language, isCell),
   );
+}
+
+/** A script may hold a notebook's text, as one that generates notebooks does. */
+function stringsIn(text: string): Range[] {
+  const strings: Range[] = [];
+  new Scanner(text, { start: 0, end: text.length }, [], strings).lines();
+  return strings;
 }
 
 /** A `# %%` before an indented line does not end the block that it is in. */
