@@ -25,6 +25,8 @@ import { revisited } from "./evidence.ts";
 import { dropNulls, fillNulls, replaceValues } from "./missing-values.ts";
 import { functionName } from "./udf.ts";
 
+const UNPLACED = "The columns that `toDF` renames are unknown: planned as none that the rows are partitioned by.";
+
 export function transformation(frame: Frame, call: Call, context: Context): Frame | undefined {
   const { origin } = call;
   switch (call.name) {
@@ -74,7 +76,7 @@ export function transformation(frame: Frame, call: Call, context: Context): Fram
         ? undefined
         : frame.renameAll(
             listed(call).flatMap(({ value }) => stringOf(value) ?? []),
-            origin,
+            frame.schema.open ? { ...origin, assumes: UNPLACED } : origin,
           );
     case "drop":
       return drop(frame, call);
