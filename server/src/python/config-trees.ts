@@ -68,11 +68,13 @@ export function configTree(
     if (isTooFar || typeof node !== "object" || node === null || node instanceof Date)
       return scalar(node, key, isSecret);
     if (Array.isArray(node)) {
-      const follows = (i: number) => isLoaded && String(node[i - 1]).startsWith("--") && namesSecret(node[i - 1]);
+      const follows = (i: number) => isLoaded && namesSecret(node[i - 1]) && String(node[i - 1]).startsWith("--");
       return { items: node.map((item, i) => convert(item, key, isSecret || follows(i), depth + 1)) };
     }
     const entries: [unknown, unknown][] = node instanceof Map ? [...node] : Object.entries(node);
-    const isPair = entries.some(([name, item]) => /^(?:name|key)$/i.test(String(name)) && namesSecret(item));
+    const isPair = entries.some(
+      ([name, item]) => typeof name === "string" && /^(?:name|key)$/i.test(name) && namesSecret(item),
+    );
     const pairs = entries.map(([name, item]) => {
       const own = typeof name === "string" ? literalText(name) : key;
       // What lies under `credentials` is secret, but not all that describes a table named `tokens`.
