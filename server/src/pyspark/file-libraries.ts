@@ -44,12 +44,17 @@ export function librariesAt({ file }: Span, context: Context): Libraries {
 
 /** Spark's names, `%sql`, and the methods that only its frames, sessions and builders have. */
 const SPARK_NAMES =
-  /spark|glue|dlt\.|sqlContext|%sql|\.(?:withColumn|selectExpr|groupBy|orderBy|crossJoin|unionByName|repartition|dropDuplicates|toPandas|bucketBy|partitionBy|saveAsTable|insertInto|createDataFrame|getOrCreate|enableHiveSupport|config\(|write(?:To|Stream|[\s\\]*\.))/i;
+  /pyspark|awsglue|(?:spark|glue)\w*(?:\(\))?[\s\\]*\.|dlt\.|sqlContext|%sql|\.(?:withColumn|selectExpr|groupBy|orderBy|crossJoin|unionByName|repartition|dropDuplicates|toPandas|bucketBy|partitionBy|saveAsTable|insertInto|createDataFrame|getOrCreate|enableHiveSupport|config\(|write(?:To|Stream|[\s\\]*\.))/i;
 
 const users = new WeakMap<Source, boolean>();
 
-/** It parses nothing. */
+/** A file may have the session under another name, as in `session = get_spark()`. */
 export function mayUseSpark(source: Source): boolean {
+  return usesSpark(source) || parseModule(source).code.hasNameWith(/spark|glue/i);
+}
+
+/** It parses nothing. */
+export function usesSpark(source: Source): boolean {
   return remember(users, source, () => {
     const { body, code } = parseModule(source);
     return body.some(({ kind }) => kind === "sql" || kind === "run") || code.hasNameWith(SPARK_NAMES);

@@ -17,7 +17,7 @@ import { pathKey } from "../tables/catalog/catalog.ts";
 import { Column } from "./column.ts";
 import { noteDiscarded } from "./discarded.ts";
 import { attributeOfUnknown, frameOf, itemOfUnknown, lazyColumn, methodOfUnknown, resultOfUnseen } from "./evidence.ts";
-import { mayUseSpark } from "./file-libraries.ts";
+import { mayUseSpark, usesSpark } from "./file-libraries.ts";
 import { DataFrame } from "./frame-value.ts";
 import { injectedGlobal, isFrameClass, isSparkInstance, sparkInstance, sparkLibrary } from "./library.ts";
 import { runSqlCell } from "./sql-text.ts";
@@ -41,7 +41,8 @@ const READING =
 
 export const PYSPARK_SIGNS: LibrarySigns = {
   packages: words("pyspark awsglue"),
-  isUsedIn: mayUseSpark,
+  mayBeUsedIn: mayUseSpark,
+  isUsedIn: usesSpark,
   isSetUpIn: setsUpSpark,
 };
 

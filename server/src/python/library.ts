@@ -12,6 +12,8 @@ export interface LibrarySigns {
   /** Its top-level packages that are never looked for in the workspace. */
   readonly packages: ReadonlySet<string>;
   /** Whether a file's code shows any sign of using it. */
+  mayBeUsedIn(source: Source): boolean;
+  /** Whether it shows a clear one, which is a reason to run the files that import it. */
   isUsedIn(source: Source): boolean;
   /** Whether a module's top level may change its state, so that it matters when that runs. */
   isSetUpIn(module: BoundScope): boolean;

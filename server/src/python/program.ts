@@ -29,7 +29,7 @@ function* runCode(source: Source, library: Library, context: RunContext): Work {
   const module = modules.of(source);
   const isScript = !source.cells && source.file.endsWith(".py");
   if (isScript && module.isTest && !bind(source).mentions(library.checkedCalls)) return;
-  const isUser = library.isUsedIn(source);
+  const isUser = library.mayBeUsedIn(source);
   // A script that never names the library may still drive a module that does.
   if (!isUser && !bind(source).mentions(IMPORTS_BY_NAME) && !modules.imports.reachesLibrary(source.file)) return;
   yield* module.executing(context);

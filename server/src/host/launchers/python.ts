@@ -77,7 +77,7 @@ export function callsIn(source: Source, host: Host): Data {
   };
   const library: Library = {
     ...pySpark(context),
-    isUsedIn: () => true,
+    mayBeUsedIn: () => true,
     // Nothing here is a frame or a column in disguise.
     methodOfUnknown: (receiver, call) => unknownResult(unknownAttribute(receiver, call.name), call, context),
   };
