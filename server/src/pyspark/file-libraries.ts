@@ -44,13 +44,13 @@ export function librariesAt({ file }: Span, context: Context): Libraries {
 
 /** Spark's names, `%sql`, and the methods that only its frames, sessions and builders have. */
 const SPARK_NAMES =
-  /pyspark|awsglue|(?:spark|glue)\w*(?:\(\))?[\s\\]*\.|dlt\.|sqlContext|%sql|\.(?:withColumn|selectExpr|groupBy|orderBy|crossJoin|unionByName|repartition|dropDuplicates|toPandas|bucketBy|partitionBy|saveAsTable|insertInto|createDataFrame|getOrCreate|enableHiveSupport|config\(|write(?:To|Stream|[\s\\]*\.))/i;
+  /pyspark|awsglue|[sS]park(?:_?[sS]ession|_?[cC]ontext)?(?:\(\))?[\s\\]*\.|[gG]lue_?[cC]ontext|dlt\.|sqlContext|%sql|\.(?:withColumn|selectExpr|groupBy|orderBy|crossJoin|unionByName|repartition|dropDuplicates|toPandas|bucketBy|partitionBy|saveAsTable|insertInto|createDataFrame|getOrCreate|enableHiveSupport|config\(|write(?:To|Stream|[\s\\]*\.))/;
 
 const users = new WeakMap<Source, boolean>();
 
 /** A file may have the session under another name, as in `session = get_spark()`. */
 export function mayUseSpark(source: Source): boolean {
-  return usesSpark(source) || parseModule(source).code.hasNameWith(/spark|glue/i);
+  return usesSpark(source) || parseModule(source).code.hasNameWith(/spark|glue|sqlContext|\.groupby/i);
 }
 
 /** It parses nothing. */
