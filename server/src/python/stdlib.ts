@@ -21,7 +21,7 @@ import { attributeOf, callMethod, callValue, itemOf } from "./members.ts";
 import { type Exporter, Modules } from "./modules.ts";
 import { FileText, openLibrary } from "./open-files.ts";
 import { commandLine, Environment, parameterLibrary } from "./parameters.ts";
-import { absolutePath, joinValues, parentPath, pathClass, workingFolder } from "./paths.ts";
+import { ABSOLUTE, absolutePath, joinValues, parentPath, pathClass, workingFolder } from "./paths.ts";
 import { recordLibrary } from "./records.ts";
 import { regexLibrary } from "./regex.ts";
 import { libraryOf } from "./runtime.ts";
@@ -107,7 +107,7 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     "os.getcwd": (call, context) => workingFolder(call.span, context),
     "sys.path.append sys.path.insert": (call, context) => {
       const { value } = textOf(positionalValues(call).at(-1) ?? NONE, call.span, context);
-      const folder = /^(?:\/|[A-Za-z]:)/.test(value) ? value : `${posix.dirname(call.span.file)}/${value}`;
+      const folder = ABSOLUTE.test(value) ? value : `${posix.dirname(call.span.file)}/${value}`;
       if (!isSymbolic(value))
         context.service(Modules).paths.searchPath.push(posix.normalize(folder).replace(/\/$/, ""));
       return NONE;
