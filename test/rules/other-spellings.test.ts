@@ -36,6 +36,66 @@ describe("other spellings", () => {
       for p in ["/a", "/b"]: InheritableThread(target=j, args=(p,)).start()
     `));
 
+  test("a class that extends Thread", () =>
+    check(`
+      import threading
+      class Loader(threading.Thread):
+          def __init__(self, day):
+              super().__init__()
+              self.day = day
+          def run(self):
+              rows = spark.read.parquet(f"/in/{self.day}")
+              rows.write.mode("append").parquet("/all")  # expect: concurrent-append
+              rows.write.mode("append").parquet(f"/own/{self.day}")
+      loaders = [Loader(day) for day in input().split()]
+      for loader in loaders: loader.start()
+      for loader in loaders: loader.join()
+      class InTurn(threading.Thread):
+          def run(self): spark.table("t").write.mode("append").parquet("/turns")
+      for thread in [InTurn(), InTurn()]:
+          thread.start()
+          thread.join()
+    `));
+
+  test("asyncio's threads", () =>
+    check(`
+      import asyncio
+      def a(p): spark.read.parquet(p).write.mode("append").parquet("/a")  # expect: concurrent-append
+      def b(p): spark.read.parquet(p).write.mode("append").parquet("/b")  # expect: concurrent-append
+      def c(p): spark.read.parquet(p).write.mode("append").parquet("/c")
+      def d(p): spark.read.parquet(p).write.mode("append").parquet("/d")
+      async def main():
+          await asyncio.gather(*(asyncio.to_thread(a, p) for p in ["/1", "/2"]))
+          loop = asyncio.get_running_loop()
+          await asyncio.gather(*[loop.run_in_executor(None, b, p) for p in input().split()])
+          for step in [asyncio.to_thread(c, p) for p in ["/1", "/2"]]: await step
+          for p in input().split(): await loop.run_in_executor(None, d, p)
+      asyncio.run(main())
+    `));
+
+  test("a UDF that imports its own uuid", () =>
+    check(`
+      from pyspark.sql.functions import udf
+      @udf("string")
+      def new_id():
+          from uuid import uuid4
+          return str(uuid4())
+      orders = spark.table("orders").withColumn("key", new_id())  # expect: unstable-value
+      orders.select("key", "day").write.parquet("/heads")
+      orders.select("key", "sku").write.parquet("/lines")
+    `));
+
+  test("one day into the month that an insert names", () =>
+    check(`
+      day = input()
+      spark.sql("CREATE TABLE IF NOT EXISTS sales (id BIGINT, day STRING) USING parquet PARTITIONED BY (month STRING)")
+      spark.sql(f"INSERT OVERWRITE sales PARTITION (month = '{day[:7]}') SELECT id, day FROM raw WHERE day = '{day}'")  # expect: overwrite-partial-partition
+      spark.sql("INSERT OVERWRITE unseen PARTITION (month = '2026-03') SELECT id, day FROM raw WHERE day = '2026-03-05'")  # expect: overwrite-partial-partition
+      spark.sql("INSERT OVERWRITE sales PARTITION (month = '2026-03') SELECT id, day FROM raw WHERE day LIKE '2026-03%'")
+      spark.sql(f"INSERT OVERWRITE daily PARTITION (dt = '{day}') SELECT id, day FROM raw WHERE day = '{day}'")
+      spark.sql(f"INSERT OVERWRITE totals PARTITION (month = '{day[:7]}') SELECT id, total FROM snapshots WHERE day = '{day}'")
+    `));
+
   test("mergeInto", () =>
     check(`
       import sys

@@ -101,6 +101,8 @@ n.select("account", "uid", "note").write.mode("overwrite").parquet("/lake/b")
 `;
 const ID = 'withColumn("uid", F.monotonically_increasing_id())';
 
+const withUdf = (fn, mark = "") => `import random, uuid\n${stored(`notes.withColumn("uid", F.udf(${fn})${mark}())`)}`;
+
 /** Those with a severity give some account another `uid` in /lake/b than in /lake/a. */
 export const DRAWS = [
   [stored(`people.${ID}`), "warning", "each of two writes"],
@@ -108,6 +110,10 @@ export const DRAWS = [
   [stored('people.selectExpr("*", "uuid() AS uid")'), "warning"],
   [stored(`notes.repartition(4).${ID}`), "warning", "the repartition"],
   [stored(`people.orderBy("account").${ID}`), "warning", "the sort"],
+  [withUdf("lambda: str(uuid.uuid4())"), "warning", "`uuid.uuid4()`"],
+  [withUdf("lambda: str(random.random())", ".asNondeterministic()"), "warning", "calls the UDF again"],
+  [withUdf('lambda: str(uuid.uuid5(uuid.NAMESPACE_DNS, "a"))')],
+  [withUdf("lambda: random.seed(1) or str(random.random())")],
   [stored(`notes.${ID}`)],
   [stored(`people.${ID}.localCheckpoint()`)],
   [stored(`people.${ID}.cache()`)],

@@ -3,7 +3,7 @@
 import { remember } from "../base/collections.ts";
 import type { Origin } from "../base/span.ts";
 import { words } from "../base/words.ts";
-import { isDeterministic } from "../catalyst/expressions/properties.ts";
+import { hasScalarUdf, isDeterministic } from "../catalyst/expressions/properties.ts";
 import { collect, conjuncts, contains, isCall, operands, references } from "../catalyst/expressions/traversal.ts";
 import { hasKind, kindBits } from "../catalyst/logical/make.ts";
 import { perPlan } from "../catalyst/logical/memo.ts";
@@ -21,9 +21,11 @@ export interface Draw {
   readonly key: object;
   readonly name: string;
   readonly call: string;
+  /** Python draws it in a UDF, so it is new each time, wherever the row lies. */
+  readonly isAlwaysNew: boolean;
 }
 
-/** A step that draws values, above one that may shuffle. */
+/** A step that draws values. */
 export interface Draws {
   readonly origin: Origin;
   readonly input: LogicalPlan;
@@ -33,25 +35,25 @@ export interface Draws {
 const keys = new WeakMap<Origin, Map<string, object>>();
 
 const ownDraws = perPlan((node): Draws | false => {
-  if (node.kind !== "project" || !node.origin || (node.kinds & SHUFFLING) === 0) return false;
+  if (node.kind !== "project" || !node.origin) return false;
   const { origin, list } = node;
   const columns = list.flatMap((item) => {
-    if (item.kind !== "alias" || isDeterministic(item)) return [];
+    if (item.kind !== "alias" || isFixed(item)) return [];
+    const udf = collect(item, (part) => part.kind === "udf").find(({ draws }) => draws);
     const [drawing] = collect(item, (part): part is Call => part.kind === "call" && DRAWING.has(part.name));
-    if (!drawing) return [];
+    const call = udf?.draws ?? ((node.kinds & SHUFFLING) === 0 ? undefined : drawing?.name);
+    if (!call) return [];
     const named = remember(keys, origin, () => new Map<string, object>());
-    return { key: remember(named, item.name, () => ({})), id: item.id, name: item.name, call: drawing.name };
+    const { id, name } = item;
+    return { key: remember(named, name, () => ({})), id, name, call, isAlwaysNew: udf !== undefined };
   });
   return columns.length > 0 && { origin, input: node.children[0], columns };
 });
 
-const search = searchFor((node) => node.kind === "project" && !node.list.every(isFixed) && ownDraws(node));
-const isFixed = (item: Expression): boolean => item.kind === "attribute" || isDeterministic(item);
-const NONE: readonly Draws[] = [];
+const isFixed = (item: Expression): boolean =>
+  item.kind === "attribute" || (isDeterministic(item) && !hasScalarUdf(item));
 
-export function drawsIn(plan: LogicalPlan): readonly Draws[] {
-  return (plan.kinds & SHUFFLING) === 0 ? NONE : search(plan);
-}
+export const drawsIn = searchFor((node) => node.kind === "project" && !node.list.every(isFixed) && ownDraws(node));
 
 /** By column id, the draw that a column is or is computed from, row by row. */
 const carriedBy = perPlan((plan): ReadonlyMap<number, object> => {

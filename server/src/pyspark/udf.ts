@@ -3,6 +3,7 @@ import { pythonUdf } from "../catalyst/expressions/build.ts";
 import type { Expression, PythonUdf } from "../catalyst/trees/expression.ts";
 import { STRING } from "../catalyst/types.ts";
 import { argument, type Call, valueAt } from "../python/call.ts";
+import { drawOf } from "../python/draws.ts";
 import { PyFunction } from "../python/functions.ts";
 import { Builtin, PyObject, stringOf, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
@@ -20,8 +21,7 @@ export class Udf extends PyObject {
     /** The declared return type. */
     readonly returns: Value | undefined,
     private readonly flavor: PythonUdf["flavor"],
-    /** Tells two functions of one name apart. */
-    private readonly definition?: string,
+    private readonly code: Pick<PythonUdf, "definition" | "draws"> = {},
     private deterministic = true,
   ) {
     super();
@@ -35,11 +35,11 @@ export class Udf extends PyObject {
 
   appliedTo(inputs: readonly Expression[]): Expression {
     const type = this.returns ? typeOf(this.returns) : STRING;
-    return { ...pythonUdf(this.name, inputs, type, this.flavor, this.deterministic), definition: this.definition };
+    return { ...pythonUdf(this.name, inputs, type, this.flavor, this.deterministic), ...this.code };
   }
 
   renamed(name: string): Udf {
-    return new Udf(name, this.returns, this.flavor, this.definition, this.deterministic);
+    return new Udf(name, this.returns, this.flavor, this.code, this.deterministic);
   }
 
   override method(call: Call): Value | undefined {
@@ -66,7 +66,7 @@ export function makeUdf(maker: string, call: Call): Value {
       functionName(fn),
       returns,
       flavorOf(maker, fn, call),
-      fn instanceof PyFunction ? spanKey(fn.span) : undefined,
+      fn instanceof PyFunction ? { definition: spanKey(fn.span), draws: drawOf(fn) } : undefined,
     );
   };
   if (isDecorator) return new Builtin(maker, (use) => wrap(valueAt(use, 0)));

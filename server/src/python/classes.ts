@@ -25,6 +25,7 @@ import { activate, type Activation } from "./runtime.ts";
 import { Scope } from "./scope.ts";
 import { envAt, isBroken } from "./statements.ts";
 import { type Printable, textOf } from "./strings.ts";
+import { threadMethod } from "./threads.ts";
 import { dependent, fresh, named } from "./unknowns.ts";
 import { Builtin, type Items, NONE, PyObject, type Str, str, table, type Value } from "./values.ts";
 
@@ -240,7 +241,8 @@ export class Instance extends PyObject implements Printable {
   }
 
   override method(call: Call, context: RunContext): Value | undefined {
-    return this.class.isRecord && !this.class.find(call.name) ? recordMethod(this, call, context) : undefined;
+    const inherited = this.class.isRecord ? recordMethod : this.class.extends(/Thread$/) ? threadMethod : undefined;
+    return inherited && !this.class.find(call.name) ? inherited(this, call, context) : undefined;
   }
 
   override setAttribute(name: string, value: Value | undefined, span: Span, context: RunContext): void {

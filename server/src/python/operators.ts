@@ -8,6 +8,7 @@ import { Guards } from "./guards.ts";
 import { libraryOf } from "./runtime.ts";
 import { percentFormat } from "./string-methods.ts";
 import { concat, inserted, joinPath, textOf } from "./strings.ts";
+import { awaited } from "./threads.ts";
 import { dependent, fresh, identityOf, labelOf } from "./unknowns.ts";
 import { amended, bool, isSequence, type Num, str, table, type Unknown, type Value } from "./values.ts";
 
@@ -65,6 +66,7 @@ export function updated(operator: string, a: Value, b: Value, span: Span, contex
 
 export function operateUnary(operator: string, operand: Value, span: Span, context: RunContext): Value {
   if (operator === "not") return asBool(operand, false, "not …", span, context);
+  if (operator === "await") return awaited(operand, context);
   if (isNumber(operand) && operator !== "~")
     return { kind: operand.kind, value: operator === "-" ? 0 - operand.value : operand.value, span };
   const result = operand.kind === "object" ? operand.operate?.(operator, undefined, false, span, context) : undefined;

@@ -22,7 +22,7 @@ const changed = new WeakMap<object, readonly (readonly string[])[]>();
 const known = new WeakMap<Clause, readonly LineNames[]>();
 
 /** What the lines of a function, and of those inside it, do with names. */
-function linesOf({ code, env }: PyFunction): readonly LineNames[] {
+export function linesOf({ code, env }: PyFunction): readonly LineNames[] {
   if (!(code instanceof Clause)) return [namesIn({ kind: "test", value: code.body })];
   return remember(known, code, () =>
     [...scopeOf(env.activation.module.source, code).all()].flatMap(({ lines }) => lines.map(namesOf)),

@@ -174,7 +174,7 @@ const BODIES = (): ReadonlyMap<string, Body> =>
     "collections.deque": (call, context) =>
       call.args.length > 1 ? undefined : builtinNamed("list")?.call(call, context),
     "typing.cast": (call) => positionalValues(call)[1],
-    "tqdm.tqdm asyncio.run": first,
+    "tqdm.tqdm": first,
     // Which of the registered functions a call reaches is not followed.
     "functools.singledispatch": () => new Builtin("singledispatch", () => undefined),
     "contextlib.suppress": (call) => new Suppression(positionalValues(call)),

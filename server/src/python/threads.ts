@@ -4,7 +4,8 @@ import type { RunContext } from "../base/run-context.ts";
 import { type Task, Threads } from "../base/threads.ts";
 import { type Body, builtinNamed } from "./builtins.ts";
 import { type Call, callWith, implicitArgument, positionalValues, valueAt, withArguments } from "./call.ts";
-import { entriesOf, itemsOf } from "./containers.ts";
+import type { Instance } from "./classes.ts";
+import { entriesOf, itemsOf, listOf } from "./containers.ts";
 import { callValue } from "./members.ts";
 import { Runtime } from "./runtime.ts";
 import { Builtin, type Items, NONE, PyObject, stringOf, type Value } from "./values.ts";
@@ -70,7 +71,7 @@ function packedCall(call: Call, args: Value | undefined, named: Value | undefine
 }
 
 class ThreadPool extends PyObject {
-  constructor(private readonly pool: number | undefined) {
+  constructor(readonly pool: number | undefined) {
     super();
   }
 
@@ -112,13 +113,59 @@ class Thread extends PyObject {
   }
 }
 
-/** `joblib.delayed(fn)(...)` */
+const ownThreads = new WeakMap<Instance, Running>();
+
+/** `start` and `join` on an object of a class that extends `Thread`. */
+export function threadMethod(thread: Instance, call: Call, context: RunContext): Value | undefined {
+  if (call.name === "join") ownThreads.get(thread)?.wait(context);
+  const run = call.name === "start" ? thread.class.find("run") : undefined;
+  if (!run) return undefined;
+  // Its fields tell it from the threads that other passes of a loop make.
+  const fields = thread.fields.values().map(([, value]) => value);
+  const start = new Builtin("run", () => thread.send("run", [], call.span, context));
+  ownThreads.set(thread, new Running(NO_POOL, start, callWith(call, fields), context));
+  return NONE;
+}
+
+/** What `joblib.delayed(fn)(...)` and `asyncio.to_thread(fn, ...)` give: a call that has not started. */
 class Delayed extends PyObject {
   constructor(
     readonly fn: Value | undefined,
     readonly use: Call,
   ) {
     super();
+  }
+}
+
+function started(task: Value | undefined, context: RunContext): Value | undefined {
+  return task instanceof Delayed ? new Running(NO_POOL, task.fn, task.use, context) : task;
+}
+
+/** `await value`. An `async def` has already run where it was called. */
+export function awaited(value: Value, context: RunContext): Value {
+  const task = started(value, context);
+  if (!(task instanceof Running)) return value;
+  task.wait(context);
+  return task.result;
+}
+
+/** `asyncio.gather(...)` starts them all, and then waits for each. */
+function gathered(values: readonly Value[], context: RunContext): Value {
+  const tasks = values.map((task) => started(task, context) ?? task);
+  return listOf(
+    tasks.map((task) => awaited(task, context)),
+    context,
+  );
+}
+
+class EventLoop extends PyObject {
+  override method(call: Call, context: RunContext): Value | undefined {
+    const [first = NONE, fn] = positionalValues(call);
+    if (call.name === "run_until_complete") return awaited(first, context);
+    if (call.name === "create_task") return started(first, context);
+    if (call.name !== "run_in_executor") return undefined;
+    const pool = first instanceof ThreadPool ? first.pool : first.kind === "none" ? NO_POOL : undefined;
+    return new Running(pool, fn, withArguments(call, call.args.slice(2)), context);
   }
 }
 
@@ -144,6 +191,11 @@ export function threadLibrary(): Record<string, Body> {
       context,
     ) => poolOf(valueAt(call, 0, "max_workers", "processes"), context),
     "threading.Thread pyspark.InheritableThread pyspark.util.InheritableThread": (call) => new Thread(call),
+    "asyncio.to_thread": (call) => new Delayed(valueAt(call, 0), withArguments(call, call.args.slice(1))),
+    "asyncio.create_task asyncio.ensure_future": (call, context) => started(valueAt(call, 0), context),
+    "asyncio.run asyncio.wait_for": (call, context) => awaited(valueAt(call, 0) ?? NONE, context),
+    "asyncio.gather": (call, context) => (call.morePositional ? undefined : gathered(positionalValues(call), context)),
+    "asyncio.get_event_loop asyncio.get_running_loop asyncio.new_event_loop": () => new EventLoop(),
     "joblib.delayed": (call) => new Builtin("delayed", (use) => new Delayed(valueAt(call, 0), use)),
     "joblib.Parallel": (call) => new Builtin("Parallel", (use, context) => runDelayed(call, use, context)),
     "threading.Lock threading.RLock threading.Semaphore threading.BoundedSemaphore threading.Condition": (_, context) =>

@@ -121,6 +121,8 @@ export interface PythonUdf extends Node {
   readonly deterministic: boolean;
   /** Tells apart two functions of one name, such as two lambdas. */
   readonly definition?: string | undefined;
+  /** The random function that it calls, such as `uuid.uuid4`. Spark does not know of that. */
+  readonly draws?: string | undefined;
   /** The operation that applies it, which stays known when the optimizer moves it. */
   readonly origin?: Origin | undefined;
 }

@@ -18,10 +18,11 @@ export const unstableValue: Rule = {
   name: "unstable-value",
   severity: "warning",
   docs: {
-    what: "Generated ids or random draws above a shuffle are computed twice, and the two results differ.",
+    what: "Generated ids or random draws, above a shuffle or in a UDF, are computed twice, and the two results differ.",
     why: `\`monotonically_increasing_id()\`, \`rand()\` and \`uuid()\` go by a row's partition and its place there, with or without a
 seed. After a shuffle both can change from one run of the plan to the next. Two writes then store different ids for one row, the
 sides of a split overlap, and a join on the id pairs the wrong rows. Nothing raises. A \`row_number\` in the order of such ids changes with them.
+A UDF that calls Python's \`uuid4()\` or \`random\` needs no shuffle for that, and \`asNondeterministic()\` does not prevent it.
 
 Store the frame once, with \`localCheckpoint()\` or a write, or compute the value from the row's key, as \`xxhash64\` does. The rule is
 silent on a cached frame, though a lost executor can still make Spark compute that again.`,
@@ -43,19 +44,29 @@ numbered.select("row_id", "city").write.parquet("/data/cities")`,
       const holders = [...new Set(group.flatMap(([, queries]) => queries))];
       const queries = holders.filter((query) => runs(query) && !isCached(query, draws.origin));
       const [harm] = draws.columns.flatMap((draw) => harmOf(draw, queries) ?? []);
-      if (!harm || volumeOf(draws.input, context.thresholds) === "small") continue;
-      const shuffle = lastShuffle(context.plan({ ...harm.query, plan: draws.input }).root);
-      if (!shuffle) continue;
-      const { name, call } = harm.draw;
+      const cause = harm && causeOf(harm, draws.input, context);
+      if (!cause) continue;
+      const { name } = harm.draw;
       yield {
         ...at(draws.origin),
-        message: `${/^_w\d/.test(name) ? "The row number" : quoted(name)} is computed anew for ${harm.text}: after the shuffle for ${stepName(shuffle.logical)}, ${quoted(`${call}()`)} can give a row another value each time. Store the frame first, with \`localCheckpoint()\` or a write, or compute the value from the row's key.`,
+        message: `${/^_w\d/.test(name) ? "The row number" : quoted(name)} is computed anew for ${harm.text}: ${cause}. Store the frame first, with \`localCheckpoint()\` or a write, or compute the value from the row's key.`,
         related: harm.places.flatMap((place) => noteAt(place, "Computed for this")),
         fixes: () => checkpoint(context, draws.origin),
       };
     }
   },
 };
+
+/** Why a row's value differs from one run of the plan to the next, if it does. */
+function causeOf({ draw, query }: Harm, input: LogicalPlan, context: RuleContext): string | undefined {
+  const call = quoted(`${draw.call}()`);
+  if (draw.isAlwaysNew) return `Spark calls the UDF again, and ${call} gives another value each time`;
+  if (volumeOf(input, context.thresholds) === "small") return undefined;
+  const shuffle = lastShuffle(context.plan({ ...query, plan: input }).root);
+  return (
+    shuffle && `after the shuffle for ${stepName(shuffle.logical)}, ${call} can give a row another value each time`
+  );
+}
 
 function runs({ kind, action = "", inspected }: Query): boolean {
   return kind !== "explain" && !inspected && !PEEKS.has(action);

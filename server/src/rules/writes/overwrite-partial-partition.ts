@@ -1,6 +1,7 @@
 import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
 import { targetName } from "../../inspect/table-words.ts";
 import { finerWrite } from "../../inspect/write-words.ts";
+import type { Write } from "../../tables/catalog/write.ts";
 import { narrowedPartition, partialPartition } from "../../tables/writes/lost-partitions.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
 import { replacementOf } from "../../tables/writes/replacement.ts";
@@ -8,12 +9,18 @@ import { noteAt } from "../shared/findings.ts";
 import type { Rule } from "../shared/rule.ts";
 import { placed } from "../shared/sites.ts";
 
+/** `INSERT OVERWRITE ... PARTITION (month = '2026-03')` */
+function fillsNamedPartition(write: Write): boolean {
+  const { mode, partitionSpec = [] } = write;
+  return mode === "overwrite" && partitionSpec.length > 0 && partitionSpec.every(({ value }) => value !== undefined);
+}
+
 export const overwritePartialPartition: Rule = {
   name: "overwrite-partial-partition",
   severity: "warning",
   docs: {
-    what: "A dynamic overwrite's frame holds only part of a partition, such as one day of a month.",
-    why: `Dynamic overwrite replaces every partition that gets a row, whole. A daily job that writes into monthly partitions leaves
+    what: "An overwrite of partitions is given only part of one, such as one day of a month.",
+    why: `Dynamic overwrite replaces every partition that gets a row, whole, and \`INSERT OVERWRITE\` the one that it names. A daily job that writes into monthly partitions leaves
 one day of the month, with no error. So does a job that starts at a watermark, and a batch of a stream leaves a part of its day.
 Write the whole month each time, partition by day, or replace by a condition where the
 format has one: Delta's \`replaceWhere\`.`,
@@ -27,7 +34,7 @@ format has one: Delta's \`replaceWhere\`.`,
   },
   *check({ facts }) {
     for (const write of facts.writes) {
-      if (replacementOf(write) !== "written partitions") continue;
+      if (replacementOf(write) !== "written partitions" && !fillsNamedPartition(write)) continue;
       const slice = partialPartition(write) ?? narrowedPartition(write);
       if (!slice || isRefused(write) || isOneOfTwoWays(write)) continue;
       const site = placed(write, write.modeSpan, "The mode is set here");

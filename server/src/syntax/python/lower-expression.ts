@@ -57,8 +57,11 @@ export class ExpressionLowering {
       case "none":
         return { kind: "constant", start, end, value: type === "none" ? null : type === "true" };
       case "parenthesized_expression":
-      case "await":
         return node.children.length > 1 ? this.lower(child(node, 1)) : { kind: "other", start, end };
+      case "await":
+        return node.children.length > 1
+          ? { kind: "unary", start, end, operator: type, operand: this.lower(child(node, 1)) }
+          : { kind: "other", start, end };
       case "as_pattern_target":
         return node.children.length > 0
           ? this.lower(child(node, 0))
