@@ -7,6 +7,7 @@ import {
   Range,
   TransportKind,
 } from "vscode-languageclient/node";
+import { CONFIG_ENDINGS } from "../../server/src/base/file-endings.ts";
 import type {
   AnalyzedNotification,
   ClientCommand,
@@ -27,7 +28,7 @@ const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].flatMap((scheme) 
   ["python", "sql", "sparksql"].map((language) => ({ scheme, language })),
 );
 /** What a job may load. JSON is mostly data, so it counts once it is saved. */
-const LOADABLE = { scheme: "file", pattern: "**/*.{yml,yaml,toml,ini,cfg,conf,j2,jinja,jinja2}" };
+const LOADABLE = { scheme: "file", pattern: `**/*.{${CONFIG_ENDINGS.join()}}` };
 
 type Action = Pick<CodeAction, "edit" | "command">;
 

@@ -5,6 +5,7 @@ import { finish, shared, type Work } from "../base/work.ts";
 import { isTestFile } from "../python/test-files.ts";
 import { oneForEachCause } from "../rules/shared/causes.ts";
 import type { Fix, RuleContext } from "../rules/shared/rule.ts";
+import type { Sign } from "../session/signs.ts";
 import { isSqlFile } from "../syntax/python/cells.ts";
 import type { Table } from "../tables/catalog/table.ts";
 import type { Progress, Purpose, Severity } from "./api.ts";
@@ -126,15 +127,11 @@ export class Analysis {
     const isTest = isTestFile(file, this.inputs.config.root);
     // A test's session often comes from a fixture in another file.
     const setters = () => (isTest ? [...this.index.runs.values()] : this.productionRuns());
-    const isSet = (setting: string) => setters().some(({ outline }) => outline.settings.includes(setting));
-    const isDelta = (key: string) => setters().some(({ outline }) => outline.deltaTables.includes(key));
+    const isShown = (sign: Sign) => setters().some(({ outline }) => outline.signs.includes(sign));
     // Advice is about jobs, and a test's few rows gain nothing from it.
     const levels = isTest ? SEVERITIES.slice(0, 2) : SEVERITIES;
     const holds = (finding: RuleFinding): boolean =>
-      finding.span.file === file &&
-      levels.includes(severityOf(finding)) &&
-      !(finding.unlessSet && isSet(finding.unlessSet)) &&
-      !finding.unlessDelta?.some(isDelta);
+      finding.span.file === file && levels.includes(severityOf(finding)) && !finding.unless?.some(isShown);
     return finish(this.checking(file)).flatMap(({ findings }) => findings.filter(holds));
   }
 

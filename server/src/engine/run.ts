@@ -6,6 +6,7 @@ import type { LogicalPlan } from "../catalyst/trees/logical.ts";
 import type { Plannable } from "../inspect/inspection.ts";
 import { jobName, tableId } from "../inspect/measurements.ts";
 import { emptyFacts, type Facts } from "../session/facts.ts";
+import { settingSign, type Sign } from "../session/signs.ts";
 import { type Definition, keysOf, lastingDefinitions, type TableKey } from "../tables/catalog/catalog.ts";
 import { running } from "./interpret.ts";
 import type { Memos, Read } from "./memos.ts";
@@ -23,9 +24,7 @@ interface Outline {
   readonly needsOwn: readonly TableKey[];
   /** The files in which it made a step, a query, a read, a write or a note, or a call that led to one. */
   readonly filesWithFacts: readonly string[];
-  /** The settings that it makes or hands on, as `key=value` with the value in lower case. */
-  readonly settings: readonly string[];
-  readonly deltaTables: readonly string[];
+  readonly signs: readonly Sign[];
   readonly problems: readonly SpanProblem[];
   /** It found nothing for a rule to look at. */
   readonly isEmpty: boolean;
@@ -193,6 +192,7 @@ function bytesOf({ queries, steps }: Facts): number {
 
 function outlineOf(facts: Facts): Outline {
   const definitions = lastingDefinitions(facts.definitions);
+  const made = facts.settings.filter(({ key }) => key.value.startsWith("spark.sql."));
   const spans = [
     ...[...facts.steps, ...facts.queries, ...facts.reads, ...facts.writes].flatMap(({ origin }) => [
       origin.span,
@@ -207,13 +207,7 @@ function outlineOf(facts: Facts): Outline {
     targets: [...new Set([...facts.definitions, ...facts.writes].flatMap(({ table }) => (table ? keysOf(table) : [])))],
     needsOwn: ownKeysNeeded(facts, definitions),
     filesWithFacts: [...new Set(spans.map(({ file }) => file))],
-    settings: [
-      ...facts.settings.flatMap(({ key, value }) =>
-        key.value.startsWith("spark.sql.") ? `${key.value}=${value.value.toLowerCase()}` : [],
-      ),
-      ...new Set(facts.handedSettings),
-    ],
-    deltaTables: [...new Set(facts.deltaTables)],
+    signs: [...new Set([...made.map(({ key, value }) => settingSign(key.value, value.value)), ...facts.signs])],
     problems: facts.skipped.map(problemOfSkipped),
     isEmpty: Object.values(facts).every((list) => !Array.isArray(list) || list.length === 0),
   };

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
+import { CONFIG_ENDINGS, DATA_ENDINGS } from "../base/file-endings.ts";
 import type { Content, Problem, Progress } from "../engine/api.ts";
 import { causeOf } from "../engine/problems.ts";
 import { Baseline } from "../features/diff/known-findings.ts";
@@ -22,8 +23,8 @@ export type { Overrides };
 
 /** The files whose changes matter. */
 export const WATCHED_GLOBS = [
-  "**/*.{py,ipynb,sql,toml,conf,lock,txt,in,cfg,json,jsonl,yml,yaml,parquet,properties,sh,bash,ksh,zsh,sbatch,slurm,mk,tf,tfvars,ts}",
-  "**/*.{hql,ddl,ini,config,j2,jinja,jinja2,tmpl,template,tpl,tftpl,env,bat,cmd,ps1,hcl,bicep,md}",
+  `**/*.{py,ipynb,sql,hql,ddl,${[...CONFIG_ENDINGS, ...DATA_ENDINGS].join()}}`,
+  "**/*.{lock,in,jsonl,parquet,sh,bash,ksh,zsh,sbatch,slurm,mk,tf,tfvars,ts,tpl,tftpl,bat,cmd,ps1,hcl,bicep,md}",
   "**/{.gitignore,.env,Pipfile,Jenkinsfile,justfile,Makefile,makefile,GNUmakefile,*Dockerfile*}",
   "**/{bin,script,scripts}/*",
 ];

@@ -1,5 +1,6 @@
 import * as lsp from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { CONFIG_ENDINGS, endsInOneOf } from "../base/file-endings.ts";
 import type { Content, Edit, Location, Place } from "../engine/api.ts";
 import type { Source } from "./protocol.ts";
 import { fileOfUri, uriOfFile } from "./uris.ts";
@@ -12,7 +13,7 @@ interface OpenFile {
 }
 
 const SQL_LANGUAGES = ["sql", "sparksql"];
-const LOADABLE = /\.(?:ya?ml|json|toml|ini|cfg|conf|j2|jinja2?)$/i;
+const isConfig = endsInOneOf([...CONFIG_ENDINGS, "json"]);
 const APPROVAL = "approval";
 const START: lsp.Range = lsp.Range.create(0, 0, 0, 0);
 
@@ -135,7 +136,7 @@ function isCell({ uri }: TextDocument): boolean {
 
 /** A file that is no source, and that a job may load. */
 function isLoadable(document: TextDocument): boolean {
-  return !isCell(document) && document.languageId !== "python" && LOADABLE.test(document.uri);
+  return !isCell(document) && document.languageId !== "python" && isConfig(document.uri);
 }
 
 function languageOf({ languageId }: TextDocument): string {

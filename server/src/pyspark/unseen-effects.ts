@@ -6,6 +6,7 @@ import type { Unknown, Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { triesColumn } from "../session/guards.ts";
 import { SessionCatalog } from "../session/session-catalog.ts";
+import { settingSign } from "../session/signs.ts";
 import { deleteSomeFolder } from "../session/tables.ts";
 import { doubtViews, hasView } from "../session/views.ts";
 import { removesFiles } from "../syntax/magics.ts";
@@ -49,7 +50,7 @@ export function handSettings({ args, span }: Call, context: Context): void {
       if (value.kind === "dict") values.add(value);
       if (key.kind !== "str" || !SETTING.test(key.value)) continue;
       context.settings = context.settings.opened(span, key.value);
-      if (value.kind === "str") context.facts.handedSettings.push(`${key.value}=${value.value.toLowerCase()}`);
+      if (value.kind === "str") context.facts.signs.push(settingSign(key.value, value.value));
     }
   }
 }

@@ -120,8 +120,9 @@ function argumentFor(fn: PyFunction, parameter: Parameter, withDefaults: boolean
 /** An object as its constructor leaves it, less the attributes that its other methods may have changed since. */
 function prepared(type: PyClass, method: PyFunction, context: RunContext): Instance {
   const instance = unknownInstance(type, unknown("self", `${method.span.file}:${type.name}`), method.env.activation);
-  for (const hook of hooks(type)) hook.isWrapped = true;
-  for (const name of placeholders(type)) instance.fields.set(name, instance.unknownField(name));
+  const replaced = new Set(overridden(type));
+  for (const hook of hooks(type, replaced)) hook.isWrapped = true;
+  for (const name of placeholders(type, replaced)) instance.fields.set(name, instance.unknownField(name));
   if (INITIALISERS.includes(method.name)) return instance;
   const { entered } = context.service(Runtime);
   for (const name of INITIALISERS) {
@@ -138,8 +139,7 @@ function prepared(type: PyClass, method: PyFunction, context: RunContext): Insta
 }
 
 /** The object may be of a subclass, which fills in the class attributes that are left empty and may replace others. */
-function placeholders(type: PyClass): string[] {
-  const replaced = new Set(overridden(type));
+function placeholders(type: PyClass, replaced: ReadonlySet<string>): string[] {
   return type.lineage
     .flatMap(({ scope }) => scope.dataNames())
     .filter((name) => replaced.has(name) || truthOf(type.find(name) ?? NONE) === false);
@@ -150,8 +150,7 @@ function overridden({ subclasses }: PyClass): string[] {
 }
 
 /** The methods that a subclass overrides, or that only hand a value back and are there to be overridden. */
-function hooks(type: PyClass): PyFunction[] {
-  const replaced = new Set(overridden(type));
+function hooks(type: PyClass, replaced: ReadonlySet<string>): PyFunction[] {
   const onlyReturns = ({ code }: PyFunction): boolean =>
     code instanceof Clause &&
     code.body.every(

@@ -1,6 +1,7 @@
 // Which of the workspace's files a path in the code means.
 import { posix } from "node:path";
 import { uniqueBy } from "../base/collections.ts";
+import { CONFIG_ENDINGS, DATA_ENDINGS, endsInOneOf } from "../base/file-endings.ts";
 import { LIMITS } from "../base/limits.ts";
 import { type Guess, Outside } from "../base/outside.ts";
 import { parametersIn } from "../base/parameters.ts";
@@ -14,8 +15,7 @@ import { isTestFile } from "./test-files.ts";
 import { type Str, str } from "./values.ts";
 
 export const SQL_FILE = /\.(?:sql|hql|ddl)(?:\.\w+)?$/i;
-const TEXT_FILE =
-  /\.(?:sql|hql|ddl|ya?ml|json|toml|ini|cfg|conf|config|properties|txt|j2|jinja2?|te?mpl(?:ate)?|env(?:\.\w+)?)$/i;
+const isText = endsInOneOf([...CONFIG_ENDINGS, ...DATA_ENDINGS, "sql", "hql", "ddl", String.raw`env\.\w+`]);
 /** Nothing makes these as the job runs, so one that is missing is worth a word. */
 const CHECKED_IN = /\.(?:sql|hql|ya?ml|toml|ini|cfg|j2|jinja2?)$|conf.*\.json$/i;
 
@@ -50,7 +50,7 @@ export function findFile(
 ): Found | undefined {
   const outside = context.service(Outside);
   const { name, guesses } = outside.resolve(path.replace(`${workingFolder(span, context).value}/`, ""));
-  if (isSymbolic(name) || name.includes("://") || !TEXT_FILE.test(name)) return undefined;
+  if (isSymbolic(name) || name.includes("://") || !isText(name)) return undefined;
   if (context.service(WrittenFiles).paths.has(path)) return undefined;
   const { project } = context.service(Runtime);
   const candidates = candidatesFor(name.replaceAll("\\", "/"), span, context);

@@ -11,6 +11,7 @@ import type { Definition } from "../tables/catalog/catalog.ts";
 import type { ClusterCommand, RowChange } from "../tables/catalog/commands.ts";
 import type { Table } from "../tables/catalog/table.ts";
 import type { Read, Write } from "../tables/catalog/write.ts";
+import type { Sign } from "./signs.ts";
 
 /** A plan with the state of the session at one moment: all that `planQuery` needs. */
 export interface Snapshot {
@@ -128,10 +129,8 @@ export interface Facts {
   readonly writes: Write[];
   readonly definitions: Definition[];
   readonly settings: SettingMade[];
-  /** The settings that it hands to code out of sight in a dictionary, as `key=value`. */
-  readonly handedSettings: string[];
-  /** The keys of the tables that it uses as only Delta allows. */
-  readonly deltaTables: string[];
+  /** From the settings that it hands to code out of sight in a dictionary, and from how it uses tables. */
+  readonly signs: Sign[];
   readonly discarded: Discarded[];
   readonly partitionCommands: PartitionCommand[];
   readonly clusterCommands: ClusterCommand[];
@@ -156,8 +155,7 @@ export function emptyFacts(file: string): Facts {
     writes: [],
     definitions: [],
     settings: [],
-    handedSettings: [],
-    deltaTables: [],
+    signs: [],
     discarded: [],
     partitionCommands: [],
     clusterCommands: [],

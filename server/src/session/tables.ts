@@ -11,6 +11,7 @@ import { unseenFormat } from "../tables/formats/formats.ts";
 import { uncacheReaders, uncacheTable } from "./caches.ts";
 import type { Context } from "./context.ts";
 import type { PartitionCommand } from "./facts.ts";
+import { deltaSign } from "./signs.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { dropView, readView, renameView, scopeOfView } from "./views.ts";
 
@@ -169,7 +170,7 @@ export function alterTable(context: Context, name: string, change: TableChange):
 
 /** Code that uses a table as only Delta allows was written for a session whose default format is Delta. */
 export function usedAsDelta(context: Context, name: string): void {
-  context.facts.deltaTables.push(keyOf(context, name));
+  context.facts.signs.push(deltaSign(keyOf(context, name)));
   const table = findTable(context, name);
   if (table?.formatDefaulted) alterTable(context, name, () => ({ ...table, format: "delta", formatDefaulted: false }));
 }

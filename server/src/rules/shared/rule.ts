@@ -2,6 +2,7 @@ import type { Span, TextEdit } from "../../base/span.ts";
 import type { SparkVersion } from "../../catalyst/versions.ts";
 import type { Inspection } from "../../inspect/inspection.ts";
 import type { SavedJob } from "../../inspect/measurements.ts";
+import type { Sign } from "../../session/signs.ts";
 
 /** `error`: Spark will raise. `warning`: proven waste, or a silent loss of data. `info` and `hint`: advice. */
 export type Severity = "error" | "warning" | "info" | "hint";
@@ -37,10 +38,8 @@ export interface Finding {
   readonly related?: readonly Related[];
   /** Findings with one cause are shown as one. A finding with none has the `spanKey` of its place, and always stays. */
   readonly cause?: string;
-  /** A `key=value` with which it would not hold. It is dropped if any job of the workspace sets that. */
-  readonly unlessSet?: string;
-  /** The keys of a table with no stated format. It is dropped if any job uses that table as only Delta allows. */
-  readonly unlessDelta?: readonly string[];
+  /** It is dropped if any job of the workspace shows one of these. */
+  readonly unless?: readonly Sign[];
   /** Inside a helper, the calls that make the finding true: the `calls` of its `Origin`. */
   readonly calls?: readonly Span[];
   /** Built only when asked for, best first. The analysis plans again to verify each. */

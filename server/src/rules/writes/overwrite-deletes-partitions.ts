@@ -4,6 +4,7 @@ import { isAboutTime } from "../../inspect/column-names.ts";
 import { isIntendedOverwrite } from "../../inspect/intended-overwrites.ts";
 import { replacedPart } from "../../inspect/table-words.ts";
 import { finerWrite } from "../../inspect/write-words.ts";
+import { settingSign } from "../../session/signs.ts";
 import { findNamed, sameLayout, sameNames } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import type { Slice } from "../../tables/estimates/slice.ts";
@@ -64,7 +65,7 @@ that setting in the config.`,
       yield {
         ...site,
         severity: isUnsure ? "info" : undefined,
-        ...(restsOnCallersSession(write) && { unlessSet: `${OVERWRITE_MODE_KEY}=dynamic` }),
+        ...(restsOnCallersSession(write) && { unless: [settingSign(OVERWRITE_MODE_KEY, "dynamic")] }),
         message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost${isUnsure ? ", unless each run is given a target of its own" : ""}. ${other ?? remedy(write)}`,
         related: [
           ...(site.related ?? []),

@@ -6,6 +6,7 @@ import { overlapOf, readBehindUnseenCode, scanOfOverwrittenFolder } from "../../
 import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
 import { belowRowWork, searchFor } from "../../inspect/search.ts";
 import { quoted, targetName } from "../../inspect/table-words.ts";
+import { deltaSign, type Sign } from "../../session/signs.ts";
 import { keysOf } from "../../tables/catalog/catalog.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { estimateRows } from "../../tables/estimates/estimate.ts";
@@ -44,7 +45,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
           yield* throughUnseenCode(write);
         continue;
       }
-      const unlessDelta = keysIfFormatIsUnstated(write);
+      const unless = signsOfDelta(write);
       // On the branch that overwrites, the frame may be one that does not read the target.
       if (write.rowsInDoubt || isReadOnAnotherBranch(write, scan)) {
         const message = `This deletes ${targetName(write)}, which the frame may read. If it does, the write fails or the data is gone. ${SWAP}`;
@@ -52,7 +53,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
           ...placed(write, write.target.span),
           severity: "info",
           message,
-          unlessDelta,
+          unless,
           related: noteAt(scan.origin, "Read here"),
         };
         continue;
@@ -62,15 +63,16 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
         yield {
           ...placed(write, write.target.span),
           ...outcome,
-          unlessDelta,
+          unless,
           related: noteAt(scan.origin, "Read here"),
         };
     }
   },
 };
 
-function keysIfFormatIsUnstated({ format, existing, table }: Write): readonly string[] | undefined {
-  return table && !format && (existing ?? table).formatDefaulted ? keysOf(table) : undefined;
+/** Where no format is stated, the default may be Delta. */
+function signsOfDelta({ format, existing, table }: Write): readonly Sign[] | undefined {
+  return table && !format && (existing ?? table).formatDefaulted ? keysOf(table).map(deltaSign) : undefined;
 }
 
 const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternatives);
