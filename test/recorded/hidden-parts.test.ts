@@ -1,5 +1,5 @@
 // What the analyser cannot see may cost it a finding or a verdict. It must never earn it a false one.
-// HIDINGS=3000 SEED=2 runs a wider batch.
+// HIDINGS=3000 SEED=2 runs a wider batch, and HIDINGS=all every one.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
@@ -8,7 +8,7 @@ import { randomFrom } from "../spark/generator/random.mjs";
 import { HIDDEN, hidings } from "./hiding.mjs";
 
 const HERE = import.meta.dirname;
-const COUNT = Number(process.env.HIDINGS ?? 30);
+const COUNT = process.env.HIDINGS === "all" ? Infinity : Number(process.env.HIDINGS ?? 30);
 /** Longer programs take too long to analyse many times. */
 const MOST_LINES = 250;
 
@@ -69,8 +69,8 @@ function falseClaims(before, after) {
 test("hiding a literal or a helper brings no new error or warning, and no false verdict", { timeout: 0 }, async () => {
   const random = randomFrom(Number(process.env.SEED ?? 1));
   const all = programs();
-  const chosen = new Map();
-  for (let i = 0; i < COUNT; i += 3) {
+  const chosen = new Map(COUNT === Infinity ? all.map((program) => [program, COUNT]) : []);
+  for (let i = 0; i < COUNT && COUNT < Infinity; i += 3) {
     const program = random.pick(all);
     chosen.set(program, (chosen.get(program) ?? 0) + 3);
   }
@@ -85,4 +85,25 @@ test("hiding a literal or a helper brings no new error or warning, and no false 
     }
   }
   expect(found.join("\n")).toBe("");
+});
+
+// Each is a kind of its own, and too rare for a small batch to meet.
+test.each([
+  ["a hint", "generated/py-1-0", 'job.py:18 "broadcast"'],
+  ["a name that a dropped column has too", "generated/py-1-4", 'job.py:48 "acct"'],
+  ["a key of an anti join", "generated/py-1-4", 'job.py:50 "c3"'],
+  ["a column that replaces a key", "generated/py-1-7", 'job.py:34 "shop"'],
+  ["the type of a join with an empty table", "generated/py-2-0", 'job.py:35 "inner"'],
+  ["the key of a repartition", "idioms/self-joins-and-windows", 'job.py:41 "cust"'],
+  ["the length of a range", "planner/checkpoints", "job.py:19 10"],
+  ["a renamed column", "planner/repartition-by-id", 'job.py:18 "g"'],
+  ["the share of a random filter", "planner/rewritten-keys", "job.py:38 0"],
+  ["a repair", "writes/reading-back", 'job.py:57 "MSCK REPAIR TABLE mended"'],
+  ["the target of an insert", "writes/reading-back", 'job.py:60 "filled"'],
+])("hiding %s brings no false claim", async (_, program, label) => {
+  const { files, version } = programs().find(({ name }) => name === program);
+  const before = await claimsOf(files, version);
+  const chosen = [...hidings(files)].filter((hiding) => hiding.label === label);
+  expect(chosen).not.toEqual([]);
+  for (const hiding of chosen) expect(falseClaims(before, await claimsOf(hiding.files, version))).toEqual([]);
 });

@@ -39,7 +39,10 @@ export function changePartitioning(frame: Frame, call: Call, context: Context): 
     }
     case "hint": {
       const hint = textArgument(call, 0, "name") ?? "";
-      if (isSymbolic(hint)) return frame.opaque(`hint(${display(hint)})`, "same", origin);
+      if (isSymbolic(hint)) {
+        const assumes = `The hint \`${display(hint)}\` is unknown: planned as choosing no join strategy.`;
+        return frame.opaque(`hint(${display(hint)})`, "same", { ...origin, assumes });
+      }
       const { count, keys } = countAndKeys(listed(call, 1));
       const hinted = frame.hint(hint, usable(count), keys, origin);
       // The number in another hint, such as Databricks' `range_join`, counts no partitions.

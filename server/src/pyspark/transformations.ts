@@ -146,7 +146,8 @@ function rename(frame: Frame, names: readonly (readonly [string, string])[], { n
   const result = frame.rename(names, origin);
   const { fields, open } = frame.schema;
   const isVague = names.some(([from]) => !findNamed(fields, from) && isSymbolic(from));
-  return isVague && !open ? result.opaque(name, "more", origin, { narrow: true }) : result;
+  const assumes = "A column that is renamed is unknown: planned as none that the rows are partitioned by.";
+  return isVague && !open ? result.opaque(name, "more", { ...origin, assumes }, { narrow: true }) : result;
 }
 
 function drop(frame: Frame, call: Call): Frame {

@@ -1,5 +1,5 @@
 import type { Origin } from "../../base/span.ts";
-import { foldName } from "../../base/symbolic.ts";
+import { foldName, isSymbolic } from "../../base/symbolic.ts";
 import { alias, literal, opaque, opaqueColumns } from "../expressions/build.ts";
 import { defaultName } from "../expressions/default-name.ts";
 import { hasRole } from "../expressions/functions.ts";
@@ -241,15 +241,21 @@ export class Resolver {
     if (isVariable && (visible === undefined || references(visible).some(({ schema }) => schema))) return variable;
     return (
       visible ??
-      this.#reach((output) => findName(output, parts, caseSensitive)) ??
+      this.#dropped(parts, caseSensitive) ??
       this.#analysis.outer?.(parts) ??
       findNestedName(this.output, parts)
     );
   }
 
   forSubquery(parts: readonly string[]): Expression | undefined {
-    const found = findName(this.output, parts) ?? this.#reach((output) => findName(output, parts));
+    const found = findName(this.output, parts) ?? this.#dropped(parts);
     return found && replace(found, (node) => (node.kind === "attribute" ? { ...node, outer: true } : undefined));
+  }
+
+  /** A visible column whose name is out of sight is more likely meant than one that was dropped. */
+  #dropped(parts: readonly string[], caseSensitive?: boolean): Expression | undefined {
+    if (this.output.some(({ name }) => isSymbolic(name))) return undefined;
+    return this.#reach((output) => findName(output, parts, caseSensitive));
   }
 
   #reach(find: (output: readonly Attribute[]) => Expression | undefined): Expression | undefined {

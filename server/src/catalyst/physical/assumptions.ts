@@ -30,6 +30,8 @@ function aboutSource({ logical, children, partitioning }: PhysicalPlan, sizeMatt
       ? []
       : [`We cannot tell how rows are partitioned after ${display(logical.label)}: planned as not by any key.`];
   }
+  if (logical.kind === "range" && sizeMatters && [logical.start, logical.end, logical.step].some(isSymbolic))
+    return ["The length of a range is unknown: planned as large."];
   if (logical.kind !== "relation" || children.length > 0) return [];
   const { label, layoutKnown, writersDisagree, sizeInBytes, table, assumptions = [] } = logical.source;
   // Spark itself takes a database's table for large, whatever it holds.

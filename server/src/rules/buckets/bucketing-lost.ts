@@ -2,7 +2,7 @@ import { isSymbolic } from "../../base/symbolic.ts";
 import { referencesOf } from "../../catalyst/expressions/traversal.ts";
 import type { PhysicalPlan } from "../../catalyst/trees/physical.ts";
 import { inputOf, mayBeBroadcast, SIDES } from "../../inspect/joins.ts";
-import { isColumnIn } from "../../inspect/lineage.ts";
+import { isColumnIn, isVague } from "../../inspect/lineage.ts";
 import { capitalized, lossText, scanName, stepName } from "../../inspect/plan-words.ts";
 import { belowRowWork, foundIn, operatorsOfKind, searchFor, stepAt } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
@@ -35,13 +35,7 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
     for (const loss of lossesBy(context, "step")) {
       const { by } = loss.cause;
       const remedy = remedyFor(by, loss);
-      // A count out of sight may be that of the buckets, and then Spark drops a repartition by their columns.
-      const mayKeep =
-        by.logical.kind === "repartition" &&
-        isSymbolic(by.logical.count ?? 0) &&
-        by.logical.keys.length > 0 &&
-        by.logical.keys.every((key) => isColumnIn(key, loss.bucket.columns));
-      if (!remedy || mayKeep) continue;
+      if (!remedy || mayKeepBuckets(by, loss)) continue;
       const moved = movedJoin(context, by, loss);
       if (moved) {
         yield lossFinding(loss, {
@@ -69,6 +63,13 @@ spark.table("trips").join(spark.table("riders"), "rider_id").coalesce(4).write.p
     }
   },
 };
+
+/** A count or keys out of sight may be those of the buckets, and then Spark drops the repartition. */
+function mayKeepBuckets({ logical }: PhysicalPlan, { bucket }: JudgedLoss): boolean {
+  if (logical.kind !== "repartition" || logical.keys.length === 0) return false;
+  const mayBeOwn = logical.keys.every((key) => isColumnIn(key, bucket.columns) || isVague([key]));
+  return mayBeOwn && (isSymbolic(logical.count ?? 0) || isVague(logical.keys));
+}
 
 const joinOriginsIn = searchFor((node) => node.kind === "join" && node.origin, "join");
 

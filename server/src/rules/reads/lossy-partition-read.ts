@@ -1,4 +1,5 @@
 import { display, isSymbolic } from "../../base/symbolic.ts";
+import { mayEqual } from "../../base/wildcards.ts";
 import { nameList } from "../../base/words.ts";
 import { contains } from "../../catalyst/expressions/traversal.ts";
 import { expressionsOf } from "../../catalyst/logical/make.ts";
@@ -14,6 +15,7 @@ import type { Read } from "../../tables/catalog/write.ts";
 import { outputs } from "../../tables/estimates/estimate.ts";
 import { isOn, valueFromFolder } from "../../tables/estimates/path-read.ts";
 import { relationsOf } from "../../tables/estimates/scan.ts";
+import { isInsert } from "../../tables/writes/replacement.ts";
 import { insertLinks, pythonString } from "../edits/python-edits.ts";
 import { at, definitionNote, fixOf, noteAt } from "../shared/findings.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../shared/rule.ts";
@@ -68,6 +70,7 @@ function* unregistered({ facts }: RuleContext, read: Read, table: Table): Iterab
     !isStudied(facts, query) &&
     relationsOf(query.plan).some(({ origin }) => origin === read.origin);
   if (repair && !early.some(isRun)) return;
+  if (!repair && mayBeRepaired(table, facts)) return;
   const own = isMadeHere && !repair;
   const { span, calls } = own ? created : read.origin;
   yield {
@@ -78,6 +81,14 @@ function* unregistered({ facts }: RuleContext, read: Read, table: Table): Iterab
     message: `${tableName(table)} reads as empty: it is created over a folder, and the catalog does not know the partitions there. Run \`MSCK REPAIR TABLE\` or \`spark.catalog.recoverPartitions\` after creating it.`,
     related: own ? noteAt(read.origin, "Read here") : noteAt(created, "Created here"),
   };
+}
+
+/** Code that is not followed may repair it before a later read, and an insert into an unknown table may fill it. */
+function mayBeRepaired({ name }: Table, { reads, writes }: Facts): boolean {
+  return (
+    reads.some(({ found }) => found?.name === name && !found.unregistered) ||
+    writes.some((write) => isInsert(write) && isSymbolic(write.target.name) && mayEqual(write.table?.name ?? "", name))
+  );
 }
 
 /** As in `sales/*.parquet`, where `sales` holds only the folders of a partition column. */

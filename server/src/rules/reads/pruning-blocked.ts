@@ -1,5 +1,5 @@
 import type { Origin } from "../../base/span.ts";
-import { isDeterministic, isScalarUdf } from "../../catalyst/expressions/properties.ts";
+import { isDeterministic, isKnownLiteral, isScalarUdf } from "../../catalyst/expressions/properties.ts";
 import { collect, conjuncts, contains, isCall, readsOnly, references } from "../../catalyst/expressions/traversal.ts";
 import { expressionsOf, hasKind } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
@@ -120,9 +120,12 @@ function obstacleAt(context: RuleContext, node: PhysicalPlan): Obstacle | undefi
   const isSource = (part: Expression): part is Expression =>
     !isDeterministic(part) && part.children.every(isDeterministic);
   const [random] = computed.flatMap((value) => collect(value, isSource));
-  return (
-    random && above(random.kind === "call" || random.kind === "udf" ? quoted(`${random.name}()`) : "a random value")
-  );
+  if (!random) return undefined;
+  // Spark removes `rand() < 1`, and a share that is out of sight may be that.
+  const isUnseen = (part: Expression) => part.kind === "opaque" || (part.kind === "literal" && !isKnownLiteral(part));
+  const mayGo = node.kind === "filter" && contains(node.condition, isUnseen);
+  const name = random.kind === "call" || random.kind === "udf" ? quoted(`${random.name}()`) : "a random value";
+  return above(name, mayGo ? "info" : undefined);
 }
 
 /** A cache that several queries read may well be meant to hold every partition. */

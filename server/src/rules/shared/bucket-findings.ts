@@ -3,11 +3,12 @@
 import type { Origin } from "../../base/span.ts";
 import { referencesOf } from "../../catalyst/expressions/traversal.ts";
 import type { Settings } from "../../catalyst/settings.ts";
+import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import type { FileScan, JoinExec, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { type BucketLoss, bucketLosses, type Cause } from "../../inspect/bucket-losses.ts";
 import { atScale, bucketedTablesIn, mayBeBroadcast } from "../../inspect/joins.ts";
 import { hasUnnamedColumn } from "../../inspect/lineage.ts";
-import { joinsOnMissingColumn } from "../../inspect/missing-keys.ts";
+import { joinsOnMissingColumn, namesUnseenColumn } from "../../inspect/missing-keys.ts";
 import { bucketSpecText, scanName } from "../../inspect/plan-words.ts";
 import { mayJoin, operatorsOfKind, searchFor } from "../../inspect/search.ts";
 import type { Facts, Query } from "../../session/facts.ts";
@@ -28,7 +29,8 @@ const bucketedJoinsIn = searchFor((node) => mayJoin(node) && bucketedTablesIn(no
 export function bucketedQueries({ queries }: Facts): Query[] {
   return queries.filter(({ plan }) => {
     const joins = bucketedJoinsIn(plan);
-    return joins.length > 0 && !joins.some(hasUnnamedColumn) && !joinsOnMissingColumn(plan);
+    const isInDoubt = (join: LogicalPlan) => hasUnnamedColumn(join) || namesUnseenColumn(join);
+    return joins.length > 0 && !joins.some(isInDoubt) && !joinsOnMissingColumn(plan);
   });
 }
 

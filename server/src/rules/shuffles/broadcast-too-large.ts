@@ -1,11 +1,12 @@
 import { formatBytes, formatNumber, parseBytes } from "../../base/bounds.ts";
 import { spanKey } from "../../base/span.ts";
-import { conjuncts, disjuncts, isCall } from "../../catalyst/expressions/traversal.ts";
+import { conjuncts, contains, disjuncts, isCall } from "../../catalyst/expressions/traversal.ts";
 import type { Settings } from "../../catalyst/settings.ts";
+import type { Expression } from "../../catalyst/trees/expression.ts";
 import type { JoinExec } from "../../catalyst/trees/physical.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
-import { stepAt } from "../../inspect/search.ts";
-import { bytesText, sizedOperators } from "../../inspect/volume.ts";
+import { belowRowWork, stepAt } from "../../inspect/search.ts";
+import { amountText, bytesText, sizedOperators } from "../../inspect/volume.ts";
 import { isCounted, likelyRows } from "../../tables/estimates/likely-rows.ts";
 import { likelySize } from "../../tables/estimates/size.ts";
 import { removeHint } from "../edits/step-edits.ts";
@@ -34,13 +35,15 @@ spark.read.parquet("/data/trips").join(riders, "rider_id").write.parquet("/data/
       const { node: join, planned } = placed;
       if (join.kind !== "join" || join.build === undefined || !join.strategy.startsWith("Broadcast")) continue;
       const limit = join.origin && limitPassed(join, join.build, planned.settings);
-      if (!join.origin || !limit) continue;
+      if (!join.origin || !limit || mayBeChosenOtherwise(join)) continue;
       const hint = join.chosenBy === "hint" ? join.logical.hints[join.build]?.origin : undefined;
+      const side = join.logical.children[join.build];
+      const size = likelySize(side);
       const [why, advice] = reasonOf(join);
       yield {
         ...at(join.origin),
         cause: `join ${spanKey(join.origin.span)}`,
-        message: `${why} ${bytesText(likelySize(join.logical.children[join.build]))}, and ${limit}. ${advice}.`,
+        message: `${why} ${size.likely > 0 ? bytesText(size) : amountText(side)}, and ${limit}. ${advice}.`,
         related: noteAt(hint, "The hint"),
         fixes: () => {
           const edit = removeHint(context, hint, stepAt(context.facts, join.origin)?.call?.statement);
@@ -50,6 +53,15 @@ spark.read.parquet("/data/trips").join(riders, "rider_id").write.parquet("/data/
     }
   },
 };
+
+/** What is out of sight may give the join an equality, or a hint for its other side. */
+function mayBeChosenOtherwise({ chosenBy, logical }: JoinExec): boolean {
+  const { condition, children } = logical;
+  const isGuessed = children.some((side) => belowRowWork(side).origin?.assumes);
+  return chosenBy !== "hint" && (isGuessed || (condition !== undefined && holdsUnseen(condition)));
+}
+
+const holdsUnseen = (condition: Expression): boolean => contains(condition, ({ kind }) => kind === "opaque");
 
 const GIGABYTE = 1024 ** 3;
 const MOST_ROWS = 512_000_000;

@@ -13,6 +13,7 @@ import type { Write } from "../../tables/catalog/write.ts";
 import { estimateGroups, estimateRows } from "../../tables/estimates/estimate.ts";
 import { likely, times } from "../../tables/estimates/likely.ts";
 import { columnNamed } from "../../tables/estimates/lineage.ts";
+import { relationsOf } from "../../tables/estimates/scan.ts";
 import { shuffledBytes } from "../../tables/estimates/shuffle-size.ts";
 import { likelySize } from "../../tables/estimates/size.ts";
 import { isInsert } from "../../tables/writes/replacement.ts";
@@ -51,6 +52,8 @@ const HEAVY_FOLDER = 64;
 
 /** The number of values, if it is far below the count because they repeat, and not because there are few rows. */
 function fewValues(plan: LogicalPlan, keys: readonly Expression[], count: number): number | undefined {
+  // A table that is empty so far says nothing of the values that it will hold.
+  if (relationsOf(plan).some((table) => estimateRows(table).high === 0)) return undefined;
   const values = upper(estimateGroups(plan, keys));
   return values > 0 && values * FAR_FEWER <= count && upper(estimateRows(plan)) >= count ? values : undefined;
 }
