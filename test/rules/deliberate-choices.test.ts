@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { check } from "../fixture.ts";
 
 test("a salt that is dropped before the write spreads the files on purpose, however large it is", () =>
@@ -114,11 +114,46 @@ test("a helper's coalesce is a limit, also for a frame that another helper made"
     save(load())
   `));
 
-test("in a Databricks notebook, to overwrite the input is not known to raise", async () => {
+test("on Databricks, to overwrite the input is not known to raise", async () => {
   const project = await check(`
-    # Databricks notebook source
     spark.range(9).write.parquet("/d")
     spark.read.parquet("/d").write.mode("overwrite").parquet("/d")  # expect: overwrite-own-input
+    #- shufflelens.toml
+    platform = "databricks"
   `);
   expect(project.diagnostics()).toMatchObject([{ severity: "warning" }]);
+});
+
+describe("what is true and not worth a warning", () => {
+  test("a hint that another join follows", () =>
+    check(`
+      from pyspark.sql import functions as F
+      spark.sql("""SELECT /*+ MERGE(s, d, c) */ * FROM sales s JOIN days d ON s.day = d.day JOIN channels c ON c.name = 'web'""").write.parquet("/a")
+      spark.sql("""SELECT /*+ MERGE(c) */ * FROM sales s JOIN days d ON s.day = d.day JOIN channels c ON c.name = 'web'""").write.parquet("/b")  # expect: ignored-hint
+    `));
+
+  test("a filter for all rows up to a day", () =>
+    check(`
+      from pyspark.sql import functions as F
+      spark.table("raw").withColumn("month", F.trunc("day", "month")).write.partitionBy("month").parquet("/o")
+      spark.read.parquet("/o").where(F.col("day") <= input()).write.parquet("/a")
+      spark.read.parquet("/o").where(F.col("day") >= input()).write.parquet("/b")  # expect: pruning-blocked
+      spark.read.parquet("/o").where("day < '2026-03-09' AND '2026-03-01' < day").write.parquet("/c")  # expect: pruning-blocked
+    `));
+
+  test("a pivot of a frame that was sorted earlier", () =>
+    check(`
+      from pyspark.sql import functions as F
+      events = spark.table("events").orderBy("person", "day")
+      events.groupBy("person").pivot("kind").agg(F.first("day")).write.parquet("/a")
+      spark.table("events").orderBy("day").groupBy("person").pivot("kind").agg(F.first("day")).write.parquet("/b")  # expect: sort-discarded
+    `));
+
+  test("what only Apache Spark is known to refuse, on Databricks", () =>
+    check(`
+      spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
+      spark.table("raw").write.mode("overwrite").option("overwriteSchema", "true").partitionBy("day").saveAsTable("t")
+      #- shufflelens.toml
+      platform = "databricks"
+    `));
 });

@@ -40,6 +40,7 @@ export function contextOf(run: Run, ask: Ask): RuleContext {
       return run.facts;
     },
     version: ask(reads.settings, run.file).settings.version,
+    platform: ask(reads.platform, run.file),
     get measured() {
       return ask(reads.measuredJob, run.file);
     },

@@ -1,5 +1,6 @@
 // Everything that a cached result can read. Whatever else it used would go stale unnoticed.
 import { literalText } from "../base/symbolic.ts";
+import type { Platform } from "../catalyst/platforms.ts";
 import { jobName, type SavedJob, type SavedSize } from "../inspect/measurements.ts";
 import type { Imports } from "../python/import-graph.ts";
 import { type TableKey, tableKey } from "../tables/catalog/catalog.ts";
@@ -88,6 +89,13 @@ export const settings: Input<Round, StartingSettings> = {
   fingerprint: (found) => found.fingerprint,
 };
 
+/** The key is the job's file. */
+export const platform: Input<Round, Platform> = {
+  name: "platform",
+  get: ({ inputs }, file) => inputs.jobStart(file).spark.platform?.name ?? "spark",
+  fingerprint: String,
+};
+
 /** A value that the config gives by name. */
 export const variable: Input<Round, string | undefined> = {
   name: "variable",
@@ -174,6 +182,7 @@ export const INPUTS: readonly Input<Round, unknown>[] = [
   actingModules,
   reachesLibrary,
   settings,
+  platform,
   variable,
   ruleConfig,
   table,

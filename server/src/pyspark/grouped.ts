@@ -68,7 +68,13 @@ export class GroupedData extends PyObject {
       return first instanceof GroupedData ? new GroupedData(frame, grouping, span, undefined, first) : undefined;
     const result = this.reduce(call, first, context);
     return frameValue(
-      context.step(result, { kind: "aggregate", origin: call.origin, call: siteOf(call), alsoAt: span && [span] }),
+      context.step(result, {
+        kind: "aggregate",
+        origin: call.origin,
+        call: siteOf(call),
+        pivots: this.pivot !== undefined,
+        alsoAt: span && [span],
+      }),
     );
   }
 

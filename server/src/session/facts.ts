@@ -55,6 +55,8 @@ export interface Step extends Snapshot {
   readonly origin: Origin;
   /** Absent for SQL. */
   readonly call?: CallSite;
+  /** An aggregate that makes a column of each value. */
+  readonly pivots?: boolean;
   /** Other names in the same step: the `groupBy` before an `agg`, the `over` of each window. */
   readonly alsoAt?: readonly Span[];
   /** The partition count of a repartition, a coalesce or a hint, at its argument. */

@@ -2,7 +2,7 @@
 
 import { sameName } from "../../base/symbolic.ts";
 import { words } from "../../base/words.ts";
-import { conjuncts, isCall, references } from "../../catalyst/expressions/traversal.ts";
+import { conjuncts, isCall, readsOnly, references } from "../../catalyst/expressions/traversal.ts";
 import type { Attribute, Expression } from "../../catalyst/trees/expression.ts";
 import type { FilterExec } from "../../catalyst/trees/physical.ts";
 import type { ScanSource } from "../../catalyst/trees/source.ts";
@@ -73,6 +73,14 @@ function whyUnused(tested: Expression, source: ScanSource): string | undefined {
     : undefined;
 }
 
+function hasOnlyUpperBounds(condition: Expression, part: Expression): boolean {
+  const tests = conjuncts(condition).filter((each) => testedBy(each) && readsOnly(each, references(part)));
+  return tests.every(
+    (test) =>
+      test.kind === "call" && test.name[0] === (isConstant(test.children[0]!) ? ">" : "<") && test.name !== "<=>",
+  );
+}
+
 /** Of a filter that stands on a scan which skips nothing. */
 export function* hiddenFromPartitions({ origin, condition, children: [scan] }: FilterExec): Iterable<Finding> {
   const { logical } = scan;
@@ -89,6 +97,8 @@ export function* hiddenFromPartitions({ origin, condition, children: [scan] }: F
     if (!why) continue;
     yield {
       ...at(origin),
+      // All rows up to a day are usually nearly all rows.
+      severity: hasOnlyUpperBounds(condition, part) ? "hint" : undefined,
       message: `This filter on ${keysText(references(part))} skips no partition of ${quoted(logical.source.label)}: ${why}`,
       related: table && definitionNote(table),
     };

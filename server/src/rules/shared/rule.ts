@@ -1,4 +1,5 @@
 import type { Span, TextEdit } from "../../base/span.ts";
+import type { Platform } from "../../catalyst/platforms.ts";
 import type { SparkVersion } from "../../catalyst/versions.ts";
 import type { Inspection } from "../../inspect/inspection.ts";
 import type { SavedJob } from "../../inspect/measurements.ts";
@@ -48,6 +49,7 @@ export interface Finding {
 
 /** What a rule sees of one file's run. */
 export interface RuleContext extends Inspection {
+  readonly platform: Platform;
   /** What a saved run of Spark measured of this job. */
   readonly measured?: SavedJob;
   /** The text that spans in this file refer to, for building fixes. */

@@ -24,7 +24,8 @@ export const ignoredHint: Rule = {
     what: "Spark cannot honour a join hint.",
     why: `A hint is a request, and Spark only logs that it refused one. It cannot broadcast a side whose unmatched rows the join keeps:
 the left of a left join, or either side of a full one. A merge or hash join needs an equality between the sides. A hint with a
-misspelt name, on one input of a union, or on a frame that no join takes, does nothing.`,
+misspelt name, on one input of a union, or on a frame that no join takes, does nothing. Where another join of the query follows the same
+hint, the finding is only a hint.`,
     wrong: `trips, zones = spark.read.parquet("/data/trips"), spark.read.parquet("/data/zones")
 F.broadcast(zones).join(trips, "zone", "left").write.parquet("/data/report")`,
     right: `trips, zones = spark.read.parquet("/data/trips"), spark.read.parquet("/data/zones")
@@ -32,8 +33,10 @@ trips.join(F.broadcast(zones), "zone", "left").write.parquet("/data/report")`,
     ignore: "When a helper hints a frame for several joins, and only some of them can use it.",
   },
   *check(context) {
-    for (const query of queriesFor(context.facts, doubtfulJoinsIn, (place) => place))
-      for (const { node } of operatorsOfKind(context.plan(query), "join")) yield* ofJoin(context, node, query);
+    for (const query of queriesFor(context.facts, doubtfulJoinsIn, (place) => place)) {
+      const joins = operatorsOfKind(context.plan(query), "join").map(({ node }) => node);
+      for (const join of joins) yield* ofJoin(context, join, query, joins);
+    }
     yield* withoutJoin(context.facts);
     for (const step of context.facts.steps)
       if (step.kind === "hint") yield* [...misspelt(context, step), ...misaddressed(step)];
@@ -65,7 +68,13 @@ const unreadKeysIn = searchFor(
   "join",
 );
 
-function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<Finding> {
+/** A hint that is given once for several joins is there for those that follow it. */
+function isFollowedIn(joins: readonly JoinExec[], hint: Origin | undefined): boolean {
+  const isIt = (other: Origin | undefined) => hint && other && spanKey(other.span) === spanKey(hint.span);
+  return joins.some((join) => SIDES.some((side) => isIt(join.logical.hints[side]?.origin) && !hintRefusal(join, side)));
+}
+
+function* ofJoin(context: RuleContext, join: JoinExec, query: Query, all: readonly JoinExec[]): Iterable<Finding> {
   const { origin, logical, keys, condition } = join;
   for (const side of SIDES) {
     const [hint, refusal] = [logical.hints[side], hintRefusal(join, side)];
@@ -80,7 +89,7 @@ function* ofJoin(context: RuleContext, join: JoinExec, query: Query): Iterable<F
       ...at(origin),
       // Keys that we cannot read may be a condition with no equality, for which any side can be broadcast.
       severity:
-        query.kind === "explain" && isStudied(context.facts, query)
+        (query.kind === "explain" && isStudied(context.facts, query)) || isFollowedIn(all, hint.origin)
           ? "hint"
           : keys[0].length > 0 && keys[0].every((key) => isVague([key]))
             ? "info"

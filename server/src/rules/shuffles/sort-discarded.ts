@@ -13,7 +13,7 @@ import { sortBelow, type UndoneSort, undoneSorts } from "../../inspect/written-o
 import type { Facts, Query } from "../../session/facts.ts";
 import { columnReferences, insertAt, textOf } from "../edits/python-edits.ts";
 import { swapSteps } from "../edits/step-edits.ts";
-import { at, fixOf, noteAt } from "../shared/findings.ts";
+import { at, fixOf, holds, noteAt } from "../shared/findings.ts";
 import type { Finding, Fix, Rule, RuleContext } from "../shared/rule.ts";
 
 export const sortDiscarded: Rule = {
@@ -137,12 +137,18 @@ function lossOf(node: LogicalPlan, { order }: Sort): string | undefined {
   return uses(/^(?:first|last|any)(?:_value)?$/) ? PICKS_ANY : undefined;
 }
 
+/** A pivot needs `first` even where each cell has one row, so a sort in an earlier statement need not be meant for it. */
+function onlyReshapes(facts: Facts, origin: Origin, sortedAt: Origin): boolean {
+  const step = stepAt(facts, origin);
+  return step?.pivots === true && step.call !== undefined && !holds(step.call.statement, sortedAt.span);
+}
+
 function ofGrouping(
   { facts, thresholds }: RuleContext,
   { node, origin, sort, sortedAt }: SortBelow,
   users: readonly Query[],
 ): Finding {
-  const loss = lossOf(node, sort);
+  const loss = onlyReshapes(facts, origin, sortedAt) ? undefined : lossOf(node, sort);
   // A sort that is also shown may be there for the showing. A window has an order of its own, so only work is lost.
   const isSpare = servesAnother(facts, sort) && (node.kind === "window" || loss !== PICKS_ANY);
   const remedy = node.kind === "window" ? "Remove the sort, or move it after the window" : "Remove the sort";

@@ -188,7 +188,7 @@ function folderOutcome(context: RuleContext, write: Write, scan: Relation): Outc
     };
   }
   // Databricks commits a write of files in its own way, which has not been recorded.
-  if (context.source(context.facts.file)?.startsWith("# Databricks notebook source")) {
+  if (context.platform === "databricks") {
     return {
       message: `Apache Spark deletes ${name} before it reads it, then raises, and the data is gone. Databricks commits files in its own way, and may let it pass. ${SWAP}`,
     };
