@@ -20,7 +20,7 @@ import {
 } from "./checks.ts";
 import type { Document } from "./document.ts";
 import { importHeadQuery } from "./imports.ts";
-import { type Index, Indexer } from "./indexer.ts";
+import { type Index, Indexer, type Standing } from "./indexer.ts";
 import type { Inputs } from "./inputs.ts";
 import { Memos } from "./memos.ts";
 import { faultMessage } from "./problems.ts";
@@ -211,11 +211,12 @@ export class Analysis {
   }
 
   /** The facts of a large workspace cannot all be kept until its tables are known, so it is checked as it runs. */
-  *#observe(run: Run, database: Database<Round>, isLikelyFinal: boolean): Work {
+  *#observe(run: Run, database: Database<Round>, standing: Standing): Work {
     this.#runsDone++;
     this.#bytesMade += run.bytesHeld;
-    if (this.#bytesMade > UNCHECKED_BYTES && run.bytesHeld > 0 && run.files.some(this.isWanted)) {
-      if (isLikelyFinal) {
+    const mayWait = standing === "unsettled" && this.memos.hasRoom;
+    if (!mayWait && this.#bytesMade > UNCHECKED_BYTES && run.bytesHeld > 0 && run.files.some(this.isWanted)) {
+      if (standing !== "stale") {
         const { findings } = yield* database.get(findingsQuery, run.file);
         if (findings.some(({ fixesFrom }) => fixesFrom)) yield* database.get(fixesQuery, run.file);
         if (this.inputs.isProduction(run.file)) yield* database.get(summariesQuery, run.file);

@@ -27,8 +27,11 @@ export interface Index {
   readonly database: Database<reads.Round>;
 }
 
-/** Is told of each run that takes another's place. It is likely to be final if its tables were known. */
-export type RunObserver = (run: Run, database: Database<reads.Round>, isLikelyFinal: boolean) => Work;
+/** A run is likely to be final if its tables were known. One in a cycle is `unsettled`, and told of again if it stands. */
+export type Standing = "likely final" | "stale" | "unsettled";
+
+/** Is told of each run that takes another's place. */
+export type RunObserver = (run: Run, database: Database<reads.Round>, standing: Standing) => Work;
 
 export class Indexer {
   readonly #jobs = new Map<string, Sketch>();
@@ -92,7 +95,11 @@ export class Indexer {
           database ??= this.#withTables();
           const run = (job = yield* database.get(runQuery, file));
           this.#runs.set(file, run);
-          yield* this.observe(run, database, ![...run.lookups].some((key) => written.has(key)));
+          yield* this.observe(
+            run,
+            database,
+            [...run.lookups].some((key) => written.has(key)) ? "stale" : "likely final",
+          );
         }
         this.#jobs.set(file, job);
         this.#definitions.set(file, job.outline.definitions);
@@ -110,7 +117,7 @@ export class Indexer {
     const files = stage.map(({ file }) => file);
     const cyclic = new Set(stage.flatMap(({ file, inCycle }) => (inCycle ? file : [])));
     const sketched = files.flatMap((file) => this.#runs.get(file) ?? []);
-    yield* this.#runAll(files, cyclic);
+    yield* this.#runAll(files, cyclic, true);
     for (const run of isFirst ? sketched : []) if (this.#runs.get(run.file) !== run) this.memos.drop(run.file, run);
     const history = new History();
     for (let round = 1; ; round++) {
@@ -118,24 +125,27 @@ export class Indexer {
       for (const run of runs) this.#publish(run, history);
       const { catalog } = this.#database.state;
       for (const run of runs) this.#showOwn(run.file, ownNamesakes(run, catalog));
-      const changed = yield* this.#runAll(files);
-      if (changed.length === 0) return;
-      if (round === LIMITS.catalogRounds) return changed.forEach((file) => this.#unsettled.add(file));
+      const changed = yield* this.#runAll(files, cyclic);
+      if (round === LIMITS.catalogRounds) changed.forEach((file) => this.#unsettled.add(file));
+      if (changed.length === 0 || round === LIMITS.catalogRounds) break;
     }
+    for (const run of [...cyclic].flatMap((file) => this.#runs.get(file) ?? []))
+      yield* this.observe(run, this.#database, "likely final");
   }
 
   /** Returns the files whose runs have changed. */
-  *#runAll(files: readonly string[], blind?: ReadonlySet<string>): Work<string[]> {
+  *#runAll(files: readonly string[], cyclic?: ReadonlySet<string>, startsCycles = false): Work<string[]> {
     const changed: string[] = [];
     for (const file of files) {
-      const database = blind?.has(file) ? this.#blind : this.#database;
+      const inCycle = cyclic?.has(file) === true;
+      const database = inCycle && startsCycles ? this.#blind : this.#database;
       const run = yield* database.get(runQuery, file);
       if (this.#runs.get(file) === run) continue;
       if (run.bytesHeld > 0) this.#runs.get(file)?.release();
       this.#runs.set(file, run);
       this.#jobs.set(file, run);
       changed.push(file);
-      yield* this.observe(run, database, database !== this.#blind);
+      yield* this.observe(run, database, database === this.#blind ? "stale" : inCycle ? "unsettled" : "likely final");
     }
     return changed;
   }

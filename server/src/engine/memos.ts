@@ -36,6 +36,11 @@ export class Memos<S> {
     readonly held = new LRUCache<object, object>({ maxSize: HELD_BYTES }),
   ) {}
 
+  /** Whether `held` is far from evicting anything. */
+  get hasRoom(): boolean {
+    return this.held.calculatedSize < this.held.maxSize / 2;
+  }
+
   /** A copy that can gain results without pushing any out of this one. */
   fork(keeps: (key: string) => boolean): Memos<S> {
     const fork = new Memos(this.queries, this.held);

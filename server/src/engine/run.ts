@@ -7,6 +7,7 @@ import type { Plannable } from "../inspect/inspection.ts";
 import { jobName, tableId } from "../inspect/measurements.ts";
 import { emptyFacts, type Facts } from "../session/facts.ts";
 import { settingSign, type Sign } from "../session/signs.ts";
+import { UsedPlans } from "../session/used-plans.ts";
 import { type Definition, keysOf, lastingDefinitions, type TableKey } from "../tables/catalog/catalog.ts";
 import { running } from "./interpret.ts";
 import type { Memos, Read } from "./memos.ts";
@@ -177,16 +178,16 @@ function* interpret(reader: Reader<reads.Round>, file: string, distrusts?: reado
 }
 
 /** Measured on public repositories, with the share of what hangs on plans: expressions, origins and steps. */
-const BYTES = { operator: 1_800, column: 40 };
+const BYTES = { operator: 1_800, copy: 900, column: 40 };
 
 /** A rough estimate of the memory that facts take. */
 function bytesOf({ queries, steps }: Facts): number {
-  const operators = new Set([...queries, ...steps].map(({ plan }) => plan));
+  const used = new UsedPlans();
+  for (const { plan } of [...queries, ...steps]) used.add(plan);
   let bytes = BYTES.operator;
-  for (const { children, output } of operators) {
-    for (const child of children) operators.add(child);
+  for (const { children, output } of used.nodes)
     bytes += BYTES.operator + (output === children[0]?.output ? 0 : output.length * BYTES.column);
-  }
+  for (const { size } of used.copies) bytes += size * BYTES.copy;
   return bytes;
 }
 

@@ -5,6 +5,7 @@ import { mergeBranches } from "../catalyst/analyzer/branches.ts";
 import { choicesOf } from "../python/alternatives.ts";
 import type { Folders, Library, LibrarySigns } from "../python/library.ts";
 import { withOwnDefault } from "../python/parameters.ts";
+import { Runtime } from "../python/runtime.ts";
 import { str, stringOf, unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { doubtFrame } from "../session/doubted-frames.ts";
@@ -74,7 +75,11 @@ export function pySpark(context: Context): Library {
     onlyReads: ({ identity }, name, isMethod) =>
       READING.has(name) || (isMethod && /^[a-z]+[A-Z]/.test(name)) || /^(?:pyspark|awsglue|delta)\./.test(identity),
 
-    returned: ({ frame }: DataFrame, { origin }) => void context.made(frame, origin),
+    returned({ frame }: DataFrame, { origin }) {
+      context.made(frame, origin);
+      if (frame.plan.size > LARGE_PLAN)
+        context.service(Runtime).steps += Math.round(frame.plan.size / OPERATORS_PER_STEP);
+    },
     mayBeReplaced: ({ frame }: DataFrame) => doubtFrame(context, frame.plan),
     discarded: ({ frame }: DataFrame, statement, displayed, env) =>
       noteDiscarded(frame, statement, displayed, env, context),
@@ -82,6 +87,10 @@ export function pySpark(context: Context): Library {
     runSql: (lines, source) => runSqlCell(lines, source, context),
   };
 }
+
+/** A join or a union goes through the whole plan, so each step on a large one counts against the run's steps. */
+const LARGE_PLAN = 2_000;
+const OPERATORS_PER_STEP = 16;
 
 function foldersOf(context: Context): Folders {
   return {

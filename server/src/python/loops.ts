@@ -221,6 +221,7 @@ function runWhile(
     start: header.end,
     end: header.blockEnd,
   });
+  const start = activation.runtime.steps;
   for (;;) {
     const test = testOf(header, activation);
     const truth = test && truthOf(test);
@@ -233,7 +234,7 @@ function runWhile(
         }),
       );
     if (truth === undefined) loop.pass(others);
-    else if (!loop.mayContinue()) loop.cutShort(others);
+    else if (!loop.mayContinue() || activation.runtime.steps - start > LIMITS.plainLoopSteps) loop.cutShort(others);
     else {
       const { result, changes } = context.journal.attempt(() => loop.pass(runBody));
       // Once `while True` may have ended on something that we do not know, this pass stands for the rest.

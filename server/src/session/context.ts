@@ -1,3 +1,4 @@
+import { groupBy } from "../base/collections.ts";
 import { Outside, type OutsideHost } from "../base/outside.ts";
 import { RunContext } from "../base/run-context.ts";
 import { type Earlier, eitherEarlier, type RunOrder } from "../base/run-order.ts";
@@ -62,7 +63,7 @@ export class Context extends RunContext implements Session {
 
   readonly sessions: SessionSettings;
 
-  readonly #caches = this.cell<readonly Cache[]>([], (a, b) => a.filter(({ plan }) => b.some((c) => c.plan === plan)));
+  readonly #caches = this.cell<readonly Cache[]>([], agreedCaches);
   readonly #earlier = this.cell<Earlier>([], eitherEarlier);
   #nextSerial = 0;
   readonly #result: Facts;
@@ -174,8 +175,9 @@ export class Context extends RunContext implements Session {
     const query = { kind, origin, action, change, order: this.takeTurn(), ...this.snapshot(plan) };
     this.facts.queries.push(query);
     if (kind !== "explain" && this.caches.some(({ filled }) => !filled)) {
-      const used = [...new UsedPlans().add(plan).nodes];
-      const fills = (cache: Cache) => !cache.filled && used.some((node) => sameResult(node, cache.plan));
+      const used = groupBy(new UsedPlans().add(plan).nodes, ({ output }) => output.length);
+      const fills = ({ filled, plan: cached }: Cache) =>
+        !filled && used.get(cached.output.length)?.some((node) => sameResult(node, cached));
       if (this.caches.some(fills))
         this.#caches.set(this.caches.map((cache) => (fills(cache) ? { ...cache, filled: true } : cache)));
     }
@@ -251,6 +253,11 @@ export class Context extends RunContext implements Session {
     for (const query of unconsumed.reverse()) result.queries.push(query);
     return result;
   }
+}
+
+function agreedCaches(a: readonly Cache[], b: readonly Cache[]): Cache[] {
+  const others = new Set(b.map(({ plan }) => plan));
+  return a.filter(({ plan }) => others.has(plan));
 }
 
 /** A variable that two branches leave with different values has an unknown one. */

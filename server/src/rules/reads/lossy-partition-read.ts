@@ -4,6 +4,7 @@ import { nameList } from "../../base/words.ts";
 import { contains } from "../../catalyst/expressions/traversal.ts";
 import { expressionsOf } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
+import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { typeText } from "../../catalyst/types.ts";
 import { quoted, tableName } from "../../inspect/table-words.ts";
 import { isStudied, onlyExplore } from "../../inspect/volume.ts";
@@ -116,13 +117,14 @@ function needFor(
 ): "named" | "stored" | "shown" | undefined {
   const isLost = (part: Expression): boolean =>
     part.kind === "attribute" ? !!findNamed(lost, part.name) : part.kind === "opaque" && !!findNamed(lost, part.label);
+  const isRead = ({ origin }: LogicalPlan): boolean => origin === read.origin;
   let need: ReturnType<typeof needFor>;
   for (const { kind, action, plan } of queries) {
-    const scan = relationsOf(plan).find(({ origin }) => origin === read.origin);
+    const scan = relationsOf(plan).find(isRead);
     if (!scan) continue;
     const rows = plan.kind === "write" ? plan.children[0] : plan;
     // The job may make the column itself, as from the file's name.
-    const nodes = [...new UsedPlans().add(plan).nodes].filter((node) => relationsOf(node).includes(scan));
+    const nodes = [...new UsedPlans().add(plan).nodes].filter((node) => relationsOf(node).some(isRead));
     const items = nodes.flatMap(expressionsOf);
     if (items.some((item) => item.kind === "alias" && findNamed(lost, item.name) && !contains(item, isLost))) continue;
     if (nodes.every(({ children }) => children.length < 2) && items.some((item) => contains(item, isLost)))
