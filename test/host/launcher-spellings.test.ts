@@ -57,6 +57,13 @@ test.each([
   [[], launching("import importlib, sys\nimportlib.import_module(sys.argv[1])")],
   [[], launching(`${NOTEBOOK}# MAGIC %run ./jobs/daily`)],
   [[], launching(`${NOTEBOOK}dbutils.notebook.run("./jobs/daily", 0)`)],
+  [[], { "helm/values-prod.yaml": `spark:\n  conf:\n    ${MODE}: dynamic` }],
+  [[], { "conf/base/spark.yml": `${MODE}: dynamic` }],
+  [[], { Dockerfile: `RUN echo "${MODE} dynamic" >> conf/spark-defaults.conf\nCMD spark-submit jobs/daily.py` }],
+  [
+    LOSS,
+    { Dockerfile: 'RUN echo "spark.ui.enabled false" >> conf/spark-defaults.conf\nCMD spark-submit jobs/daily.py' },
+  ],
   [LOSS, { "a.sh": `spark-submit jobs/daily.py --conf ${MODE}=dynamic` }],
   [LOSS, { "a.sh": `# ${SUBMIT}\necho "${SUBMIT}"` }],
   [LOSS, { "app.yaml": `# For spark-submit\nspark: ${CONF}` }],

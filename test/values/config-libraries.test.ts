@@ -6,6 +6,8 @@ import { projectOf, targetsOf } from "./project.ts";
 const FILES = {
   "conf/app.yaml": "base_db: silver\nlake:\n  db: silver\n  same: ${base_db}\n  given: ${oc.env:DB,silver}\n",
   "conf/app.json": '{"lake": {"db": "silver"}}',
+  "conf/prod.yaml": "db: silver\n",
+  "conf/dev.yaml": "db: sandbox\n",
   "conf/app.ini": "[lake]\nDB = silver\n",
   ".env": 'export LAKE_DB="silver" # the stage\nLOGIN=hunter2000\n',
 };
@@ -29,6 +31,8 @@ test.each([
   'dbutils.widgets.text("db", "silver")\ndb = dbutils.widgets.getAll()["db"]',
   'os.environ["DB"] = "silver"\ndb = os.getenv("DB", "gold")',
   'base = argparse.ArgumentParser()\nbase.add_argument("--db", default="silver")\ndb = argparse.ArgumentParser(parents=[base]).parse_args().db',
+  'env = os.environ["ENV"]\ndb = yaml.safe_load(open(f"conf/{env}.yaml"))["db"]',
+  'from pyspark import SparkFiles\ndb = json.load(open(SparkFiles.get("app.json")))["lake"]["db"]',
   'db = dotenv_values(".env")["LAKE_DB"]',
   'db = json.load(open("app.json"))["lake"]["db"]',
   'db = json.load(open("/opt/etl/conf/app.json"))["lake"]["db"]',

@@ -14,6 +14,8 @@ export const BEFORE_ALL = -(2 ** 30);
 
 /** A piece of mutable state whose changes can be rolled back. */
 export class Cell<T> {
+  /** Runs before the next `set`. */
+  beforeSet: (() => void) | undefined;
   /** Runs after each `set`. */
   onSet: (() => void) | undefined;
 
@@ -30,6 +32,11 @@ export class Cell<T> {
   }
 
   set(value: T): void {
+    const { beforeSet } = this;
+    if (beforeSet) {
+      this.beforeSet = undefined;
+      beforeSet();
+    }
     this.journal.willChange(this);
     this.value = value;
     this.onSet?.();

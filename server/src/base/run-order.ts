@@ -16,6 +16,8 @@ export function eitherEarlier(a: Earlier, b: Earlier): Earlier {
 export interface RunOrder {
   readonly serial: number;
   readonly earlier: Earlier;
+  /** Under how many conditions that the source does not decide. */
+  readonly uncertainty: number;
 }
 
 /** Whether some path through the code makes both queries. */

@@ -88,13 +88,13 @@ function selects(plan: LogicalPlan, folder: string): boolean {
     .some((comparison) => literalOperands(comparison)?.some((operand) => String(operand) === value));
 }
 
-function clearsFolder(write: Write): boolean {
+export function wipesFolder(write: Write): boolean {
   if (!writesPlainFiles(write) || replacementOf(write) !== "everything") return false;
   return !(isInsert(write) && write.table?.format === "hive");
 }
 
 export function scanOfOverwrittenFolder(write: Write): Relation | undefined {
-  if (!write.plan || !clearsFolder(write)) return undefined;
+  if (!write.plan || !wipesFolder(write)) return undefined;
   return relationsOf(write.plan).find((relation) => overlapOf(relation, write));
 }
 
@@ -104,7 +104,7 @@ const unseenSources = searchFor(
 
 /** An earlier read of the folder that a write clears, where the rows come from code that may have been given that frame. */
 export function readBehindUnseenCode(write: Write): { read: Read; source: Opaque } | undefined {
-  const [source] = write.plan && clearsFolder(write) ? unseenSources(write.plan) : [];
+  const [source] = write.plan && wipesFolder(write) ? unseenSources(write.plan) : [];
   if (!source) return undefined;
   const read = write
     .earlierReads()
@@ -115,4 +115,18 @@ export function readBehindUnseenCode(write: Write): { read: Read; source: Opaque
         overlapWith(normalizePath(earlier.source.name), write, () => earlier) === "names",
     );
   return read && { read, source };
+}
+
+/** The scan of the database table that a write over JDBC drops or truncates before it runs its frame. */
+export function scanOfOverwrittenDatabase(write: Write): Relation | undefined {
+  const { plan, mode, target, options } = write;
+  const url = options?.get("url")?.value;
+  if (!plan || mode !== "overwrite" || url === undefined || target.kind !== "elsewhere") return undefined;
+  const reads = write
+    .earlierReads()
+    .filter((read) => read.table.format === "jdbc" && read.options.get("url")?.value === url)
+    .filter(({ source }) => sameName(source.name, target.name));
+  return reads.length > 0
+    ? relationsOf(plan).find((scan) => reads.some(({ origin }) => origin === scan.origin))
+    : undefined;
 }

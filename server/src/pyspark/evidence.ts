@@ -1,6 +1,7 @@
 // Decides from the way that an unknown value is used whether it is a frame, a column or the session.
 // `join`, `filter` and `select` alone prove nothing: strings, pandas, Polars, RDDs and threads have them too.
 
+import { CellMap } from "../base/cell-map.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Origin, Span } from "../base/span.ts";
 import { words } from "../base/words.ts";
@@ -11,7 +12,6 @@ import { PyFunction } from "../python/functions.ts";
 import { attributeOf, callMethod, callValue, itemOf } from "../python/members.ts";
 import { unknownAttribute, unknownItem, unknownResult, writtenAs } from "../python/unknowns.ts";
 import { amended, isSequence, type Unknown, type Value } from "../python/values.ts";
-import { CellMap } from "../session/cell-map.ts";
 import type { Context } from "../session/context.ts";
 import { textArgument, valueOf } from "./arguments.ts";
 import { Column } from "./column.ts";

@@ -1,8 +1,9 @@
 // The file systems that a Spark job has at hand: a notebook's `dbutils.fs`, and Hadoop's through the JVM.
 
 import { type Call, valueAt } from "../python/call.ts";
+import { joinValues, workingFolder } from "../python/paths.ts";
 import { type Printable, textOf } from "../python/strings.ts";
-import { Builtin, PyObject, type Str, str, table, unknown, type Value } from "../python/values.ts";
+import { Builtin, NONE, PyObject, str, type Str, table, unknown, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { folderExists, needs } from "../session/guards.ts";
 import { copyFolder, deleteFolder, moveFolder } from "../session/tables.ts";
@@ -27,8 +28,8 @@ export function fileSystemMethod(call: Call, context: Context): Value | undefine
   if (path === undefined) return undefined;
   if (operation === "list") needs(context, pathKey(path));
   if (operation === "list" || operation === "test") return answerOf(folderExists(context, path), call, context);
-  if (operation === "delete") deleteFolder(context, path);
-  else if (target !== undefined && operation === "move") moveFolder(context, path, target);
+  if (operation === "delete") deleteFolder(context, path, call.span);
+  else if (target !== undefined && operation === "move") moveFolder(context, path, target, call.span);
   else if (target !== undefined) copyFolder(context, target);
   return undefined;
 }
@@ -47,6 +48,17 @@ export class NotebookUtilities extends PyObject {
 
   override method(call: Call, context: Context): Value | undefined {
     return fileSystemMethod(call, context);
+  }
+}
+
+/** The copies of the files that were sent with the job, which are in its working folder. */
+export class SparkFiles extends PyObject {
+  override method(call: Call, context: Context): Value | undefined {
+    const folder = workingFolder(call.span, context);
+    if (call.name === "getRootDirectory") return folder;
+    return call.name === "get"
+      ? joinValues([folder, valueAt(call, 0, "filename") ?? NONE], call.span, context)
+      : undefined;
   }
 }
 

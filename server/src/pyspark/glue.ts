@@ -136,7 +136,7 @@ function purge(call: Call, context: Context): undefined {
   const { options, open } = connectionOptions(call, argument(call, table ? 2 : 1, "options"), context);
   const hours = optionText(options.get("retentionPeriod")?.value);
   if (path === undefined) return;
-  if (hours === "0") deleteFolder(context, path);
+  if (hours === "0") deleteFolder(context, path, call.span);
   else if (open || isSymbolic(hours ?? "")) copyFolder(context, path);
 }
 

@@ -16,7 +16,7 @@ import { FrameExtensions } from "./dataframe.ts";
 import { DELTA_TABLE } from "./delta-table.ts";
 import { frameOf, revisited } from "./evidence.ts";
 import { librariesOf } from "./file-libraries.ts";
-import { NotebookUtilities } from "./file-systems.ts";
+import { NotebookUtilities, SparkFiles } from "./file-systems.ts";
 import { DataFrame, frameValue } from "./frame-value.ts";
 import { sparkFunction } from "./functions.ts";
 import { GlueContext, glueMember } from "./glue.ts";
@@ -24,6 +24,7 @@ import { Row } from "./local-data.ts";
 import { pipelineMember } from "./pipelines.ts";
 import { Rdd } from "./rdd.ts";
 import { SparkContext, SparkSession } from "./session.ts";
+import { LastSqlCell } from "./sql-text.ts";
 import { typeClass, TypeClass } from "./types.ts";
 import { WindowSpec } from "./window.ts";
 
@@ -115,6 +116,8 @@ function sparkClass(name: string): Value | undefined {
     case "Window":
     case "WindowSpec":
       return new WindowSpec();
+    case "SparkFiles":
+      return new SparkFiles();
     case "DBUtils":
       return new Builtin(name, () => new NotebookUtilities("dbutils"));
     case "Row":
@@ -143,6 +146,10 @@ function notebookGlobal(name: string, context: Context): Value | undefined {
     case "mssparkutils":
     case "notebookutils":
       return new NotebookUtilities(name);
+    case "_sqldf": {
+      const { frame } = context.service(LastSqlCell);
+      return frame && new DataFrame(frame);
+    }
     case "display":
       return new Builtin(name, (call) => {
         const shown = valueAt(call, 0);

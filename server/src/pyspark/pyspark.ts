@@ -22,7 +22,7 @@ import { mayUseSpark, usesSpark } from "./file-libraries.ts";
 import { DataFrame } from "./frame-value.ts";
 import { injectedGlobal, isFrameClass, isSparkInstance, sparkInstance, sparkLibrary } from "./library.ts";
 import { runSqlCell } from "./sql-text.ts";
-import { handSettings } from "./unseen-effects.ts";
+import { applyEffectsOfCell, handSettings } from "./unseen-effects.ts";
 
 const MAIN_CALLS = words(".join( .crossJoin( .bucketBy( .partitionBy( .saveAsTable( .insertInto( .explain( .sql(");
 const CHECKED_CALLS = words(`.join( .crossJoin .groupBy .groupby .rollup .cube .agg .over .orderBy .sort
@@ -84,6 +84,7 @@ export function pySpark(context: Context): Library {
     discarded: ({ frame }: DataFrame, statement, displayed, env) =>
       noteDiscarded(frame, statement, displayed, env, context),
     callRegistered: () => context.service(Pipeline).finish(),
+    runOtherLanguage: (cell, source) => applyEffectsOfCell(cell, source, context),
     runSql: (lines, source) => runSqlCell(lines, source, context),
   };
 }
@@ -96,7 +97,7 @@ function foldersOf(context: Context): Folders {
   return {
     watch: (path) => folderExists(context, path).assume,
     require: (path) => needs(context, pathKey(path)),
-    delete: (path) => deleteFolder(context, path),
+    delete: (path, span) => deleteFolder(context, path, span),
     deleteSome: () => deleteSomeFolder(context),
     fill: (path) => copyFolder(context, path),
   };

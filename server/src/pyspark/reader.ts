@@ -75,6 +75,8 @@ function withSchema(state: ReaderState, schema: Argument | undefined): ReaderSta
 /** `jdbc(url, table, column, lowerBound, upperBound, numPartitions, predicates, properties)` */
 function withJdbcArguments(state: ReaderState, call: Call): ReaderState {
   const options = new Map(state.options);
+  const url = argument(call, 0, "url");
+  if (url) options.set("url", textOf(url));
   const properties = argument(call, 7, "properties");
   if (properties?.value.kind === "dict")
     for (const [key, value] of properties.value.entries.get().pairs.values())

@@ -224,6 +224,7 @@ export class SparkContext extends PyObject {
   override method(call: Call, context: Context): Value {
     if (call.name === "getOrCreate") return this.call(call, context);
     if (call.name === "getConf") return new SparkConf(context);
+    if (call.name === "setSystemProperty") return new RuntimeConfig().method({ ...call, name: "set" }, context) ?? NONE;
     if (call.name === "parallelize") return new Rdd(valueAt(call, 0, "c"));
     return /Files?$|RDD$|^union$|^range$/.test(call.name)
       ? new Rdd()

@@ -1,6 +1,7 @@
 import { remember } from "../base/collections.ts";
 import type { Span } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
+import type { Frame } from "../catalyst/analyzer/frame.ts";
 import { NO_ENTRIES } from "../python/containers.ts";
 import { quotedAsData } from "../python/loaded-text.ts";
 import { withoutSecrets } from "../python/open-files.ts";
@@ -33,6 +34,11 @@ function isForOtherDatabase(source: Source): boolean {
   );
 }
 
+/** Databricks hands the result of the last SQL cell to Python, as `_sqldf`. */
+export class LastSqlCell {
+  frame: Frame | undefined;
+}
+
 /** Runs stretches of a file as one SQL script. */
 export function runSqlCell(lines: readonly Range[], source: Source, context: Context): void {
   if (isForOtherDatabase(source)) return;
@@ -49,5 +55,5 @@ export function runSqlCell(lines: readonly Range[], source: Source, context: Con
   const written = withoutSecrets({ kind: "str", value: script, pieces }, `${file}:${end}`, at, context);
   // Whoever renders a file may give its template any names.
   const filled = isSqlFile(file) ? rendered(written, { ...NO_ENTRIES, open: true }, at, context) : undefined;
-  runScript(context, sqlText(filled ?? written, at));
+  context.service(LastSqlCell).frame = runScript(context, sqlText(filled ?? written, at));
 }

@@ -10,6 +10,8 @@ import { settingSign } from "../session/signs.ts";
 import { deleteSomeFolder } from "../session/tables.ts";
 import { doubtViews, hasView } from "../session/views.ts";
 import { removesFiles } from "../syntax/magics.ts";
+import type { Range } from "../syntax/python/scanner.ts";
+import type { Source } from "../syntax/source.ts";
 import { DataFrame } from "./frame-value.ts";
 
 /** Shells and query services, whose argument says what they do. */
@@ -53,4 +55,13 @@ export function handSettings({ args, span }: Call, context: Context): void {
       if (value.kind === "str") context.facts.signs.push(settingSign(key.value, value.value));
     }
   }
+}
+
+/** A cell of Scala or R is not parsed, so its words decide what it may have changed. */
+export function applyEffectsOfCell({ start, end }: Range, { file, text }: Source, context: Context): void {
+  const code = text.slice(start, end);
+  for (const [key] of code.matchAll(/\bspark\.sql\.[\w.]+/g))
+    context.settings = context.settings.opened({ file, start, end }, key);
+  if (/\bwrite|save|Temp(?:View|Table)|\bsql\s*\(/.test(code)) context.doubt({});
+  if (/\.(?:rm|mv|delete|rename)\(/.test(code)) deleteSomeFolder(context);
 }

@@ -59,7 +59,10 @@ export class Writer extends BaseWriter {
     const [format, partitionBy] = [given("format"), given("partitionBy")];
     const shortcut = parameters.includes("format") ? undefined : { value: call.name, span: call.origin.span };
     const state: WriterState = {
-      ...withMode(withKeywordOptions(before, call, ["name", "format", "mode", "partitionBy"]), given("mode")),
+      ...withMode(
+        withKeywordOptions(withUrl(before, given("url")), call, ["name", "format", "mode", "partitionBy"]),
+        given("mode"),
+      ),
       format: shortcut ?? (format ? textOf(format) : before.format),
       ...(partitionBy && { partitionColumns: columnNames([partitionBy]) }),
       ...(call.moreKeywords && !given("mode") && before.modeSpan === undefined && { mode: "unknown" }),
@@ -73,6 +76,10 @@ export class Writer extends BaseWriter {
     finishWrite(context, call.name === "saveAsTable" ? "saveAsTable" : "save", state, target, call);
     return NONE;
   }
+}
+
+function withUrl(state: WriterState, url: Argument | undefined): WriterState {
+  return url ? { ...state, options: new Map(state.options).set("url", textOf(url)) } : state;
 }
 
 function withMode(state: WriterState, mode: Argument | undefined): WriterState {

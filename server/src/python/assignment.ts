@@ -2,6 +2,7 @@ import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import type { Expr } from "../syntax/python/ast.ts";
 import { hasAttributes } from "./attribute-dicts.ts";
+import { noteChange } from "./changed-unknowns.ts";
 import { Instance } from "./classes.ts";
 import { withoutKey } from "./container-methods.ts";
 import { itemsOf, listOf, NO_ENTRIES, overlaid, someOf, withEntries } from "./containers.ts";
@@ -26,6 +27,7 @@ export function assign(target: Expr, value: Value | undefined, env: Env): void {
   if (last?.kind !== "subscript") return;
   const key = evaluate(last.key, env);
   if (owner instanceof Instance && value) owner.send("__setitem__", [key, value], spanOf(env, last), env.context);
+  else if (owner.kind === "unknown") noteChange(owner, env.statement, env.context);
   else if (owner instanceof Variables) owner.assign(key, value, env.statement);
   else if (owner instanceof Environment) owner.assign(key, value, env.context);
   else if (owner.kind === "dict") setEntry(owner, key, value, env.statement, env.context);
@@ -45,6 +47,7 @@ export function setAttribute(
   context: RunContext,
 ): void {
   if (owner.kind === "object") owner.setAttribute?.(name, value, span, context);
+  else if (owner.kind === "unknown") noteChange(owner, span, context);
   else if (owner.kind === "dict" && hasAttributes(owner)) setEntry(owner, str(name), value, span, context);
 }
 

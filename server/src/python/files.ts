@@ -21,9 +21,9 @@ export function pathAt(call: Call, position: number, keyword: string, context: R
   return textOf(valueAt(call, position, keyword) ?? NONE, call.span, context).value.replace(/^\/dbfs\//, "dbfs:/");
 }
 
-export function moveFolder(context: RunContext, from: string, to: string): void {
+export function moveFolder(context: RunContext, from: string, to: string, span: Span): void {
   const { folders } = libraryOf(context);
-  folders.delete(from);
+  folders.delete(from, span);
   folders.fill(to);
 }
 
@@ -41,7 +41,7 @@ export const fileLibrary = (): Record<string, Body> => ({
     return exists(call, context);
   },
   "shutil.rmtree": (call, context) => {
-    libraryOf(context).folders.delete(pathAt(call, 0, "path", context));
+    libraryOf(context).folders.delete(pathAt(call, 0, "path", context), call.span);
     return NONE;
   },
   "shutil.copytree": (call, context) => {
@@ -49,7 +49,7 @@ export const fileLibrary = (): Record<string, Body> => ({
     return valueAt(call, 1, "dst");
   },
   "shutil.move os.rename os.renames os.replace": (call, context) => {
-    moveFolder(context, pathAt(call, 0, "src", context), pathAt(call, 1, "dst", context));
+    moveFolder(context, pathAt(call, 0, "src", context), pathAt(call, 1, "dst", context), call.span);
     return fresh(`${call.name}()`, call.span, context, "foreign");
   },
 });

@@ -7,7 +7,7 @@ import { type Guess, Outside } from "../base/outside.ts";
 import { parametersIn } from "../base/parameters.ts";
 import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
-import { isSymbolic, literalText, placeholder } from "../base/symbolic.ts";
+import { display, isSymbolic, literalText, placeholder, placeholdersIn } from "../base/symbolic.ts";
 import { mayEqual } from "../base/wildcards.ts";
 import { ABSOLUTE, workingFolder } from "./paths.ts";
 import { Runtime } from "./runtime.ts";
@@ -41,6 +41,11 @@ function candidatesFor(path: string, { file }: Span, context: RunContext): strin
   return [...folders].map((folder) => posix.join(folder, path)).filter((each) => each.startsWith(`${root}/`));
 }
 
+/** A path from the working folder, with the defaults filled in. */
+function resolved(path: string, span: Span, context: RunContext): ReturnType<Outside["resolve"]> {
+  return context.service(Outside).resolve(path.replace(`${workingFolder(span, context).value}/`, ""));
+}
+
 /** The workspace's file at a path. `isMissed` is called with the name of one that should be there. */
 export function findFile(
   path: string,
@@ -49,7 +54,7 @@ export function findFile(
   isMissed?: (name: string) => void,
 ): Found | undefined {
   const outside = context.service(Outside);
-  const { name, guesses } = outside.resolve(path.replace(`${workingFolder(span, context).value}/`, ""));
+  const { name, guesses } = resolved(path, span, context);
   if (isSymbolic(name) || name.includes("://") || !isText(name)) return undefined;
   if (context.service(WrittenFiles).paths.has(path)) return undefined;
   const { project } = context.service(Runtime);
@@ -74,6 +79,19 @@ export function findChosenFile(path: string, span: Span, context: RunContext): F
   return asGuess(found, context);
 }
 
+const PRODUCTION = ["prod", "production", "prd"];
+
+/** `conf/{env}.yaml`, where nothing gives `env`: the one for production, if the workspace has that. */
+export function findProductionFile(path: string, span: Span, context: RunContext): Found | undefined {
+  const { name } = resolved(path, span, context);
+  const holes = placeholdersIn(name).map(({ start, end }) => name.slice(start, end));
+  const stage = holes.find((hole) => /env|stage|profile|target/i.test(display(hole)));
+  if (!stage || !CHECKED_IN.test(name) || !context.service(Outside).trusts("default")) return undefined;
+  const paths = PRODUCTION.map((each) => name.replaceAll(stage, each));
+  const [found] = paths.flatMap((each) => findFile(each, span, context) ?? []);
+  return found && asGuess(found, context);
+}
+
 /** Where a file that is sent along with a job, as by `--files`, tends to be kept. */
 const CONFIG_FOLDERS = ["conf", "config", "configs", "resources"];
 
@@ -81,7 +99,7 @@ const CONFIG_FOLDERS = ["conf", "config", "configs", "resources"];
 export function findCopiedFile(path: string, span: Span, context: RunContext): Found | undefined {
   const outside = context.service(Outside);
   const { root } = context.service(Runtime).project;
-  const name = outside.resolve(path).name;
+  const { name } = resolved(path, span, context);
   if (!outside.trusts("default") || name.startsWith(`${root}/`)) return undefined;
   if (context.service(WrittenFiles).paths.has(path) || isTestFile(context.file, root)) return undefined;
   const [found] = originalsOf(name).flatMap((each) => (CHECKED_IN.test(each) && findFile(each, span, context)) || []);
@@ -104,7 +122,7 @@ function asGuess(found: Found, context: RunContext): Found {
 /** The workspace's config files or queries that a pattern such as `tables/*.yaml` matches, as the pattern spells them. */
 export function filesMatching(pattern: Str, span: Span, context: RunContext): Str[] | undefined {
   const outside = context.service(Outside);
-  const { name, guesses } = outside.resolve(pattern.value.replace(`${workingFolder(span, context).value}/`, ""));
+  const { name, guesses } = resolved(pattern.value, span, context);
   const [folder, glob] = [posix.dirname(name), posix.basename(name)];
   if (isSymbolic(name) || !CHECKED_IN.test(name) || /[*?[]/.test(folder) || /[?[]/.test(glob)) return undefined;
   const wanted = glob.replaceAll("*", placeholder("", ""));

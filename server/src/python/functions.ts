@@ -16,7 +16,7 @@ import { Guards, type Outcome } from "./guards.ts";
 import { callValue } from "./members.ts";
 import { activate, type Env, spanOf, withExits } from "./runtime.ts";
 import { Scope } from "./scope.ts";
-import { skipCall, skipRecursion } from "./skipped.ts";
+import { skipCall, skipFunction } from "./skipped.ts";
 import { isBroken, runBlock } from "./statements.ts";
 import { isTestFile } from "./test-files.ts";
 import { fresh, named, raising } from "./unknowns.ts";
@@ -123,7 +123,8 @@ export class PyFunction extends PyObject {
     const isEndless = ({ function: { code }, uncertainty }: (typeof runtime.stack)[number]) =>
       code === this.code && (uncertainty < context.uncertainty || runtime.runaway.has(code));
     if (runtime.stack.some(isEndless)) {
-      skipRecursion(this, values, span, context);
+      // The pass that is in progress stands for the deeper ones.
+      skipFunction(this, values, span, context);
       return false;
     }
     if (runtime.stack.length >= LIMITS.callDepth) {
@@ -287,6 +288,11 @@ export class GeneratorContext extends PyObject {
     private readonly site: Call,
   ) {
     super();
+  }
+
+  /** Whoever gets it may enter it, and stay inside, as an `ExitStack` does. */
+  override escape(span: Span, context: RunContext): void {
+    skipFunction(this.generator, [], span, context);
   }
 
   /** As a decorator, it runs each call of the function inside itself. */

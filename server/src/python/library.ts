@@ -65,6 +65,8 @@ export interface Library extends LibrarySigns {
   discarded(handle: Handle, statement: Expr, displayed: boolean, env: Env): void;
   /** The top level of the analysed file has run. The library calls the functions that were registered with it. */
   callRegistered?(): void;
+  /** Has the effects that a cell in another language may have. */
+  runOtherLanguage(cell: Range, source: Source): void;
   /** Runs stretches of a file as one script. */
   runSql(lines: readonly Range[], source: Source): void;
 }
@@ -75,7 +77,7 @@ export interface Folders {
   watch(path: string): (exists: boolean) => void;
   /** The code raises unless it is there. */
   require(path: string): void;
-  delete(path: string): void;
+  delete(path: string, span: Span): void;
   /** Files have gone, which may be those of any folder. */
   deleteSome(): void;
   /** Files that were not followed have come into one. */

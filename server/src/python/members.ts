@@ -4,12 +4,15 @@ import { isSymbolic } from "../base/symbolic.ts";
 import { hasAttributes } from "./attribute-dicts.ts";
 import { choicesOf } from "./alternatives.ts";
 import type { Call } from "./call.ts";
+import { asChanged, noteChange } from "./changed-unknowns.ts";
 import { bindMember } from "./classes.ts";
 import { anyValue, dictItem, dictMethod, sequenceMethod } from "./container-methods.ts";
 import { itemsOf, oneOf, sequenceOf, sliced, someOf } from "./containers.ts";
 import { handOver, mayCall, mayHaveRun } from "./escapes.ts";
 import { loadedLike } from "./loaded-text.ts";
+import { functionsBehind } from "./reflection.ts";
 import { libraryOf, Runtime } from "./runtime.ts";
+import { skipFunction } from "./skipped.ts";
 import { stringMethod } from "./string-methods.ts";
 import { fresh, labelOf, unknownAttribute, unknownResult, writtenAs } from "./unknowns.ts";
 import { Builtin, isSequence, str, type Value } from "./values.ts";
@@ -21,7 +24,7 @@ export function attributeOf(value: Value, name: string, span: Span, context: Run
       context.service(Runtime).handleUses++;
       return value.attribute(name, span, context);
     case "unknown":
-      return libraryOf(context).attributeOfUnknown(value, name, span);
+      return asChanged(libraryOf(context).attributeOfUnknown(value, name, span), value, context);
     case "object":
       return value.attribute?.(name, span, context) ?? fresh(name, span, context);
     case "none":
@@ -64,7 +67,10 @@ function knownResult(receiver: Value, call: Call, context: RunContext): Value | 
     case "unknown": {
       const result = libraryOf(context).methodOfUnknown(receiver, call);
       if (result.kind === "unknown" && !result.derive && !result.revisit) handOver(receiver, call, context);
-      return noted(result, call, context);
+      // A method whose result is thrown away is called to change something.
+      const isForEffect = call.span.start === call.statement.start && call.span.end === call.statement.end;
+      if (isForEffect && result.kind === "unknown") noteChange(receiver, call.span, context);
+      return noted(asChanged(result, receiver, context), call, context);
     }
     case "none":
       // Code that calls a method on what we hold to be `None` has set it somewhere out of sight.
@@ -89,6 +95,7 @@ export function callValue(callee: Value, call: Call, context: RunContext): Value
   if (callee.kind === "unknown") {
     // It may be one of the program's own functions, chosen by a test.
     for (const choice of choicesOf(callee, context)) if (choice.kind === "object") mayCall(choice, call, context);
+    for (const fn of functionsBehind(callee, context)) skipFunction(fn, [], call.span, context);
     handOver(callee, call, context);
     return libraryOf(context).resultOfUnknown(unknownResult(callee, call, context), callee, call);
   }
@@ -111,7 +118,7 @@ export function itemOf(value: Value, key: Value, span: Span, context: RunContext
 function knownItem(value: Value, key: Value, span: Span, context: RunContext): Value | null | undefined {
   switch (value.kind) {
     case "unknown":
-      return libraryOf(context).itemOfUnknown(value, key, span);
+      return asChanged(libraryOf(context).itemOfUnknown(value, key, span), value, context);
     case "handle":
     case "object":
       return value.item?.(key, span, context);

@@ -20,7 +20,7 @@ import { runStatement } from "./statements.ts";
 import { libraryValue } from "./stdlib.ts";
 import { isTestFile } from "./test-files.ts";
 import { named } from "./unknowns.ts";
-import { PyObject, str, unknown, type Value } from "./values.ts";
+import { isSequence, PyObject, str, unknown, type Value } from "./values.ts";
 
 export interface Project extends ModuleFiles {
   /** Those of the workspace. Without them, a run works them out for itself. */
@@ -90,7 +90,10 @@ export class PyModule extends PyObject implements Exporter {
 
   exported(name: string, context: RunContext): Value | undefined {
     this.load(context);
-    return this.scope.own(name) ?? this.starred(name, context);
+    const value = this.scope.own(name) ?? this.starred(name, context);
+    const contents = value?.kind === "dict" ? value.entries : isSequence(value) ? value.items : undefined;
+    if (contents) contents.beforeSet ??= () => context.service(Modules).settleImportersOf(this);
+    return value;
   }
 
   override attribute(name: string, _: unknown, context: RunContext): Value {
@@ -106,6 +109,7 @@ export class PyModule extends PyObject implements Exporter {
   override setAttribute(name: string, value: Value | undefined, _: Span, context: RunContext): void {
     this.load(context);
     this.settle();
+    context.service(Modules).settleImportersOf(this);
     this.scope.set(name, value && named(value, name));
   }
 
@@ -157,6 +161,8 @@ export class Modules {
   readonly #byFile = new Map<string, PyModule>();
   /** The dotted names that `import a.b.c` has shown to be packages of the workspace. */
   readonly #packages = new Set<string>();
+  /** Those that Python would have run by now. */
+  readonly #imported = new Set<Source>();
   /** What the modules that could not wait have taken, and the steps before the outermost one in progress. */
   #steps = 0;
   #runningSince: number | undefined;
@@ -193,6 +199,7 @@ export class Modules {
     const mayRun = () => this.#steps + runtime.steps - since < LIMITS.importSteps;
     try {
       for (const named of this.paths.runBy(imported, from)) {
+        this.#imported.add(named);
         for (const file of mayRun() ? this.imports.actingModules(named.file) : []) {
           const source = mayRun() && runtime.project.source(file);
           if (source) this.of(source).load(context);
@@ -201,6 +208,17 @@ export class Modules {
       }
     } finally {
       if (isOutermost) [this.#steps, this.#runningSince] = [this.#steps + runtime.steps - since, undefined];
+    }
+  }
+
+  /** Something of a module's is about to change. What others compute from it on import must not see that. */
+  settleImportersOf({ source: changed }: PyModule): void {
+    if (this.#runningSince !== undefined) return;
+    for (const source of this.#imported) {
+      const isImporter = bind(source).imports.some((each) => this.paths.runBy(each, source.file).at(-1) === changed);
+      if (!isImporter) continue;
+      this.of(source).load(this.context);
+      this.of(source).settle();
     }
   }
 

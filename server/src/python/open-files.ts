@@ -9,7 +9,7 @@ import { words } from "../base/words.ts";
 import type { Body } from "./builtins.ts";
 import { type Call, valueAt } from "./call.ts";
 import { listOf } from "./containers.ts";
-import { findChosenFile, findCopiedFile, findFile, SQL_FILE, WrittenFiles } from "./find-files.ts";
+import { findChosenFile, findCopiedFile, findFile, findProductionFile, SQL_FILE, WrittenFiles } from "./find-files.ts";
 import { Modules, PyModule } from "./modules.ts";
 import { constantText } from "./parameters.ts";
 import { joinValues, PyPath } from "./paths.ts";
@@ -83,6 +83,7 @@ export function readFile(path: Str, span: Span, context: RunContext): Str | File
   const found =
     findFile(path.value, span, context, (name) => (missing = name)) ??
     findChosenFile(path.value, span, context) ??
+    findProductionFile(path.value, span, context) ??
     findCopiedFile(path.value, span, context);
   if (!found && missing) context.unreadFile(missing, "missing", span);
   if (!found) return undefined;

@@ -104,7 +104,7 @@ export class PyPath extends PyObject implements Printable {
     if (name === "with_name")
       return new PyPath(joinValues([parentPath(this.path, span, context), ...positionalValues(call)], span, context));
     if (name === "rename" || name === "replace")
-      moveFolder(context, this.path.value, pathAt(call, 0, "target", context));
+      moveFolder(context, this.path.value, pathAt(call, 0, "target", context), call.span);
     return name === "as_posix" ? this.path : fresh(`${name}()`, span, context, "foreign");
   }
 

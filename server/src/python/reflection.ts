@@ -11,21 +11,25 @@ import { Instance, PyClass } from "./classes.ts";
 import { some } from "./comparisons.ts";
 import { dictMethod } from "./container-methods.ts";
 import { dictOf, NO_ENTRIES, withEntries } from "./containers.ts";
+import { PyFunction } from "./functions.ts";
 import { attributeOf } from "./members.ts";
+import { PyModule } from "./modules.ts";
 import { truthValue } from "./operators.ts";
 import { Arguments } from "./parameters.ts";
 import { libraryOf } from "./runtime.ts";
 import type { Scope } from "./scope.ts";
+import { fresh } from "./unknowns.ts";
 import {
-  Handle,
   Builtin,
   type Entries,
+  Handle,
   isSequence,
   type Items,
   NONE,
   PyObject,
   str,
   stringOf,
+  type Unknown,
   type Value,
 } from "./values.ts";
 
@@ -129,15 +133,43 @@ function byName(body: (owner: Value, name: string, call: Call, context: RunConte
   };
 }
 
+const knownAttribute = byName((owner, name, call, context) =>
+  hasAttribute(owner, name) === false ? positionalValues(call)[2] : attributeOf(owner, name, call.span, context),
+);
+
+class UnknownAttributes {
+  /** By the identity of each, the functions that it may be. */
+  readonly functions = new Map<string, readonly PyFunction[]>();
+}
+
+/** `getattr` with a name that the source does not give, or gives in part. */
+function someAttribute(call: Call, context: RunContext): Value {
+  const [owner, name] = positionalValues(call);
+  const type = owner instanceof Instance ? owner.class : owner;
+  const scopes =
+    type instanceof PyClass ? type.lineage.map(({ scope }) => scope) : type instanceof PyModule ? [type.scope] : [];
+  if (type instanceof PyModule) type.load(context);
+  const fitting = scopes
+    .flatMap((scope) => scope.values())
+    .filter(([own]) => !own.startsWith("__") && mayEqual(stringOf(name) ?? "", own));
+  const result = fresh(`${call.name}()`, call.span, context);
+  const functions = fitting.flatMap(([, member]) => (member instanceof PyFunction ? member : []));
+  if (functions.length > 0) context.service(UnknownAttributes).functions.set(result.identity, functions);
+  return result;
+}
+
+export function functionsBehind({ identity }: Unknown, context: RunContext): readonly PyFunction[] {
+  const { functions } = context.service(UnknownAttributes);
+  return (functions.size > 0 && functions.get(identity)) || [];
+}
+
 export const reflectionBuiltins = (): Record<string, Body> => ({
   isinstance: (call, context) => {
     const [value, type] = positionalValues(call);
     return value && type && truthValue(isInstance(value, type, context));
   },
   hasattr: byName((owner, name) => truthValue(hasAttribute(owner, name))),
-  getattr: byName((owner, name, call, context) =>
-    hasAttribute(owner, name) === false ? positionalValues(call)[2] : attributeOf(owner, name, call.span, context),
-  ),
+  getattr: (call, context) => knownAttribute(call, context) ?? someAttribute(call, context),
   setattr: (call, context) => {
     const [owner = NONE, name, value] = positionalValues(call);
     if (name?.kind === "str" && !isSymbolic(name.value)) setAttribute(owner, name.value, value, call.span, context);

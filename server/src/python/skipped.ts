@@ -57,8 +57,8 @@ export function forgetPlaceholders(fn: PyFunction): void {
   }
 }
 
-/** The pass that is in progress stands for the deeper ones, which may repeat its changes any number of times. */
-export function skipRecursion(fn: PyFunction, values: readonly Value[], span: Span, context: RunContext): void {
+/** A function may have run, any number of times: what its lines change is unknown, and what those that it names change. */
+export function skipFunction(fn: PyFunction, values: readonly Value[], span: Span, context: RunContext): void {
   const { settingCalls } = fn.env.activation.runtime.library;
   for (const each of functionsReached(fn, context)) {
     forgetOuterVariables(each, span);

@@ -2,7 +2,7 @@ import { words } from "../base/words.ts";
 import type { Expr, SimpleStatement } from "../syntax/python/ast.ts";
 import { firstWordAt, targetsAt } from "../syntax/python/glance.ts";
 import { pathOf } from "../syntax/python/line-names.ts";
-import type { Clause, PythonStatement, Statement } from "../syntax/python/module.ts";
+import { type Clause, parseModule, type PythonStatement, type Statement } from "../syntax/python/module.ts";
 import { refine } from "./annotations.ts";
 import { assign } from "./assignment.ts";
 import { runIf, runMatch } from "./choices.ts";
@@ -17,6 +17,7 @@ import { runLoop } from "./loops.ts";
 import { PyModule } from "./modules.ts";
 import { updated } from "./operators.ts";
 import { type Activation, type Env, spanOf } from "./runtime.ts";
+import { skipFunction } from "./skipped.ts";
 import { fresh } from "./unknowns.ts";
 import { NONE, type Value } from "./values.ts";
 
@@ -38,6 +39,8 @@ export function runStatement(statement: Statement, activation: Activation): bool
   try {
     if (statement.kind === "python") return runPython(statement, activation);
     if (statement.kind === "sql") activation.runtime.library.runSql(statement.lines, activation.module.source);
+    else if (statement.kind === "otherLanguage")
+      activation.runtime.library.runOtherLanguage(statement, activation.module.source);
     else if (statement.kind === "removal") activation.runtime.library.folders.deleteSome();
     else runNotebook(statement, activation);
   } catch (error) {
@@ -87,6 +90,10 @@ export function isBroken(clause: Clause, activation: Activation): boolean {
   if (line.cause === "nesting") context.limit("nesting", span);
   else context.unreadable(span);
   if (line.cause === "nesting" || clause.mentions(activation.runtime.library.settingCalls)) context.unseenCode(span);
+  for (const name of parseModule(activation.module.source).code.namesIn(clause)) {
+    const named = activation.scope.find(name);
+    if (named instanceof PyFunction && named.code !== clause) skipFunction(named, [], span, context);
+  }
   return true;
 }
 

@@ -9,6 +9,7 @@ import { bucketingLost } from "./buckets/bucketing-lost.ts";
 import { bucketingUnsupported } from "./buckets/bucketing-unsupported.ts";
 import { sortByUnused } from "./buckets/sort-by-unused.ts";
 import { sortByWithoutBucketBy } from "./buckets/sort-by-without-bucket-by.ts";
+import { deletedInput } from "./reads/deleted-input.ts";
 import { lossyPartitionRead } from "./reads/lossy-partition-read.ts";
 import { pruningBlocked } from "./reads/pruning-blocked.ts";
 import { unsplitRead } from "./reads/unsplit-read.ts";
@@ -97,6 +98,7 @@ export const RULES: readonly Rule[] = [
   shuffleSpills,
   broadcastTooLarge,
   unsplitRead,
+  deletedInput,
   recomputedShuffle,
   unstableValue,
   concurrentAppend,

@@ -159,7 +159,7 @@ export class Context extends RunContext implements Session {
 
   /** The place in the run of a query or a read that happens now. */
   takeTurn(): RunOrder {
-    const order = { serial: this.#nextSerial++, earlier: this.earlier };
+    const order = { serial: this.#nextSerial++, earlier: this.earlier, uncertainty: this.uncertainty };
     this.#earlier.set(eitherEarlier(order.earlier, [[order.serial, order.serial]]));
     return order;
   }

@@ -34,6 +34,15 @@ export interface Query extends Snapshot {
   readonly inspected?: boolean;
 }
 
+/** A folder is `deleted` or moved away. A table is `dropped`, or `emptied` by `TRUNCATE`. */
+export interface Removal {
+  readonly how: "deleted" | "dropped" | "emptied";
+  /** The normal path, or the qualified name. */
+  readonly name: string;
+  readonly origin: Origin;
+  readonly order: RunOrder;
+}
+
 export type StepKind =
   | "join"
   | "aggregate"
@@ -133,6 +142,7 @@ export interface Facts {
   readonly settings: SettingMade[];
   /** From the settings that it hands to code out of sight in a dictionary, and from how it uses tables. */
   readonly signs: Sign[];
+  readonly removals: Removal[];
   readonly discarded: Discarded[];
   readonly partitionCommands: PartitionCommand[];
   readonly clusterCommands: ClusterCommand[];
@@ -158,6 +168,7 @@ export function emptyFacts(file: string): Facts {
     definitions: [],
     settings: [],
     signs: [],
+    removals: [],
     discarded: [],
     partitionCommands: [],
     clusterCommands: [],

@@ -57,6 +57,7 @@ function scan(
   context.facts.reads.push({
     ...read,
     serial: context.takeTurn().serial,
+    uncertainty: context.uncertainty,
     streaming,
     options,
     calls,

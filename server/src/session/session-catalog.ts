@@ -1,3 +1,4 @@
+import { CellMap } from "../base/cell-map.ts";
 import type { Cell } from "../base/journal.ts";
 import { type Guess, Outside } from "../base/outside.ts";
 import { parametersIn, withDefaults } from "../base/parameters.ts";
@@ -24,7 +25,6 @@ import {
   SESSION_CATALOG,
 } from "../tables/catalog/names.ts";
 import { isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
-import { CellMap } from "./cell-map.ts";
 import type { Context, Doubt } from "./context.ts";
 import { Pipeline } from "./pipeline.ts";
 

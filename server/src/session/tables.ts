@@ -1,5 +1,6 @@
 // Changes to the catalog, for SQL's commands and for `spark.catalog`.
 
+import type { Origin, Span } from "../base/span.ts";
 import { foldName, isSymbolic, placeholder } from "../base/symbolic.ts";
 import { words } from "../base/words.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
@@ -11,6 +12,7 @@ import { unseenFormat } from "../tables/formats/formats.ts";
 import { uncacheReaders, uncacheTable } from "./caches.ts";
 import type { Context } from "./context.ts";
 import type { PartitionCommand } from "./facts.ts";
+import { noteRemoval } from "./removals.ts";
 import { deltaSign } from "./signs.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { dropView, readView, renameView, scopeOfView } from "./views.ts";
@@ -76,10 +78,11 @@ function doubtNamesakes(context: Context, name: string, replaces: boolean): void
   context.doubt({ key: folderNamed(name) ? keyOf(context, name) : tableKey(ANYTHING + foldName(name)), replaces });
 }
 
-export function dropTable(context: Context, name: string): void {
+export function dropTable(context: Context, name: string, origin?: Origin): void {
   if (scopeOfView(context, name)) return dropView(context, name);
   const catalog = context.service(SessionCatalog);
   const table = tableOrUnseen(context, name);
+  if (origin) noteRemoval(context, "dropped", table.name, origin);
   uncacheTable(context, table);
   doubtNamesakes(context, name, true);
   catalog.put(table, "drops");
@@ -94,7 +97,8 @@ export function uncacheByName(context: Context, name: string): void {
 }
 
 /** For `shutil.rmtree` and the like. A table whose folder goes stays in the catalog, with nothing known of its rows. */
-export function deleteFolder(context: Context, path: string): void {
+export function deleteFolder(context: Context, path: string, span: Span): void {
+  noteRemoval(context, "deleted", normalizePath(path), context.origin(span));
   if (isSymbolic(path)) context.doubt({ key: pathKey(path + ANYTHING), replaces: true });
   context.service(SessionCatalog).clearFolder(normalizePath(path));
 }
@@ -105,8 +109,8 @@ export function deleteSomeFolder(context: Context): void {
 }
 
 /** For `shutil.move`, `os.rename` and the like. Where a moved folder ends up depends on whether `to` was there. */
-export function moveFolder(context: Context, from: string, to: string): void {
-  deleteFolder(context, from);
+export function moveFolder(context: Context, from: string, to: string, span: Span): void {
+  deleteFolder(context, from, span);
   copyFolder(context, to);
 }
 
@@ -135,6 +139,14 @@ export function renameTable(context: Context, from: string, to: string): void {
     { ...table, name, location: table.external ? table.location : catalog.locate(name, undefined) },
     "creates",
   );
+}
+
+/** `ALTER TABLE ... SET LOCATION`. The files stay where they are, and are no longer the table's. */
+export function moveTable(context: Context, name: string, path: string): void {
+  const catalog = context.service(SessionCatalog);
+  const table = findTable(context, name);
+  if (table?.location !== undefined) catalog.forget(pathKey(table.location));
+  if (table) catalog.put({ ...table, location: catalog.locate(table.name, path) }, "fills");
 }
 
 export function useNamespace(context: Context, name: string, kind?: "catalog"): void {

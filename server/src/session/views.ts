@@ -1,5 +1,6 @@
 // A view made from a frame keeps that frame. One made in SQL keeps its text, so it follows what it reads.
 
+import { CellMap } from "../base/cell-map.ts";
 import { LIMITS } from "../base/limits.ts";
 import { foldName, isSymbolic } from "../base/symbolic.ts";
 import { mayEqual } from "../base/wildcards.ts";
@@ -7,7 +8,6 @@ import { mergeBranches } from "../catalyst/analyzer/branches.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
 import { isCached, uncacheNamed, uncacheReaders } from "./caches.ts";
-import { CellMap } from "./cell-map.ts";
 import type { Context } from "./context.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 

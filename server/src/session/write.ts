@@ -44,7 +44,6 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
     otherChanges: () => changes.flat().filter((change) => change.order !== order),
     hasUnseenCaller: context.entryPoint !== undefined,
     rowsInDoubt: frame && holdsDoubtedFrame(context, frame.plan),
-    isConditional: context.uncertainty > 0,
     isUnreached: context.hasRaised.get(),
     caught: context.attempt !== undefined,
     task: threads.hasLock ? undefined : threads.current,

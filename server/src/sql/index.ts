@@ -39,12 +39,15 @@ export function isQuery(text: string): boolean {
   return parseScript(text).every(({ command }) => command.kind === "query");
 }
 
-/** A `.sql` file or a `%sql` cell, where each query is run. */
-export function runScript(context: Context, sql: SqlText): void {
+/** A `.sql` file or a `%sql` cell, where each query is run. Gives the frame of the last. */
+export function runScript(context: Context, sql: SqlText): Frame | undefined {
+  let last: Frame | undefined;
   for (const [scope, statement] of statementsOf({ context, sql, depth: 0 })) {
     const frame = runStatement(scope, statement);
     if (frame) context.query("action", frame.plan, originOf(scope, statement.keyword));
+    last = frame;
   }
+  return last;
 }
 
 /** Given one at a time, since a statement may set a variable of the next. */

@@ -3,7 +3,9 @@ import type { Frame } from "../catalyst/analyzer/frame.ts";
 import { needs } from "../session/guards.ts";
 import { Widgets } from "../session/parameters.ts";
 import { Pipeline } from "../session/pipeline.ts";
+import { noteRemoval } from "../session/removals.ts";
 import { noteClusterCommand } from "../session/row-changes.ts";
+import { SessionCatalog } from "../session/session-catalog.ts";
 import {
   alterTable,
   convertToDelta,
@@ -11,6 +13,7 @@ import {
   dropDatabase,
   dropTable,
   keyOf,
+  moveTable,
   renameTable,
   runPartitionCommand,
   uncacheByName,
@@ -71,7 +74,7 @@ function runCommand(scope: Scope, command: Exclude<Command, { kind: "query" }>, 
     case "dropDatabase":
       return dropDatabase(context, text(command.name));
     case "drop":
-      return dropTable(context, text(command.table));
+      return dropTable(context, text(command.table), origin);
     case "rename":
       return renameTable(context, text(command.table), text(command.to));
     case "use":
@@ -144,8 +147,11 @@ function cluster(scope: Scope, { table, method, columns }: Of<"cluster">): void 
 
 function change(scope: Scope, command: Of<"change">, origin: Origin): void {
   const { context } = scope;
-  const { table, changes } = command;
+  const { table, changes, location } = command;
   lowerRowSearch(scope, command, origin);
+  if (command.empties)
+    noteRemoval(context, "emptied", context.service(SessionCatalog).qualify(nameText(scope, table)), origin);
+  if (location) moveTable(context, nameText(scope, table), location.text);
   if (changes === "everything") return forget(scope, table);
   if (changes === "partition fields") {
     const repartitioned = (old: Table): Table => ({

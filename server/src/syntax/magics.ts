@@ -20,6 +20,11 @@ export function languageOfMagic(magic: string, rest: string): "python" | "sql" |
   return isCellMagic || OTHERS.has(name) ? "other" : undefined;
 }
 
+/** Whether a cell in neither Python nor SQL runs in the same Spark session. */
+export function sharesSession(magic: string): boolean {
+  return /^%%?(?:scala|r|spark|sparkr|csharp)$/i.test(magic);
+}
+
 /** Whether a shell command, such as `rm -r` or `hdfs dfs -mv`, deletes or moves files. */
 export function removesFiles(command: string): boolean {
   return /(?:^|[\s!%-])(?:rmr?|mv)\s/.test(command);

@@ -11,6 +11,7 @@ import {
   MAKEFILE,
   OOZIE,
   OTHER_SCRIPT,
+  SESSION_YAML,
   SHELL_SCRIPT,
   TERRAFORM,
   YAML,
@@ -48,6 +49,10 @@ export async function readLaunchers(files: ProjectFiles): Promise<Launcher[]> {
     ...(await fromScripts(files, [...new Set(scripts)], launching(scripts))),
     ...(await fromTerraform(files, files.named(TERRAFORM))),
     ...launching([...files.named(OOZIE), ...inStacks(files)]).map((file) => fromFile(files, file, () => [])),
+    ...files
+      .named(SESSION_YAML)
+      .map((file): Launcher => ({ files: [file], launches: guessedLaunches(files.glance(file)) }))
+      .filter(({ launches }) => launches.length > 0),
   ]);
 }
 

@@ -35,8 +35,14 @@ export function launcherOf(
     return { ...launch, settings: [...(properties ? defaultsIn(properties) : ANY_SETTINGS), ...launch.settings] };
   });
   const hasJob = understood.some(({ script }) => script !== undefined);
-  return { files: [main, ...others], launches: [...understood, ...(hasJob ? [] : guessedLaunches(text, understood))] };
+  const isGuessed = !hasJob || WRITES_DEFAULTS.test(text);
+  const guessed = isGuessed ? guessedLaunches(text, understood) : [];
+  const defaults = hasJob ? (guessed[0]?.settings ?? []).map(([key]) => [key, UNKNOWN] as const) : [];
+  const withDefaults = (launch: Launch): Launch => ({ ...launch, settings: [...defaults, ...launch.settings] });
+  return { files: [main, ...others], launches: [...understood.map(withDefaults), ...guessed] };
 }
+
+const WRITES_DEFAULTS = /(?:>|\btee\b).*spark-defaults\.conf/;
 
 const SPELT_SETTING = /(?<![\w.-])(spark\.[\w.-]+)\\?["']?(?:\s*[=:]\s*| +)\\?["']?([\w.-]+)/g;
 

@@ -13,6 +13,8 @@ export const MAKEFILE = /\/(?:GNUm|[Mm])akefile$|\.mk$/;
 export const OTHER_SCRIPT =
   /\.(?:bat|cmd|ps1|cron)$|\/(?:[Jj]ustfile|Jenkinsfile|Procfile|crontab|[\w.-]*Dockerfile[\w.-]*)$/;
 export const YAML = /\.ya?ml$/;
+/** Helm's values and Kedro's `spark.yml`, which set up the sessions of jobs that never load them. */
+export const SESSION_YAML = /\/values[\w.-]*\.ya?ml$|\/conf\/\w+\/spark\.ya?ml$/;
 /** Not a table's log, what dbt builds, or a dashboard. */
 export const JSON_FILE = /(?<!\/(?:_delta_log|target)\/[^/]*|\.lvdash)\.json$/;
 export const TERRAFORM = /\.tf(?:vars)?$/;

@@ -1,8 +1,13 @@
 import { isSymbolic } from "../../base/symbolic.ts";
-import type { LogicalPlan, Relation } from "../../catalyst/trees/logical.ts";
+import type { Cache, LogicalPlan, Relation } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
-import { overlapOf, readBehindUnseenCode, scanOfOverwrittenFolder } from "../../inspect/data-loss.ts";
+import {
+  overlapOf,
+  readBehindUnseenCode,
+  scanOfOverwrittenDatabase,
+  scanOfOverwrittenFolder,
+} from "../../inspect/data-loss.ts";
 import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
 import { belowRowWork, searchFor } from "../../inspect/search.ts";
 import { quoted, targetName } from "../../inspect/table-words.ts";
@@ -24,7 +29,7 @@ export const overwriteOwnInput: Rule = {
     what: "A write overwrites a folder or a table that its frame reads.",
     why: `Frames are lazy, so the read happens during the write. For a table, Spark refuses and the data is intact. For a folder,
 or a table that only a subquery reads, Spark deletes the files first and then fails to read them, and the data is gone. With \`ignoreMissingFiles\` there is not
-even an error.
+even an error, and neither is there for a database's table over JDBC, which ends up empty.
 
 A glob or a recursive read counts too, since it takes in the output of the run before. A cache or a shuffle can make it work, until an executor is lost and Spark reads the deleted files again. The finding
 is an error where Spark is known to raise. Write somewhere else and swap afterwards, or use a format with snapshots,
@@ -37,6 +42,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
   },
   *check(context) {
     for (const write of context.facts.writes) {
+      yield* ofDatabase(write);
       const ofTable = scanOfOverwrittenTable(write);
       const scan = ofTable ?? (isRefused(write) ? undefined : scanOfOverwrittenFolder(write));
       if (!scan) {
@@ -79,9 +85,18 @@ const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternativ
 
 /** One condition chooses the read, and another the write. They often exclude each other, as with a saved model. */
 function isReadOnAnotherBranch(write: Write, scan: Relation): boolean {
-  if (!write.plan || !(write.isConditional === true || isOneOfTwoWays(write))) return false;
+  if (!write.plan || !(write.order.uncertainty > 0 || isOneOfTwoWays(write))) return false;
   const reads = (branch: LogicalPlan): boolean => relationsOf(branch).some(({ origin }) => origin === scan.origin);
   return branchesIn(write.plan).some((branches) => branches.some(reads) && !branches.every(reads));
+}
+
+function ofDatabase(write: Write): Finding[] {
+  const scan = scanOfOverwrittenDatabase(write);
+  const holdsIt = ({ filled, plan }: Cache) =>
+    filled && relationsOf(plan).some(({ origin }) => origin === scan?.origin);
+  if (!scan || write.rowsInDoubt || write.caches.some(holdsIt) || isReadOnAnotherBranch(write, scan)) return [];
+  const message = `Spark empties ${quoted(write.target.name)} before it reads it, so the table ends up with none of its rows, and nothing raises. Write to another table, or call \`localCheckpoint()\` first.`;
+  return [{ ...placed(write, write.target.span), message, related: noteAt(scan.origin, "Read here") }];
 }
 
 function throughUnseenCode(write: Write): Finding[] {

@@ -1,6 +1,8 @@
+import { searchable } from "../../base/symbolic.ts";
 import { isOneOfTwoWays } from "../../inspect/intended-overwrites.ts";
 import { targetName } from "../../inspect/table-words.ts";
 import { finerWrite } from "../../inspect/write-words.ts";
+import { findNamed } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { narrowedPartition, partialPartition } from "../../tables/writes/lost-partitions.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
@@ -9,10 +11,20 @@ import { noteAt } from "../shared/findings.ts";
 import type { Rule } from "../shared/rule.ts";
 import { placed } from "../shared/sites.ts";
 
-/** `INSERT OVERWRITE ... PARTITION (month = '2026-03')` */
-function fillsNamedPartition(write: Write): boolean {
-  const { mode, partitionSpec = [] } = write;
-  return mode === "overwrite" && partitionSpec.length > 0 && partitionSpec.every(({ value }) => value !== undefined);
+/** The constants of a condition: in quotes, numbers, and unknown values after `=`. */
+const CONSTANTS = /'[^']*'|"[^"]*"|=\s*\uFDD1+|\b(?:\d+|and|or|in|between)\b/gi;
+
+/** Those that get rows, the one that `PARTITION (month = '2026-03')` names, or those that `replaceWhere` picks. */
+function replacesWholePartitions(write: Write): boolean {
+  const { mode, partitionSpec = [], options, table } = write;
+  if (replacementOf(write) === "written partitions") return true;
+  if (mode !== "overwrite") return false;
+  if (partitionSpec.length > 0) return partitionSpec.every(({ value }) => value !== undefined);
+  const condition = replacementOf(write) === "matching rows" ? options?.get("replacewhere")?.value : undefined;
+  const names = searchable(condition ?? "")
+    .replace(CONSTANTS, " ")
+    .match(/[\w\uFDD1]+/g);
+  return names?.every((name) => findNamed(table?.layout?.partitionColumns ?? [], name)) ?? false;
 }
 
 export const overwritePartialPartition: Rule = {
@@ -20,9 +32,9 @@ export const overwritePartialPartition: Rule = {
   severity: "warning",
   docs: {
     what: "An overwrite of partitions is given only part of one, such as one day of a month.",
-    why: `Dynamic overwrite replaces every partition that gets a row, whole, and \`INSERT OVERWRITE\` the one that it names. A daily job that writes into monthly partitions leaves
+    why: `Dynamic overwrite replaces every partition that gets a row, whole, as \`INSERT OVERWRITE\` and \`replaceWhere\` do those that they name. A daily job that writes into monthly partitions leaves
 one day of the month, with no error. So does a job that starts at a watermark, and a batch of a stream leaves a part of its day.
-Write the whole month each time, partition by day, or replace by a condition where the
+Write the whole month each time, partition by day, or replace by a condition on the day where the
 format has one: Delta's \`replaceWhere\`.`,
     wrong: `def load(day):
     sales = spark.read.parquet("/data/raw").where(F.col("day") == day).withColumn("month", F.trunc("day", "month"))
@@ -34,7 +46,7 @@ format has one: Delta's \`replaceWhere\`.`,
   },
   *check({ facts }) {
     for (const write of facts.writes) {
-      if (replacementOf(write) !== "written partitions" && !fillsNamedPartition(write)) continue;
+      if (!replacesWholePartitions(write)) continue;
       const slice = partialPartition(write) ?? narrowedPartition(write);
       if (!slice || isRefused(write) || isOneOfTwoWays(write)) continue;
       const site = placed(write, write.modeSpan, "The mode is set here");

@@ -1,5 +1,5 @@
 import { countBefore } from "../../base/list-search.ts";
-import { languageOfMagic, removesFiles } from "../magics.ts";
+import { languageOfMagic, removesFiles, sharesSession } from "../magics.ts";
 import type { Source } from "../source.ts";
 import { type Range, Scanner } from "./scanner.ts";
 
@@ -10,7 +10,9 @@ export type Region =
   | { readonly kind: "sql"; readonly lines: readonly Range[] }
   | ({ readonly kind: "run"; readonly path: string } & Range)
   /** Shell commands that delete or move files. */
-  | ({ readonly kind: "removal" } & Range);
+  | ({ readonly kind: "removal" } & Range)
+  /** A cell of Scala or R, which shares the notebook's session. */
+  | ({ readonly kind: "otherLanguage" } & Range);
 
 export interface PythonRegion extends Range {
   readonly kind: "python";
@@ -81,6 +83,7 @@ function cellRegions(text: string, cell: Range, fallback: "python" | "sql", isCe
   if (language === "python") return [{ kind: "python", isCell, ...rest, ...(commented && { lines: lines() }) }];
   if (language === "other" && /^%%?(?:sh|bash|fs)$/.test(magic) && removesFiles(text.slice(rest.start, rest.end)))
     return [{ kind: "removal", ...rest }];
+  if (language === "other" && sharesSession(magic)) return [{ kind: "otherLanguage", ...rest }];
   if (language === "other" && !commented) return [];
   const isSql = fallback === "sql" && (magic === "" || commented !== undefined);
   return [isSql ? { kind: "sql", lines: [cell] } : { kind: "python", isCell, ...cell }];

@@ -95,7 +95,8 @@ function parseHead(cursor: Cursor): Command {
   if (cursor.take("CONVERT", "TO", "DELTA")) return { kind: "convertToDelta", table: table() };
   if (cursor.take("UNCACHE", "TABLE")) return { kind: "uncache", table: table() };
   if (cursor.take("CLEAR", "CACHE")) return { kind: "uncache", table: undefined };
-  if (cursor.take("TRUNCATE", "TABLE")) return { kind: "change", table: table(), changes: "rows" };
+  if (cursor.take("TRUNCATE", "TABLE"))
+    return { kind: "change", table: table(), changes: "rows", empties: !cursor.at("PARTITION") };
   // With `mergeSchema` it adds columns.
   if (cursor.take("COPY", "INTO")) return { kind: "change", table: table(), changes: "columns" };
   if (cursor.take("LOAD", "DATA")) {
@@ -179,6 +180,8 @@ function parseAlter(cursor: Cursor, table: Name): Command {
     cursor.take("PURGE");
     return { kind: "partitionCommand", action: verb === "ADD" ? "add" : "drop", table, partitions };
   }
+  if (verb === "SET" && cursor.take("LOCATION"))
+    return { kind: "change", table, changes: "everything", location: cursor.string() };
   if (cursor.at("PARTITION", "FIELD")) return passing(cursor, { kind: "change", table, changes: "partition fields" });
   if (cursor.at("TBLPROPERTIES", "(") && /^delta\b/i.test(cursor.peek(2).text))
     return passing(cursor, { kind: "inert", deltaTable: table });

@@ -351,6 +351,10 @@ export type Command =
       readonly deltaTable?: Name;
       readonly table: Name;
       readonly changes: "rows" | "columns" | "partition fields" | "everything";
+      /** `TRUNCATE`, of the whole table. */
+      readonly empties?: boolean;
+      /** That of `SET LOCATION`. */
+      readonly location?: Word;
       readonly source?: Query | undefined;
       readonly search?: RowSearch;
     }

@@ -107,8 +107,6 @@ export interface Write extends WriteRequest {
   readonly order: RunOrder;
   /** The other writes and merges into its target, before it, after it, or on other branches. */
   readonly otherChanges: () => readonly TargetChange[];
-  /** It runs under a condition that the source does not decide. */
-  readonly isConditional?: boolean;
   /** The code raises before it. */
   readonly isUnreached?: boolean;
   /** The write is under an `except` that carries on. */
@@ -131,6 +129,7 @@ export interface Read {
   readonly origin: Origin;
   /** Its place among the run's reads and queries. */
   readonly serial: number;
+  readonly uncertainty: RunOrder["uncertainty"];
   readonly source: Place;
   /** The table or dataset that was found there, as it was written. */
   readonly found?: Table;

@@ -12,6 +12,8 @@ export type Format = Pick<Table, "format" | "formatAssumed" | "formatDefaulted">
 export function namedFormat(source: string, settings: Settings): Format {
   if (isSymbolic(source)) return { ...defaultFormat(settings), formatAssumed: true };
   const name = source.trim().toLowerCase();
+  // Databricks has these as names for its JDBC source.
+  if (/^(?:postgresql|mysql|mariadb)$/.test(name)) return { format: "jdbc" };
   return { format: /(?:^|\.)(parquet|orc|csv|json|avro|delta|iceberg|hudi|jdbc|xml)(?:\.|$)/.exec(name)?.[1] ?? name };
 }
 

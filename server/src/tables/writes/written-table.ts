@@ -9,8 +9,8 @@ import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { UNKNOWN } from "../../catalyst/types.ts";
 import { withUnknownContents } from "../catalog/catalog.ts";
 import {
-  FLAT,
   findNamed,
+  FLAT,
   isFileFormat,
   isSnapshotFormat,
   type Layout,
@@ -176,6 +176,10 @@ export function grownTable(table: Table, added: Table, replacing: boolean): Tabl
   const [before, more] = [table.size, added.size];
   const { aggregated, oneFilePerBucket } = added;
   if (before?.rows?.high === 0) return { ...table, columns: added.columns, size: more, aggregated, oneFilePerBucket };
+  // Each file has the columns that it was written with, and a reader may get those of any, or of all.
+  const addsColumns = added.columns.some(({ name }) => !findNamed(table.columns, name));
+  if (addsColumns && table.kind === "path" && isFileFormat(table.format) && !table.open)
+    return grownTable({ ...table, open: true }, added, replacing);
   if (before?.bytes === undefined || more?.bytes === undefined || !before.rows) return withUnknownContents(table);
   const columns = table.columns.map(({ name, type, values = ANY_VALUES }) => ({
     name,

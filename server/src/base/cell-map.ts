@@ -1,12 +1,12 @@
-import type { Cell, Merge } from "../base/journal.ts";
-import type { Context } from "./context.ts";
+import type { Cell, Merge } from "./journal.ts";
+import type { RunContext } from "./run-context.ts";
 
 /** A map whose entries roll back with the journal. */
 export class CellMap<T> {
   readonly #cells = new Map<string, Cell<T | undefined>>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: RunContext,
     private readonly merge: Merge<T | undefined>,
   ) {}
 
