@@ -275,3 +275,31 @@ test.each([
   );
   expect(project.diagnostics()).toMatchObject([{ rule: "redundant-repartition", severity }]);
 });
+
+describe("what else keeps a fix from being safe", () => {
+  const BUCKETED = 'sales.write.bucketBy(8, "shop").parquet("/out")';
+
+  test.each(['format("kafka").save()', 'format("hudi").mode("append").save("/out")'])(
+    "the order of rows for %s",
+    async (write) => {
+      const code = `sales.repartition(7).repartition(2, "day").write.${write}`;
+      expect(await offered("redundant-repartition", code)).toEqual([expect.stringMatching(/^unsafe: .*order/)]);
+    },
+  );
+
+  test.each([
+    ["safe", "", 'spark-version = "3.2"'],
+    ["unsafe", "", 'spark-version = "3.1"'],
+    ["unsafe", 'spark.conf.set("spark.sql.legacy.allowNonEmptyLocationInCTAS", True); ', ""],
+  ])("saveAsTable over a folder is %s after %j with %j", async (kind, setting, toml) => {
+    const [first] = await offered("bucket-by-path-write", setting + BUCKETED, { "shufflelens.toml": toml });
+    expect(first).toMatch(new RegExp(`^${kind}: `));
+  });
+
+  test("an error that keeps the job from deleting its input", async () => {
+    const code = `${BUCKETED}; import shutil; shutil.rmtree("/in/sales"); sales.write.parquet("/in/sales")`;
+    expect(await offered("bucket-by-path-write", code)).toEqual([
+      expect.stringMatching(/^manual: .*deletes what a frame/),
+    ]);
+  });
+});

@@ -224,6 +224,8 @@ export interface SparkVersionInfo {
   readonly version: string;
   /** Where it came from, in plain text: `pyspark==4.1.2 in requirements.txt`. */
   readonly source: string;
+  /** The version that the project names, if that is not modelled. */
+  readonly stated?: string;
   /** Why this may not be the version that the project uses. */
   readonly note?: string;
   /** Absent where nothing points to one. */

@@ -6,6 +6,7 @@ import { type SettingEntry, Settings } from "../catalyst/settings.ts";
 import { isTestFile } from "../python/test-files.ts";
 import type { TableKey } from "../tables/catalog/catalog.ts";
 import { pathAnchor, pathHolds, resolvePath } from "../tables/catalog/names.ts";
+import { CREATES_OVER_FILES_KEY } from "../tables/writes/situation.ts";
 import type { Location } from "./api.ts";
 import type { Config, JobStart } from "./config.ts";
 import { type Disk, EMPTY_DISK } from "./disk.ts";
@@ -48,10 +49,12 @@ export class Inputs {
   startingSettings(file: string): StartingSettings {
     const start = this.jobStart(file);
     return remember(this.#starts, start, () => {
-      const { version, platform } = start.spark;
+      const { version, stated, platform } = start.spark;
       const { defaultFormat, profile } = this.config;
       const all = [
         ...Object.entries(PLATFORMS[platform?.name ?? "spark"].settings ?? {}),
+        // Until 3.2, Spark behaves as with this setting.
+        ...(parseFloat(stated ?? version) < 3.2 ? [[CREATES_OVER_FILES_KEY, "true"] as const] : []),
         ...(defaultFormat ? [["spark.sql.sources.default", defaultFormat] as const] : []),
         ...start.settings,
       ];

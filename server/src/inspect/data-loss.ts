@@ -16,6 +16,7 @@ import { searchFor } from "./search.ts";
 /** As the end of a sentence that starts "Once it ran,". */
 export function lossIn(write: Write): string | undefined {
   if (scanOfOverwrittenFolder(write)) return "it would delete the folder that its frame reads";
+  if (scanOfOverwrittenDatabase(write)) return "it would empty the table that its frame reads";
   const partial = replacementOf(write) === "written partitions" && partialPartition(write);
   if (partial) return `it would delete the rest of the ${partial.partOf} that holds ${partial.text}`;
   const narrowed = replacementOf(write) === "written partitions" && narrowedPartition(write);

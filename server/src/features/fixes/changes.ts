@@ -9,6 +9,7 @@ import { FLAT } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { outcomeOf } from "../../tables/writes/outcome.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
+import { CREATES_OVER_FILES_KEY } from "../../tables/writes/situation.ts";
 import {
   changesLayout,
   differ,
@@ -47,6 +48,8 @@ function* changesTo(pair: Pair<Write>): Iterable<string> {
   const name = targetName(after);
   if (differ(pair, targetOf)) {
     if (after.mode !== "error") yield `replaces any table ${name} that the metastore already has`;
+    else if ((after.settings.entry(CREATES_OVER_FILES_KEY)?.value.toLowerCase() ?? "false") !== "false")
+      yield `on this Spark, replaces any files that are already in the folder of ${name}`;
     if (differ(pair, folderOf)) return;
   }
   // A write that raised stored nothing, and now does what it says.
@@ -71,6 +74,11 @@ export function* movesIn(job: Job, context: RuleContext): Iterable<Remark> {
   }
 }
 
+/** A topic keeps the order of its rows, and a store that upserts keeps the last row of each key. */
+function heedsOrder({ table }: Write): boolean {
+  return !table || table.format === "hudi";
+}
+
 /** Actions whose result the order of the rows does not change, or is only shown. */
 const ORDERLESS_ACTIONS = new Set(["count", "isEmpty", "show"]);
 
@@ -82,8 +90,10 @@ export function* rowChangesIn(job: Job, plans: PlanNumbers): Iterable<Remark> {
   for (const pair of pairedWrites(job)) {
     if (differ(pair, ({ plan }) => String(plan && plans.rows(plan))))
       yield remarkOn(pair[1], "unsafe", `may change the rows written to ${targetName(pair[1])}`);
-    else if (differ(pair, ({ plan }) => String(plan && plans.shape(plan))))
-      yield remarkOn(pair[1], "safe", `changes the files of ${targetName(pair[1])}, and the order of their rows`);
+    else if (!differ(pair, ({ plan }) => String(plan && plans.shape(plan)))) continue;
+    else if (heedsOrder(pair[1]))
+      yield remarkOn(pair[1], "unsafe", `changes the order in which ${targetName(pair[1])} gets its rows`);
+    else yield remarkOn(pair[1], "safe", `changes the files of ${targetName(pair[1])}, and the order of their rows`);
   }
   const [before = [], after = []] = job.map(({ queries }) =>
     queries.filter(({ kind }) => kind === "action" || kind === "unconsumed"),

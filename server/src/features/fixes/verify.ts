@@ -12,6 +12,7 @@ import { lossIn } from "../../inspect/data-loss.ts";
 import { targetName } from "../../inspect/table-words.ts";
 import { headerEnd } from "../../rules/edits/header.ts";
 import { RULES } from "../../rules/index.ts";
+import { deletedInput } from "../../rules/reads/deleted-input.ts";
 import { syntaxErrors } from "../../syntax/python/module.ts";
 import { isRefused } from "../../tables/writes/refusals.ts";
 import { changesIn, movesIn, rowChangesIn } from "./changes.ts";
@@ -64,7 +65,7 @@ export function remarksOn(attempt: Attempt): Remark[] {
     const isEdited = run.files.some((file) => edited.has(file));
     return [
       ...come.map(brought),
-      ...lossesReached(mended, job, findings.moved),
+      ...lossesReached(mended, job, hazardsOf(after, run), findings.moved),
       ...changesIn(job),
       ...movesIn(job, after.contextOf(run)),
       ...(isEdited && !raised ? rowChangesIn(job, plans) : []),
@@ -75,7 +76,8 @@ export function remarksOn(attempt: Attempt): Remark[] {
 }
 
 /** The rules whose warning means that rows are lost or come out wrong. */
-const ABOUT_LOSS = /^(?:overwrite-|append-|replace-|insert-|lossy-|salt-|known-spark-bug)/;
+const ABOUT_LOSS =
+  /^(?:overwrite-|append-|replace-|insert-|lossy-|salt-|deleted-|unstable-|concurrent-|known-spark-bug)/;
 const hazards = new WeakMap<Run, RuleFinding[]>();
 
 /** The errors and the losses of a run, also where their rule is off or a comment hides them. */
@@ -101,14 +103,25 @@ function brought({ span, rule, message, related = [] }: RuleFinding): Remark {
 }
 
 /** An error may be all that keeps a job from reaching a write that destroys data. */
-function lossesReached(mended: readonly RuleFinding[], [, { writes }]: Job, moved: (span: Span) => Span): Remark[] {
+function lossesReached(
+  mended: readonly RuleFinding[],
+  [, { writes }]: Job,
+  found: readonly RuleFinding[],
+  moved: (span: Span) => Span,
+): Remark[] {
+  if (mended.length === 0) return [];
   const outermost = ({ span, calls }: Pick<Origin, "span"> & Partial<Origin>): Span => calls?.[0] ?? span;
-  const last = mended.length > 0 && writes.findLast((write) => !isRefused(write) && lossIn(write) !== undefined);
-  if (!last) return [];
-  const text = `lets the job reach the write to ${targetName(last)}, where ${lossIn(last)}`;
-  return mended
-    .filter((error) => moved(outermost(error)).start <= outermost(last.origin).start)
-    .map(({ span }) => remarkAt(moved(span), "manual", text));
+  const write = writes.findLast((each) => !isRefused(each) && lossIn(each) !== undefined);
+  const losses = [
+    ...(write ? [{ place: write.origin, text: `the write to ${targetName(write)}, where ${lossIn(write)}` }] : []),
+    ...found.flatMap((place) =>
+      place.rule === deletedInput ? { place, text: "a line that deletes what a frame has yet to read" } : [],
+    ),
+  ];
+  return mended.flatMap((error) => {
+    const loss = losses.find(({ place }) => moved(outermost(error)).start <= outermost(place).start);
+    return loss ? remarkAt(moved(error.span), "manual", `lets the job reach ${loss.text}`) : [];
+  });
 }
 
 /** Tells the findings that stay from those that come and go, by their rule and their statement. */

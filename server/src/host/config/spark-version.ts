@@ -12,5 +12,10 @@ export function resolveVersion({ value, source }: WantedVersion): Config["spark"
   const version = nearestVersion(value);
   if (version === undefined) return undefined;
   if (`${value.trim()}.`.startsWith(`${version}.`)) return { version, source };
-  return { version, source, note: `Spark ${value} is not modelled; plans are made for ${version}, the nearest.` };
+  return {
+    version,
+    source,
+    stated: value.trim(),
+    note: `Spark ${value} is not modelled; plans are made for ${version}, the nearest.`,
+  };
 }

@@ -5,6 +5,8 @@ import type { Layout } from "../catalog/table.ts";
 import type { Write } from "../catalog/write.ts";
 
 export const OVERWRITE_MODE_KEY = "spark.sql.sources.partitionOverwriteMode";
+/** With it, a table that is created over a folder with files replaces them, where Spark would raise. */
+export const CREATES_OVER_FILES_KEY = "spark.sql.legacy.allowNonEmptyLocationInCTAS";
 
 export type Deletion =
   | "nothing"
