@@ -37,6 +37,8 @@ describe("counts", () => {
     [
       'joined = t.join(r4, "rider_id")\nspark.conf.set("spark.sql.bucketing.coalesceBucketsInJoin.enabled", True)\njoined.show()',
     ],
+    ['spark.conf.set("spark.sql.bucketing.coalesceBucketsInJoin.enabled", input())\nt.join(r4, "rider_id")'],
+    ['spark.conf.set("spark.sql.bucketing.coalesceBucketsInJoin.enabled", input()); t.join(r6, "rider_id")', "warning"],
   ]);
   rows(RULE, TUTORIAL + COUNTS, [
     ['t.join(r4, "rider_id")', "info", "This join is a broadcast while the data is small. At scale: `r4` (4 buckets)"],

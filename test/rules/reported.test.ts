@@ -149,6 +149,18 @@ pool, days = ThreadPoolExecutor(4), sys.argv[2:]
     ],
     V,
   );
+
+  test.each([
+    ["emr", "s3://lake/out", 0],
+    ["emr", "hdfs:///lake/out", 1],
+    ["spark", "s3://lake/out", 1],
+  ])("on %s, appends to %s get %i findings", async (platform, folder, count) => {
+    const project = await fixture({
+      "shufflelens.toml": `platform = "${platform}"`,
+      "job.py": programOf(given, `pool.map(lambda day: load(day, "${folder}"), days)`),
+    });
+    expect(project.diagnostics().filter(({ rule }) => rule === "concurrent-append")).toHaveLength(count);
+  });
 });
 
 describe("a folder that is read and then overwritten from out of sight", () => {

@@ -1,6 +1,6 @@
 // When the rules about writes speak, and above all when they do not.
 import { describe, expect, test } from "vitest";
-import { check, dedent } from "../fixture.ts";
+import { check, dedent, fixture } from "../fixture.ts";
 
 const PRELUDE = `from pyspark.sql import functions as F
 raw = spark.read.parquet("/raw")
@@ -323,6 +323,15 @@ test("an error that only some calls of a helper cause is shown at those calls", 
   `);
   const { related } = project.diagnostics().find(({ rule }) => rule === "unknown-layout-column");
   expect(project.textAt(related[0].location)).toBe("column");
+});
+
+test("columns that only another job's write gives prove no error", async () => {
+  const head = "from pyspark.sql import SparkSession\nspark = SparkSession.builder.getOrCreate()\n";
+  const seed = 'spark.createDataFrame([(1, "a")], "id int, x string").write.saveAsTable("t")\n';
+  const copy = 'spark.table("t").write.partitionBy("day").parquet("/o")\n';
+  const levels = async (files) => (await fixture(files)).diagnostics().map(({ severity }) => severity);
+  expect(await levels({ "seed.py": head + seed, "job.py": head + copy })).toEqual(["warning"]);
+  expect(await levels({ "job.py": head + seed + copy })).toEqual(["error"]);
 });
 
 test("a table that one branch creates and the other fills has the layout of the first", () =>

@@ -31,8 +31,11 @@ spark.table("trips").join(spark.table("riders"), "rider_id").write.parquet("/dat
     ignore: "When the shuffled table is much the smaller one, and its count suits other joins.",
   },
   *check(context) {
-    for (const loss of lossesBy(context, "count"))
-      if (!isSymbolic(loss.bucket.count) && !isSymbolic(loss.cause.count)) yield findingOf(context, loss);
+    for (const loss of lossesBy(context, "count")) {
+      const mayCoalesce = canCoalesce(loss) && loss.settings.isUnknown("bucketing.coalesceBucketsInJoin.enabled");
+      if (!isSymbolic(loss.bucket.count) && !isSymbolic(loss.cause.count) && !mayCoalesce)
+        yield findingOf(context, loss);
+    }
   },
 };
 

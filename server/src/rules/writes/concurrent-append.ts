@@ -1,6 +1,7 @@
 import { groupBy } from "../../base/collections.ts";
 import { mayBothRun } from "../../base/run-order.ts";
 import { isSameForMany, runTogether } from "../../base/threads.ts";
+import type { Platform } from "../../catalyst/platforms.ts";
 import { targetName } from "../../inspect/table-words.ts";
 import { isFileFormat } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
@@ -17,7 +18,7 @@ export const concurrentAppend: Rule = {
 that are still running then raise, or lose rows. It makes no difference that they fill different partitions.
 
 Give each thread its own folder, write the union of the frames once, or use Delta or Iceberg. The rule is silent where the code
-makes a lock, or where a setting chooses another committer, as Databricks does.`,
+makes a lock, or where a setting chooses another committer, as Databricks does, and as EMR and Glue do on S3.`,
     wrong: `from concurrent.futures import ThreadPoolExecutor
 def load(day):
     spark.read.parquet(f"/data/inbox/{day}").write.mode("append").parquet("/data/trips")
@@ -30,8 +31,8 @@ with ThreadPoolExecutor(2) as pool:
     pool.map(load, [1, 2])`,
     ignore: "When the cluster's committer keeps each job's files apart, as the S3A committers do.",
   },
-  *check({ facts }) {
-    const appends = facts.writes.filter((write) => write.task && sharesStaging(write));
+  *check({ facts, platform }) {
+    const appends = facts.writes.filter((write) => write.task && sharesStaging(write, platform));
     for (const writes of groupBy(appends, ({ table }) => table?.location ?? table?.name).values()) {
       const write = writes.find((each) => rivalOf(each, writes));
       const rival = write && rivalOf(write, writes);
@@ -50,10 +51,12 @@ with ThreadPoolExecutor(2) as pool:
 
 const COMMITTER = /commitProtocolClass|committer\.(?:name|class|factory)|outputCommitterClass/i;
 
-function sharesStaging(write: Write): boolean {
+function sharesStaging(write: Write, platform: Platform): boolean {
   const { mode, api, table, settings } = write;
   if (mode !== "append" || api === "stream" || !table || table.formatAssumed || !isFileFormat(table.format))
     return false;
+  // The EMRFS committer uploads to S3 with no folder in between.
+  if ((platform === "emr" || platform === "glue") && !table.location?.startsWith("hdfs:")) return false;
   return ![...settings.entries.keys()].some((key) => COMMITTER.test(key)) && !isRefused(write);
 }
 
