@@ -34,6 +34,8 @@ export const DELETIONS = [
       'rows = spark.table("v")',
     ),
   ],
+  [using(FOLDER, 'rows.write.parquet("/lake/new")', REMOVE, 'shutil.move("/lake/new", "/lake/in")'), "warning"],
+  [using(FOLDER, 'shutil.copytree("/lake/in", "/lake/copy")', REMOVE, 'shutil.move("/lake/copy", "/lake/in")')],
   [using(`${FOLDER}.localCheckpoint()`, REMOVE)],
   [using(`${FOLDER}.cache()`, "rows.count()", REMOVE)],
   [using(FOLDER, 'spark.range(6).write.mode("append").parquet("/lake/in")')],

@@ -30,7 +30,7 @@ export function fileSystemMethod(call: Call, context: Context): Value | undefine
   if (operation === "list" || operation === "test") return answerOf(folderExists(context, path), call, context);
   if (operation === "delete") deleteFolder(context, path, call.span);
   else if (target !== undefined && operation === "move") moveFolder(context, path, target, call.span);
-  else if (target !== undefined) copyFolder(context, target);
+  else if (target !== undefined) copyFolder(context, path, target, call.span);
   return undefined;
 }
 

@@ -12,7 +12,7 @@ import { fresh } from "../python/unknowns.ts";
 import { Builtin, NONE, optionText, PyObject, str, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
 import { PLAIN_READER, readPaths, readTable } from "../session/read.ts";
-import { alterTable, copyFolder, deleteFolder, findTable } from "../session/tables.ts";
+import { alterTable, deleteFolder, findTable, stirFolder } from "../session/tables.ts";
 import { textArgument } from "./arguments.ts";
 import { frameOf } from "./evidence.ts";
 import { DataFrame, frameValue } from "./frame-value.ts";
@@ -137,7 +137,7 @@ function purge(call: Call, context: Context): undefined {
   const hours = optionText(options.get("retentionPeriod")?.value);
   if (path === undefined) return;
   if (hours === "0") deleteFolder(context, path, call.span);
-  else if (open || isSymbolic(hours ?? "")) copyFolder(context, path);
+  else if (open || isSymbolic(hours ?? "")) stirFolder(context, path);
 }
 
 /** `GlueContext`, and its `create_dynamic_frame`, `write_dynamic_frame` and their like. */

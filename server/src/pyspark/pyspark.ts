@@ -99,7 +99,7 @@ function foldersOf(context: Context): Folders {
     require: (path) => needs(context, pathKey(path)),
     delete: (path, span) => deleteFolder(context, path, span),
     deleteSome: () => deleteSomeFolder(context),
-    fill: (path) => copyFolder(context, path),
+    copy: (from, to, span) => copyFolder(context, from, to, span),
   };
 }
 

@@ -23,8 +23,8 @@ export function pathAt(call: Call, position: number, keyword: string, context: R
 
 export function moveFolder(context: RunContext, from: string, to: string, span: Span): void {
   const { folders } = libraryOf(context);
+  folders.copy(from, to, span);
   folders.delete(from, span);
-  folders.fill(to);
 }
 
 const exists: Body = (call, context) =>
@@ -45,7 +45,7 @@ export const fileLibrary = (): Record<string, Body> => ({
     return NONE;
   },
   "shutil.copytree": (call, context) => {
-    libraryOf(context).folders.fill(pathAt(call, 1, "dst", context));
+    libraryOf(context).folders.copy(pathAt(call, 0, "src", context), pathAt(call, 1, "dst", context), call.span);
     return valueAt(call, 1, "dst");
   },
   "shutil.move os.rename os.renames os.replace": (call, context) => {

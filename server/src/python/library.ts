@@ -80,6 +80,6 @@ export interface Folders {
   delete(path: string, span: Span): void;
   /** Files have gone, which may be those of any folder. */
   deleteSome(): void;
-  /** Files that were not followed have come into one. */
-  fill(path: string): void;
+  /** Files have been copied from one place to another. */
+  copy(from: string, to: string, span: Span): void;
 }

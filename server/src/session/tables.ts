@@ -110,13 +110,20 @@ export function deleteSomeFolder(context: Context): void {
 
 /** For `shutil.move`, `os.rename` and the like. Where a moved folder ends up depends on whether `to` was there. */
 export function moveFolder(context: Context, from: string, to: string, span: Span): void {
+  copyFolder(context, from, to, span);
   deleteFolder(context, from, span);
-  copyFolder(context, to);
 }
 
-/** Files that were not followed have come into a folder. */
-export function copyFolder(context: Context, to: string): void {
-  context.service(SessionCatalog).forget(pathKey(to));
+/** Spark gives the files of each write new names. Any others may take the names of files that were deleted. */
+export function copyFolder(context: Context, from: string, to: string, span: Span): void {
+  if (!context.service(SessionCatalog).find(pathKey(from)).table?.origin)
+    noteRemoval(context, "restored", normalizePath(to), context.origin(span));
+  stirFolder(context, to);
+}
+
+/** The files of a folder have changed in a way that was not followed. */
+export function stirFolder(context: Context, path: string): void {
+  context.service(SessionCatalog).forget(pathKey(path));
 }
 
 export function dropDatabase(context: Context, name: string): void {

@@ -61,12 +61,17 @@ interface WipedRead extends Wipe {
   readonly read: Read;
 }
 
-function spoils({ how, name, order, read }: WipedRead, query: Query, { writes }: Facts): boolean {
+function spoils({ how, name, order, read }: WipedRead, query: Query, { writes, removals }: Facts): boolean {
   const used = query.order;
   if (!used || !isAmong(used.earlier, order.serial)) return false;
   // Two conditions may exclude each other.
   if (Math.min(order.uncertainty, used.uncertainty) > read.uncertainty) return false;
-  if (how !== "emptied") return true;
+  const restores = (other: Removal) =>
+    other.how === "restored" &&
+    order.serial < other.order.serial &&
+    other.order.serial < used.serial &&
+    (pathHolds(other.name, name) || pathHolds(name, other.name));
+  if (how !== "emptied") return !removals.some(restores);
   // Code that counts the frame may be checking that it is empty. That of a Delta table sees the rows that come next.
   const refills = ({ table, order: { serial }, origin }: Write) =>
     table?.name === name && order.serial < serial && serial < used.serial && origin !== query.origin;
@@ -83,7 +88,7 @@ function wipesOfReads({ reads, writes, removals }: Facts): Map<Origin | undefine
       ? [{ how: "overwritten", name, origin, order }]
       : [];
   });
-  const pairs = [...removals, ...overwrites].flatMap((wipe) =>
+  const pairs = [...removals.filter(({ how }) => how !== "restored"), ...overwrites].flatMap((wipe) =>
     reads
       .filter((read) => isAmong(wipe.order.earlier, read.serial) && takesFilesOf(wipe, read))
       .map((read) => ({ ...wipe, read })),
