@@ -125,6 +125,12 @@ describe("shuffles that run again", () => {
     [`${BIG}j.cache()\n${TWICE}`],
     [`${BIG}j = j.select("plan").persist()\n${TWICE}`],
     [`${BIG}j = j.localCheckpoint()\n${TWICE}`],
+    [`j = hits\nif input():\n    ${BIG.trim()}.persist()\n${TWICE}`],
+    [
+      `j = hits\nif input():\n    ${BIG.trim()}.persist()\nif input():\n    spark.catalog.clearCache()\n${TWICE}`,
+      "info",
+    ],
+    [`${BIG}if input():\n    j.cache()\n${TWICE}`, "info"],
     [`${BIG}if input():\n    j.write.parquet("/t")\n    j = spark.read.parquet("/t")\nj.write.parquet("/o")`],
     [`${BIG}j.show()\nj.write.parquet("/o")`],
     [`${BIG}if input():\n    j.write.parquet("/o")\nelse:\n    j.write.json("/p")`],

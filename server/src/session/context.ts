@@ -63,11 +63,16 @@ export class Context extends RunContext implements Session {
 
   readonly sessions: SessionSettings;
 
-  readonly #caches = this.cell<readonly Cache[]>([], agreedCaches);
+  /** The frames that were cached under the very conditions that made them, so that no path has one without its cache. */
+  readonly #alwaysCached = new Set<LogicalPlan>();
+  readonly #caches = this.cell<readonly Cache[]>([], (a, b) => agreedCaches(a, b, this.#alwaysCached));
   readonly #earlier = this.cell<Earlier>([], eitherEarlier);
   #nextSerial = 0;
   readonly #result: Facts;
-  readonly #made = new Map<LogicalPlan, Query & { readonly facts: Facts }>();
+  readonly #made = new Map<
+    LogicalPlan,
+    { readonly query: Query; readonly facts: Facts; readonly uncertainty: number }
+  >();
 
   constructor(
     source: Source,
@@ -131,12 +136,15 @@ export class Context extends RunContext implements Session {
   /** `name` is that of the table or view by which it is cached. */
   cache({ plan }: Frame, origin: Origin, name?: string): void {
     if (this.caches.some((cache) => sameResult(cache.plan, plan))) return;
+    if (this.#made.get(plan)?.uncertainty === this.uncertainty) this.#alwaysCached.add(plan);
     this.#caches.set([...this.caches, { plan, settings: this.settings, origin, name }]);
   }
 
   /** Without a frame, drops every cache. */
   uncache(frame?: Frame): void {
-    this.#caches.set(frame ? this.caches.filter(({ plan }) => !sameResult(plan, frame.plan)) : []);
+    const kept = frame ? this.caches.filter(({ plan }) => !sameResult(plan, frame.plan)) : [];
+    for (const cache of this.caches) if (!kept.includes(cache)) this.#alwaysCached.delete(cache.plan);
+    this.#caches.set(kept);
   }
 
   source(file: string): Source | undefined {
@@ -204,14 +212,15 @@ export class Context extends RunContext implements Session {
     const { plan } = frame;
     this.sessions.own(plan);
     if (this.#made.get(plan)?.facts === this.#result) return frame;
-    this.#made.set(plan, { kind: "unconsumed", origin, plan, settings, caches, facts: this.facts });
+    const { facts, uncertainty } = this;
+    this.#made.set(plan, { query: { kind: "unconsumed", origin, plan, settings, caches }, facts, uncertainty });
     return frame;
   }
 
   /** The code asks a frame for its columns. */
   inspected({ plan }: Frame): void {
     const made = this.#made.get(plan);
-    if (made && !made.inspected) this.#made.set(plan, { ...made, inspected: true });
+    if (made && !made.query.inspected) this.#made.set(plan, { ...made, query: { ...made.query, inspected: true } });
   }
 
   tooLarge(limit: PlanLimit, origin: Origin): void {
@@ -245,7 +254,7 @@ export class Context extends RunContext implements Session {
     const used = new UsedPlans();
     for (const { plan } of result.queries) used.add(plan);
     const unconsumed: Query[] = [];
-    for (const { facts, ...query } of [...this.#made.values()].reverse()) {
+    for (const { facts, query } of [...this.#made.values()].reverse()) {
       if (facts !== result || used.has(query.plan)) continue;
       used.add(query.plan);
       unconsumed.push(query);
@@ -255,9 +264,12 @@ export class Context extends RunContext implements Session {
   }
 }
 
-function agreedCaches(a: readonly Cache[], b: readonly Cache[]): Cache[] {
-  const others = new Set(b.map(({ plan }) => plan));
-  return a.filter(({ plan }) => others.has(plan));
+function agreedCaches(a: readonly Cache[], b: readonly Cache[], always: ReadonlySet<LogicalPlan>): Cache[] {
+  const [inA, inB] = [new Set(a.map(({ plan }) => plan)), new Set(b.map(({ plan }) => plan))];
+  return [
+    ...a.filter(({ plan }) => inB.has(plan) || always.has(plan)),
+    ...b.filter(({ plan }) => !inA.has(plan) && always.has(plan)),
+  ];
 }
 
 /** A variable that two branches leave with different values has an unknown one. */
