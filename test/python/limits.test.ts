@@ -114,6 +114,18 @@ test("a fault in an imported module is the importer's too", () => {
   ).toThrow("broken catalog");
 });
 
+test("past the steps for callbacks, what a further one could change is unknown", () => {
+  const node = (i) => `def node${i}():\n${"    len([])\n".repeat(100)}`;
+  const { tables } = run(`from registry import add
+name = "first"
+${repeat(40, node)}def last():
+    global name
+    name = "second"
+add(${repeat(40, (i) => `node${i}, `)}last)
+spark.table(name)`);
+  expect(tables).toEqual(["name"]);
+});
+
 test("the manual gives every limit with its value", () => {
   const rows = readFileSync("docs/limits.md", "utf8").matchAll(/^\| `(\w+)` \| ([\d,]+) /gm);
   expect(Object.fromEntries(Array.from(rows, ([, name, value]) => [name, Number(value.replaceAll(",", ""))]))).toEqual(

@@ -83,7 +83,11 @@ export class PyFunction extends PyObject {
   }
 
   override escape(span: Span, context: RunContext): void {
+    const { runtime } = this.env.activation;
+    const { steps, callbackSteps } = runtime;
+    if (callbackSteps > LIMITS.callbackSteps) return skipCall(this, [], span, context);
     mayHaveRun(this, span, context);
+    runtime.callbackSteps = callbackSteps + runtime.steps - steps;
   }
 
   /** `onYield` takes the place of collecting what a generator yields. */

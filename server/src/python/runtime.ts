@@ -17,6 +17,8 @@ import { Handle, type Value } from "./values.ts";
 export class Runtime {
   /** Statements and calls so far. */
   steps = 0;
+  /** Those in functions that are handed to code out of sight. */
+  callbackSteps = 0;
   /** How often a handle has been made or used so far. */
   handleUses = 0;
   /** How many tests the source has decided so far. */

@@ -1,7 +1,7 @@
 import type { Origin } from "../../base/span.ts";
 import { foldName } from "../../base/symbolic.ts";
 import { attribute } from "../expressions/build.ts";
-import { hiding, isOpen, UnlistedColumns } from "../expressions/open-schema.ts";
+import { hiding, hidingFolded, isOpen, UnlistedColumns } from "../expressions/open-schema.ts";
 import { expressionText } from "../expressions/print.ts";
 import { hasScalarUdf } from "../expressions/properties.ts";
 import { idsOf } from "../expressions/traversal.ts";
@@ -46,25 +46,17 @@ function agreedColumns(a: readonly Attribute[], b: readonly Attribute[]): Attrib
     return left && right ? [attribute(column.name, sameType(left.type, right.type) ? left.type : UNKNOWN)] : [];
   });
   const names = columns.map(({ name }) => name);
+  const kept = new Set(names);
+  // A column that one branch adds is unknown, and must not be taken for one of the input's.
+  const unsure = all.filter(({ name }) => !kept.has(name)).map(({ name }) => attribute(name, UNKNOWN));
+  const listed = [...columns, ...unsure];
+  const folded = listed.map(({ name }) => foldName(name));
   const shared = a.flatMap((rest) => {
     const other = rest.rest && b.find(({ id }) => id === rest.id)?.rest;
-    return other ? [hiding(rest, [...other, ...names])] : [];
+    return other ? [hidingFolded(rest, other, folded)] : [];
   });
-  const complete = columns.length === all.length && (shared.length > 0 || !(isOpen(a) || isOpen(b)));
-  // A column that one branch adds is unknown, and must not be taken for one of the input's.
-  const kept = new Set(names);
-  const unsure = all.filter(({ name }) => !kept.has(name));
-  if (shared.length > 0)
-    return [
-      ...columns,
-      ...unsure.map(({ name }) => attribute(name, UNKNOWN)),
-      ...shared.map((rest) =>
-        hiding(
-          rest,
-          unsure.map(({ name }) => name),
-        ),
-      ),
-    ];
+  if (shared.length > 0) return [...listed, ...shared];
+  const complete = columns.length === all.length && !isOpen(a) && !isOpen(b);
   return complete ? columns : [...columns, hiding(new UnlistedColumns().rest, names)];
 }
 

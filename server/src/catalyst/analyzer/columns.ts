@@ -1,7 +1,7 @@
 // The select lists of `withColumn`, `withColumnRenamed` and `drop`, and the keys of `dropDuplicates`.
 import { foldName } from "../../base/symbolic.ts";
 import { alias, opaqueColumns } from "../expressions/build.ts";
-import { hiding, isOpen } from "../expressions/open-schema.ts";
+import { hiding, hidingFolded, isOpen } from "../expressions/open-schema.ts";
 import type { Settings } from "../settings.ts";
 import type { Attribute, Expression, Named } from "../trees/expression.ts";
 import { findColumn, findName } from "./names.ts";
@@ -66,7 +66,7 @@ export function dropColumns(resolver: Resolver, columns: readonly (string | Expr
     }
   }
   const kept = list.flatMap((column) =>
-    column.rest ? hiding(column, [...names]) : names.has(foldName(column.name)) ? [] : column,
+    column.rest ? hidingFolded(column, names) : names.has(foldName(column.name)) ? [] : column,
   );
   return unsure ? [...kept, opaqueColumns("drop")] : kept;
 }

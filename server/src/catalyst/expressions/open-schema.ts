@@ -24,10 +24,16 @@ export class UnlistedColumns implements OpenSchema {
 
 /** `column` without the given names, if it is the rest of an open schema. */
 export function hiding(column: Attribute, names: readonly string[]): Attribute {
+  return column.rest ? hidingFolded(column, names.map(foldName)) : column;
+}
+
+/** The same, for lists of names that are folded already. */
+export function hidingFolded(column: Attribute, ...lists: Iterable<string>[]): Attribute {
   const { rest } = column;
-  if (rest === undefined || names.every((name) => rest.has(foldName(name)))) return column;
-  const hidden = new Set(rest);
-  for (const name of names) hidden.add(foldName(name));
+  let hidden: Set<string> | undefined;
+  for (const names of lists)
+    if (rest && names !== rest) for (const name of names) if (!rest.has(name)) (hidden ??= new Set(rest)).add(name);
+  if (!hidden) return column;
   return columnWith(column, { rest: hidden });
 }
 
