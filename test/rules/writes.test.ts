@@ -408,3 +408,21 @@ test("overwrite-deletes-partitions knows that a stream's batch is not the whole"
     stream.writeStream.foreachBatch(each).start()
     stream.groupBy("day").count().writeStream.foreachBatch(totals).outputMode("complete").start()
   `));
+
+describe("a fault that rests on a condition is info", () => {
+  const stamped = 'raw.withColumn("loaded", F.current_date())';
+  const byDay = '.writeTo("lake.db.t").using("iceberg").partitionedBy("loaded").createOrReplace()';
+  test.each([
+    ['raw.write.partitionBy("patient_id").parquet("/a")', "info"],
+    ['raw.write.partitionBy("user_id").parquet("/a")', "warning"],
+    ['raw.rdd.map(tidy).toDF(["a", "created_at"]).write.partitionBy("created_at").parquet("/a")', "info"],
+    ['raw.write.partitionBy("created_at").parquet("/a")', "warning"],
+    ['raw.write.partitionBy("year", "month", "day", "hour", "zone").parquet("/a")', "info"],
+    [stamped + byDay, "info"],
+    [`raw.where(F.col("loaded") == input())${byDay}`, "warning"],
+    [`${stamped}.write.mode("overwrite").partitionBy("loaded").parquet("/a")`, "warning"],
+  ])("%s: %s", async (code, level) => {
+    const project = await fixture(PRELUDE + code);
+    expect(project.diagnostics().map(({ severity }) => severity)).toEqual([level]);
+  });
+});

@@ -2,6 +2,7 @@
 
 import { formatNumber, upper } from "../base/bounds.ts";
 import { isSymbolic } from "../base/symbolic.ts";
+import { hasKind } from "../catalyst/logical/make.ts";
 import type { Expression } from "../catalyst/trees/expression.ts";
 import type { LogicalPlan } from "../catalyst/trees/logical.ts";
 import { findNamed, type LayoutColumn } from "../tables/catalog/table.ts";
@@ -16,12 +17,16 @@ export interface Cause {
   /** "one folder per user". */
   readonly folders: string;
   readonly timestamp: boolean;
+  /** Only its name tells, and there may well be few. */
+  readonly mayBeFew?: boolean;
 }
 
 const PER_INSTANT: Cause = { folders: "one folder per instant", timestamp: true };
 
 const ENTITIES =
-  /^(?:user|customer|cust|session|transaction|txn|order|visitor|member|device|request|trace|event|trip|ride|rider|click|invoice|payment|message|patient|person|subscriber|player|cookie)$/;
+  /^(?:user|customer|cust|session|transaction|txn|order|visitor|device|request|trace|event|trip|ride|rider|click|invoice|payment|message|subscriber|cookie)$/;
+/** A study or a team has dozens of them, and a country has millions. */
+const SUBJECTS = /^(?:patient|person|player|member)$/;
 const KEYS = /^(?:id|uuid|guid|key|sk|number|no)$/;
 /** A time stamped on a whole batch has one value per run, on purpose. */
 const BATCH_WORDS =
@@ -35,7 +40,9 @@ function causeFromName(name: string): Cause | undefined {
   const words = wordsOf(name);
   const [last = "", entity = ""] = words.toReversed();
   const whole = words.join(" ");
-  if (ENTITIES.test(entity) && KEYS.test(last)) return { folders: `one folder per ${entity}`, timestamp: false };
+  const mayBeFew = SUBJECTS.test(entity);
+  if ((mayBeFew || ENTITIES.test(entity)) && KEYS.test(last))
+    return { folders: `one folder per ${entity}`, timestamp: false, mayBeFew };
   if (/^(?:user|session|transaction)$/.test(whole)) return { folders: `one folder per ${whole}`, timestamp: false };
   if (namesBatch(name)) return undefined;
   if (/^(?:uuid|guid|email|username)$/.test(last) || /^(?:id|email address|ip address|phone number)$/.test(whole))
@@ -107,7 +114,13 @@ export function tooManyValues({ plan, table }: Write, { name }: LayoutColumn, li
     return rows > 1 && values.distinct?.low === rows && wordsOf(name).length > 1 ? causeFromName(name) : undefined;
   }
   const count = expectedDistinct(values);
-  if (count === undefined) return causeOf(plan, column, name);
+  if (count === undefined) {
+    const cause = causeOf(plan, column, name);
+    // Rows that Python makes get their values out of sight.
+    const isGuess =
+      definition.kind === "attribute" && !timestamp && hasKind(plan, "local") && !hasKind(plan, "relation");
+    return cause && isGuess ? { ...cause, mayBeFew: true } : cause;
+  }
   const exact = values.distinct?.low === count;
   return count > limit ? { folders: `${exact ? "" : "up to "}${formatNumber(count)} folders`, timestamp } : undefined;
 }

@@ -22,7 +22,8 @@ export const highCardinalityPartition: Rule = {
     what: "A write is partitioned by a column with very many values.",
     why: `Each value gets a folder with at least one file. A million users make a million tiny files, and listing them takes
 longer than reading them. The number of values comes from the code or from statistics. Where neither gives it, the rule
-goes by the name: the id of a user, a session, a transaction and the like, or a timestamp.
+goes by the name: the id of a user, a session, a transaction and the like, or a timestamp. That is info where there may well be few:
+for patients, players or members, and for rows that Python makes.
 
 To find or join rows by such a key, bucket by it. To organise by time, partition by a date.`,
     wrong: `clicks = spark.read.parquet("/data/raw")
@@ -41,7 +42,8 @@ clicks.write.bucketBy(64, "user_id").option("path", "/data/clicks").saveAsTable(
         yield {
           ...placed(write, column.span, "Partitioned here"),
           cause: tooManyFiles(write),
-          message: `Partitioning by ${quoted(column.name)} makes ${cause.folders}, each with its own small files. ${remedy(write, cause)}`,
+          severity: cause.mayBeFew ? "info" : undefined,
+          message: `Partitioning by ${quoted(column.name)} makes ${cause.folders}, each with its own small files${cause.mayBeFew ? " if there are many" : ""}. ${remedy(write, cause)}`,
           // Another layout would not fit the partitions that an append or a dynamic overwrite leaves in place.
           fixes: () => (isRebuild(write) ? (cause.timestamp ? byDate : byBucket)(context, write, column) : []),
         };

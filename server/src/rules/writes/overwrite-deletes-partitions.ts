@@ -61,12 +61,12 @@ that setting in the config.`,
       const site = placed(write, write.modeSpan, "The mode is set here");
       const { existing } = write;
       const other = otherRemedy(write);
-      const isUnsure = mayHaveOwnTarget(write, slice);
+      const condition = conditionOf(write, slice);
       yield {
         ...site,
-        severity: isUnsure ? "info" : undefined,
+        severity: condition ? "info" : undefined,
         ...(restsOnCallersSession(write) && { unless: [settingSign(OVERWRITE_MODE_KEY, "dynamic")] }),
-        message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost${isUnsure ? ", unless each run is given a target of its own" : ""}. ${other ?? remedy(write)}`,
+        message: `This deletes all of ${replacedPart(write)}, and the frame holds only ${slice.text}: every other partition is lost${condition}. ${other ?? remedy(write)}`,
         related: [
           ...(site.related ?? []),
           ...noteAt(slice.origin, `Limited to ${slice.text} here`),
@@ -78,10 +78,15 @@ that setting in the config.`,
   },
 };
 
-/** A job that is told both where to write and for which study or country is often told another place for each. */
-function mayHaveOwnTarget({ target: { name }, existsForCertain }: Write, { varies, values, text }: Slice): boolean {
+/** What the harm depends on, if the source leaves that open. */
+function conditionOf({ target: { name }, existsForCertain, mode }: Write, slice: Slice): string {
+  const { varies, values, text } = slice;
+  // A job that is told both where to write and for which study or country is often told another place for each.
   const isGiven = placeholderLength(name, 0) === name.length && !existsForCertain;
-  return isGiven && varies && values.length > 0 && !isAboutTime(text);
+  if (isGiven && varies && values.length > 0 && !isAboutTime(text))
+    return ", unless each run is given a target of its own";
+  const isSnapshot = mode === "replace" && /=current_(?:date|timestamp)\b/.test(text);
+  return isSnapshot ? ", which is no loss if only the latest snapshot is meant to stay" : "";
 }
 
 function restsOnCallersSession(write: Write): boolean {

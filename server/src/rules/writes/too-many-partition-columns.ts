@@ -17,7 +17,7 @@ export const tooManyPartitionColumns: Rule = {
     what: "A write has more than three independent partition columns.",
     why: `Folders multiply: four columns of 30 values make up to 810,000, each with its own files. The parts of one date count once,
 since together they make only one folder a day. A tree five or more deep that goes down to the hour is too fine as well.
-Keep the columns that most queries filter on, and sort by the others. One column over the limit is info.`,
+That, or one column over the limit, is info. Keep the columns that most queries filter on, and sort by the others.`,
     wrong: `events = spark.read.parquet("/data/raw")
 events.write.partitionBy("day", "country", "platform", "channel").parquet("/data/events")`,
     right: `events = spark.read.parquet("/data/raw")
@@ -39,7 +39,7 @@ events.sortWithinPartitions("day", "country", "platform").write.partitionBy("day
         ...placed(write, callsNamed(write, "partitionBy", "partitionedBy").at(-1)?.origin.span ?? columns[0]?.span),
         cause: tooManyFiles(write),
         // One column too many does no harm if the columns have few values, which the source seldom tells.
-        severity: axes.size === most + 1 ? "info" : undefined,
+        severity: axes.size <= most + 1 ? "info" : undefined,
         message: `Partitioning by ${columns.length} columns (${nameList(columns)}) makes a folder for every combination of their values, each with its own small files. Keep the ${most} or fewer that queries filter on most, and sort by the others.`,
       };
     }
