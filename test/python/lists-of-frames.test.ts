@@ -22,3 +22,43 @@ test.each([
 ])("the first is known after %s", async (code) => {
   expect(await planOfFirst(code)).toMatch(/^AdaptiveSparkPlan.*\n\+- Exchange RoundRobinPartitioning\(2\)/);
 });
+
+async function findingsOf(code) {
+  const head = `import os, sys
+from functools import reduce
+from pyspark.sql import functions as F
+def load(month): return spark.read.csv(month).withColumn("month", F.lit(month))
+def save(frame): frame.write.mode("overwrite").partitionBy("month").parquet("/out")
+def union(frames): return reduce(lambda a, b: a.unionByName(b), frames)
+raw, months = spark.table("raw"), os.listdir("/in")
+`;
+  return (await fixture(head + code)).diagnostics().map(({ rule, severity }) => `${severity} ${rule}`);
+}
+
+test.each([
+  "save(union([load(month) for month in months]))",
+  'save(union([load(month).select("a", "month") for month in ["1", "2"] if os.path.exists(month)]))',
+  "frames = [load(month) for month in months]\nall = frames[0]\nfor each in frames[1:]:\n    all = all.union(each)\nsave(all)",
+  "all = None\nfor month in months:\n    all = load(month) if all is None else all.union(load(month))\nsave(all)",
+  "all = load(months[0])\nfor month in months[1:]:\n    all = all.union(load(month))\nsave(all)",
+])("a dataset that is put together from pieces may be whole: %s", async (code) => {
+  expect(await findingsOf(code)).toEqual([]);
+});
+
+test.each([
+  'one = load(sys.argv[1])\nsave(one.where("a").union(one.where("b")))',
+  'save(union([spark.read.csv(name) for name in months]).withColumn("month", F.lit(sys.argv[1])))',
+  'save(union([raw.where(F.col("month") == month) for month in sys.argv[1:]]))',
+  "for month in months:\n    save(load(month))",
+])("a part is still a part: %s", async (code) => {
+  expect(await findingsOf(code)).toEqual(["warning overwrite-deletes-partitions"]);
+});
+
+const [WITHOUT, WITH] = ['raw.select("id")', 'raw.select("id", "month")'];
+test.each([
+  [`save([each for each in [${WITHOUT}, ${WITH}] if each.count()][-1])`, []],
+  [`frames = []\nif input(): frames.append(${WITH})\nif input(): frames.append(${WITHOUT})\nsave(frames[0])`, []],
+  ['save(union([spark.table(name).select("id") for name in months]))', ["error unknown-layout-column"]],
+])("only a frame that is like all the others proves a column missing: %s", async (code, findings) => {
+  expect(await findingsOf(code)).toEqual(findings);
+});

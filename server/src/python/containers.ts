@@ -4,6 +4,7 @@ import type { RunContext } from "../base/run-context.ts";
 import { type Span, spanKey } from "../base/span.ts";
 import { isSymbolic } from "../base/symbolic.ts";
 import { mergeEntries, mergeItems, type MergeSite } from "./merge.ts";
+import { libraryOf } from "./runtime.ts";
 import { dependent, fresh, labelOf } from "./unknowns.ts";
 import {
   amended,
@@ -160,6 +161,15 @@ export function itemsOf(value: Value, span: Span, context: RunContext): Items {
   }
 }
 
+/** The first of some items, to stand for them all. If another is a different frame, its own columns prove nothing. */
+export function sampleOf(items: readonly (Value | undefined)[], context: RunContext): Value | undefined {
+  const [sample, ...others] = items.filter((item) => item !== undefined);
+  if (sample && others.some((other) => other !== sample))
+    for (const part of sample.kind === "tuple" ? sample.items.get().values : [sample])
+      if (part.kind === "handle") libraryOf(context).mayBeReplaced(part);
+  return sample;
+}
+
 /** One of the items that `rest` stands for. A constant sample says nothing of the others, so it is not used. */
 export function oneOf(rest: Unknown): Value {
   const { sample } = rest;
@@ -185,7 +195,7 @@ export function someOf(
 ): Items & { rest: Unknown } {
   return {
     values: [],
-    rest: amended(others, { sample: values[0] ?? rest?.sample }),
+    rest: amended(others, { sample: sampleOf([...values, rest?.sample], context) }),
   };
 }
 

@@ -12,6 +12,7 @@ import {
   NO_ENTRIES,
   oneOf,
   overlaid,
+  sampleOf,
   sequenceOf,
   withEntries,
 } from "./containers.ts";
@@ -328,7 +329,11 @@ function evaluateComprehension(node: Comprehension, span: Span, outer: Env): Val
   };
   run(0, true);
   if (node.result === "dict") return dictOf(withEntries(NO_ENTRIES, pairs, doubtful.length > 0), context);
-  const rest = doubtful[0] && amended(fresh(writtenAs(span, context), span, context), { sample: doubtful[0][1] });
+  const sample = sampleOf(
+    doubtful.map(([, value]) => value),
+    context,
+  );
+  const rest = sample && amended(fresh(writtenAs(span, context), span, context), { sample });
   const items = { values: pairs.map(([, value]) => value), rest, unordered: rest !== undefined };
   return node.result === "generator" ? iteratorOf(items, context) : sequenceOf(node.result, items, context);
 }

@@ -7,7 +7,7 @@ import { words } from "../base/words.ts";
 import { type Clause, parseModule } from "../syntax/python/module.ts";
 import { assign } from "./assignment.ts";
 import { truthOf } from "./comparisons.ts";
-import { itemsOf, oneOf } from "./containers.ts";
+import { itemsOf, oneOf, sampleOf } from "./containers.ts";
 import { evaluate } from "./expressions.ts";
 import { Generator } from "./generators.ts";
 import { Guards } from "./guards.ts";
@@ -74,7 +74,7 @@ export class Unrolling {
       }
       if (isLong || done < values.length)
         this.cutShort(
-          () => others(amended(fresh("items", span, context), { sample: values[done] })),
+          () => others(amended(fresh("items", span, context), { sample: sampleOf(values.slice(done), context) })),
           isLong || values.length > LIMITS.loopIterations,
         );
       else if (rest) this.pass(() => others(rest));
@@ -130,12 +130,13 @@ export class Unrolling {
       runtime.rehearse(() => (isOpen = this.#widens(() => this.pass(pass))));
   }
 
-  /** A container that grows can change what the next pass does only through a test that this one decided. */
+  /** A container that grows, or a `None` that gives way to a frame, can change what the next pass does only through a test that this one decided. */
   #widens(pass: () => void): boolean {
     const { journal } = this.context;
     const { decisions } = this.runtime;
     const { changes } = journal.attempt(pass);
-    const opens = () => [...changes].some(([cell, after]) => isWhole(cell.get()) && cell.get() !== after);
+    const opens = () =>
+      [...changes].some(([cell, after]) => (isWhole(cell.get()) || isNone(cell.get())) && cell.get() !== after);
     const widens = countersIn(changes).length > 0 || (this.runtime.decisions > decisions && opens());
     journal.commit([changes], this.span);
     return widens;
@@ -159,6 +160,10 @@ function countersIn(changes: Changes): Cell<unknown>[] {
   return [...changes]
     .filter(([cell, after]) => cell instanceof Variable && isConstant(cell.get()) && cell.get() !== after)
     .flatMap(([cell, after]) => (kindOf(after) === "handle" || kindOf(after) === "object" ? [] : cell));
+}
+
+function isNone(held: unknown): boolean {
+  return (held as Partial<Value> | undefined)?.kind === "none";
 }
 
 /** Whether it is the contents of a list or a dictionary, all of which are known. */

@@ -3,7 +3,7 @@ import type { RunContext } from "../base/run-context.ts";
 import type { Span } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
 import { Alternatives } from "./alternatives.ts";
-import { dictOf, sequenceOf } from "./containers.ts";
+import { dictOf, sampleOf, sequenceOf } from "./containers.ts";
 import { forgetContents } from "./escapes.ts";
 import { libraryOf } from "./runtime.ts";
 import { dependent, identityOf } from "./unknowns.ts";
@@ -114,7 +114,7 @@ export function mergeItems(a: Items, b: Items, site: MergeSite, context: RunCont
   const sample =
     endings.every(({ values }) => values.length > 0) && others.every(({ kind }) => kind === "handle")
       ? others.reduce((one, other) => mergeValues(one, other, part(site, shared), context))
-      : (others[0] ?? a.rest?.sample ?? b.rest?.sample);
+      : sampleOf([...others, a.rest?.sample, b.rest?.sample], context);
   const alternatives = context.service(Alternatives);
   const isPlain = !alternatives.repeating.has(site.at) && endings.every(({ values }) => values.every(isScalar));
   const spelt = isPlain ? endings.map(({ values, rest }) => [values.map(identityOf), rest?.identity].join()) : [];

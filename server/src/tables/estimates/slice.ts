@@ -6,6 +6,7 @@ import { standsForMany } from "../../base/wildcards.ts";
 import { literal } from "../../catalyst/expressions/build.ts";
 import { expressionText } from "../../catalyst/expressions/print.ts";
 import { conjuncts, operands, placeOfId, withId } from "../../catalyst/expressions/traversal.ts";
+import { sameResult } from "../../catalyst/logical/fingerprint.ts";
 import { perPlan } from "../../catalyst/logical/memo.ts";
 import type { Attribute, Expression } from "../../catalyst/trees/expression.ts";
 import type { Filter, Join, LogicalPlan, Opaque } from "../../catalyst/trees/logical.ts";
@@ -28,6 +29,8 @@ export interface Slice {
   readonly varies: boolean;
   /** It is everything up to some value, as a rebuild for a given day is. */
   readonly upTo?: boolean;
+  /** The job writes the value onto its rows, and does not pick them by it. */
+  readonly isStamp?: boolean;
   /** Its bounds fall between two such periods, and need not fall between two longer ones. */
   readonly grain?: Period;
   /** Each of its values stands for this period, of which the frame holds only a part: one day of a month. */
@@ -67,7 +70,8 @@ function traceSlice(plan: LogicalPlan, column: Attribute): Slice | undefined {
       const bare = withoutCasts(value);
       // An insert fills in null for a column that the frame lacks.
       if (bare.kind === "literal" && bare.value === null) return undefined;
-      if (isConstant(value)) return sliceFor({ column, operator: "in", operands: [bare] }, plan.origin);
+      if (isConstant(value))
+        return { ...sliceFor({ column, operator: "in", operands: [bare] }, plan.origin), isStamp: true };
       const derived = coarsened(value);
       return derived && coarsenedSlice(sliceOf(plan.children[0], derived.source), derived.period);
     }
@@ -86,7 +90,8 @@ function traceSlice(plan: LogicalPlan, column: Attribute): Slice | undefined {
     }
     case "union": {
       const at = placeOfId(plan.output, column.id);
-      return sliceOfAll(plan.children, (child) => child.output[at] ?? columnNamed(child, column.name));
+      const slices = slicesIn(plan.children, (child) => child.output[at] ?? columnNamed(child, column.name));
+      return assemblesPieces(slices, plan.children) ? undefined : sliceOfAll(slices);
     }
     case "opaque":
       return sliceOfOpaque(plan, column);
@@ -184,16 +189,35 @@ function grainBeforeNow(value: Expression): Period | undefined {
   return value.name === "-" && !from.name.includes("date") ? "hour" : "day";
 }
 
-/** The slice of several inputs together, or of any one of them. Fixed values may add up to all that there are. */
-function sliceOfAll(
-  inputs: readonly LogicalPlan[],
-  columnIn: (input: LogicalPlan) => Attribute | undefined,
-): Slice | undefined {
+/** One for each input, or none if any input has none. */
+function slicesIn(inputs: readonly LogicalPlan[], columnIn: (input: LogicalPlan) => Attribute | undefined): Slice[] {
   const slices = inputs.map((input) => {
     const column = columnIn(input);
     return column && sliceOf(input, column);
   });
-  if (!slices.every((slice) => slice !== undefined)) return undefined;
+  return slices.every((slice) => slice !== undefined) ? slices : [];
+}
+
+/**
+ * Whether a union puts a dataset together from pieces, which may be all that there are: each has a stamp of its own, or one
+ * frame stands for every item of a list that is not known whole, and so meets itself.
+ */
+function assemblesPieces(slices: readonly Slice[], parts: readonly LogicalPlan[]): boolean {
+  if (!slices.some(({ isStamp, varies }) => isStamp === true || !varies)) return false;
+  const [first, ...others] = parts.map(belowSelections);
+  return (
+    new Set(slices.map(({ values }) => values.join())).size > 1 ||
+    others.some((other) => first && sameResult(first, other))
+  );
+}
+
+function belowSelections(plan: LogicalPlan): LogicalPlan {
+  const selects = plan.kind === "project" && plan.list.every(({ kind }) => kind === "attribute");
+  return selects ? belowSelections(plan.children[0]) : plan;
+}
+
+/** The slice of several inputs together, or of any one of them. Fixed values may add up to all that there are. */
+function sliceOfAll(slices: readonly Slice[]): Slice | undefined {
   const [first] = slices;
   const texts = [...new Set(slices.map(({ text }) => text))];
   if (!first || texts.length === 1) return first;
@@ -218,8 +242,8 @@ function sliceOfOpaque(plan: Opaque, column: Attribute): Slice | undefined {
   } = plan;
   if (label === MICRO_BATCH)
     return { text: "one batch of the stream", values: [], single: false, varies: true, grain: "hour", origin };
-  if (plan.from) return sliceOfAll([plan.from], (saved) => columnNamed(saved, column.name));
-  if (alternatives) return sliceOfAll(alternatives, (branch) => columnNamed(branch, column.name));
+  if (plan.from) return sliceOfAll(slicesIn([plan.from], (saved) => columnNamed(saved, column.name)));
+  if (alternatives) return sliceOfAll(slicesIn(alternatives, (branch) => columnNamed(branch, column.name)));
   return input && (narrow || KEEP_SLICES.has(label)) && outputs(input, column) ? sliceOf(input, column) : undefined;
 }
 
