@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { check } from "../fixture.ts";
+import { check, fixture } from "../fixture.ts";
 
 test("a salt that is dropped before the write spreads the files on purpose, however large it is", () =>
   check(`
@@ -157,3 +157,25 @@ describe("what is true and not worth a warning", () => {
       platform = "databricks"
     `));
 });
+
+test.each([
+  ["load.py", "load_v2.py", "info"],
+  ["legacy/first.py", "second.py", "info"],
+  ["step_1.py", "step_2.py", "warning"],
+  ["gold/first.py", "gold/second.py", "warning"],
+])("an append that differs from what %s writes, in %s, is %s", async (first, second, level) => {
+  const project = await fixture({
+    [first]: 'import pyspark\nspark.table("raw").write.partitionBy("day").parquet("/out")',
+    [second]: 'import pyspark\nspark.table("raw").write.mode("append").parquet("/out")',
+  });
+  expect(project.diagnostics().map(({ severity }) => severity)).toEqual([level]);
+});
+
+test("a table that is made anew after an insert has failed may not have been there", () =>
+  check(`
+    spark.sql("CREATE TABLE IF NOT EXISTS t (a INT, day DATE) USING parquet PARTITIONED BY (day)")
+    try:
+        spark.table("raw").write.insertInto("t")
+    except Exception:
+        spark.table("raw").write.mode("overwrite").saveAsTable("t")
+  `));

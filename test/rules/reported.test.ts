@@ -53,6 +53,8 @@ describe("hidden partitions", () => {
     [
       ['spark.table("hits").where(F.year("ts") == 2026).count()', "warning"],
       ['spark.table("hits").where(F.col("ts").between("2026-01-01", input())).count()', "warning"],
+      ['spark.table("hits").where(F.col("ts").between("2026-01-01", "2026-03-31")).count()', "warning"],
+      ['spark.table("hits").where(F.col("ts").between("2020-01-01", "2026-03-31")).count()', "info"],
       ['spark.table("hits").where(F.hour("ts") == 3).count()'],
       ['spark.table("hits").where(F.col("ts").isNotNull()).count()'],
       ['spark.table("hits").where("ts > other_ts").count()'],

@@ -16,6 +16,7 @@ import { commandOf, fitToTable } from "../tables/writes/write-plan.ts";
 import { emptyTable, filledTable, grownTable, statedTable, withDerivations } from "../tables/writes/written-table.ts";
 import type { Context } from "./context.ts";
 import { holdsDoubtedFrame } from "./doubted-frames.ts";
+import { needs } from "./guards.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { alterTable, folderNamed, mergesSchemas, nameInSql, unseenTable } from "./tables.ts";
 import { changesOf } from "./target-changes.ts";
@@ -112,6 +113,7 @@ function resolveTarget(context: Context, request: WriteRequest, frame: Frame | u
   const identity = { kind: target.kind, name, location, external: target.kind === "table" && path !== undefined };
 
   const key = target.kind === "table" ? tableKey(name) : pathKey(name);
+  if (target.kind === "table" && usesTableAsItIs(request)) needs(context, key);
   const keys = [key];
   if (identity.external && location !== undefined) keys.push(pathKey(location));
   const [own, ofFolder] = keys.map((key) => catalog.find(key));

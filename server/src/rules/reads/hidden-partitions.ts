@@ -2,6 +2,7 @@
 
 import { sameName } from "../../base/symbolic.ts";
 import { words } from "../../base/words.ts";
+import { expressionText } from "../../catalyst/expressions/print.ts";
 import { conjuncts, isCall, readsOnly, references } from "../../catalyst/expressions/traversal.ts";
 import type { Attribute, Expression } from "../../catalyst/trees/expression.ts";
 import type { FilterExec } from "../../catalyst/trees/physical.ts";
@@ -14,7 +15,7 @@ import type { LayoutColumn } from "../../tables/catalog/table.ts";
 import { isConstant, withoutCasts } from "../../tables/estimates/conditions.ts";
 import { isTableScan, tableOf } from "../../tables/estimates/scan.ts";
 import { at, definitionNote } from "../shared/findings.ts";
-import type { Finding } from "../shared/rule.ts";
+import type { Finding, Severity } from "../shared/rule.ts";
 
 const TIME_TRANSFORMS = words("years months days hours");
 const COMPARISONS = words("= <=> < <= > >= in inset startswith between");
@@ -73,12 +74,17 @@ function whyUnused(tested: Expression, source: ScanSource): string | undefined {
     : undefined;
 }
 
-function hasOnlyUpperBounds(condition: Expression, part: Expression): boolean {
+const DAYS_IN_YEAR = 366;
+
+/** All rows up to a day are usually nearly all rows, and so may be those between two fixed days that are far apart. */
+function severityOf(condition: Expression, part: Expression): Severity | undefined {
   const tests = conjuncts(condition).filter((each) => testedBy(each) && readsOnly(each, references(part)));
-  return tests.every(
-    (test) =>
-      test.kind === "call" && test.name[0] === (isConstant(test.children[0]!) ? ">" : "<") && test.name !== "<=>",
-  );
+  const isUpperBound = (test: Expression) =>
+    test.kind === "call" && test.name[0] === (isConstant(test.children[0]!) ? ">" : "<") && test.name !== "<=>";
+  if (tests.every(isUpperBound)) return "hint";
+  const ranges = tests.filter((test) => test.kind === "call" && /^(?:[<>]=?|between)$/.test(test.name));
+  const days = ranges.flatMap((test) => expressionText(test).match(/\d{4}-\d\d-\d\d/g) ?? []).map(Date.parse);
+  return (Math.max(...days) - Math.min(...days)) / 86_400_000 > DAYS_IN_YEAR ? "info" : undefined;
 }
 
 /** Of a filter that stands on a scan which skips nothing. */
@@ -97,8 +103,7 @@ export function* hiddenFromPartitions({ origin, condition, children: [scan] }: F
     if (!why) continue;
     yield {
       ...at(origin),
-      // All rows up to a day are usually nearly all rows.
-      severity: hasOnlyUpperBounds(condition, part) ? "hint" : undefined,
+      severity: severityOf(condition, part),
       message: `This filter on ${keysText(references(part))} skips no partition of ${quoted(logical.source.label)}: ${why}`,
       related: table && definitionNote(table),
     };

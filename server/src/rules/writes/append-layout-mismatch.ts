@@ -17,7 +17,9 @@ export const appendLayoutMismatch: Rule = {
     what: "An append's partitioning, bucketing or format differs from that of the data already there.",
     why: `\`saveAsTable\` compares the two and raises, so an append must repeat the table's \`partitionBy\`, \`bucketBy\` and \`sortBy\`.
 A write to a path checks nothing. Rows appended to a partitioned folder without \`partitionBy\` are invisible to every
-read, and other partition columns make the next read raise. A dynamic overwrite leaves the old files, and so does the same.`,
+read, and other partition columns make the next read raise. A dynamic overwrite leaves the old files, and so does the same.
+
+It is info where the names of two jobs suggest that only one runs, as with \`load.py\` and \`load_v2.py\`, or a \`legacy\` folder.`,
     wrong: `spark.read.parquet("/data/history").write.partitionBy("day").parquet("/data/sales")
 spark.read.parquet("/data/latest").write.mode("append").parquet("/data/sales")`,
     right: `spark.read.parquet("/data/history").write.partitionBy("day").parquet("/data/sales")
@@ -44,12 +46,12 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
             ? "Append with `insertInto`"
             : "Repeat its layout";
       const outcome = refused ? "Spark raises here" : silentOutcome(write, layout, there);
+      const isOneOfTwo = !write.existsForCertain && mayBeVersions(origin.span.file, existing.origin?.span.file);
       yield {
         span: origin.span,
         calls: origin.calls,
-        severity:
-          refused && certain ? "error" : isCopyOf(origin.span.file, existing.origin?.span.file) ? "info" : "warning",
-        message: `${outcome}: ${targetName(write)} is ${was}, and this ${write.mode === "append" ? "append" : "dynamic overwrite"} is ${is}. ${remedy}.`,
+        severity: refused && certain ? "error" : isOneOfTwo ? "info" : "warning",
+        message: `${outcome}: ${targetName(write)} is ${was}, and this ${write.mode === "append" ? "append" : "dynamic overwrite"} is ${is}. ${remedy}${isOneOfTwo ? ", if both jobs are in use" : ""}.`,
         related: definitionNote(existing, "gets its layout here"),
         fixes: () => (difference === "format" ? [] : repeatLayout(context, write, layout, there)),
       };
@@ -57,13 +59,14 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
   },
 };
 
-/** Two files of one name in different folders are usually versions of one job, of which only one runs. */
-function isCopyOf(file: string, other = file): boolean {
-  return (
-    file !== other &&
-    posix.basename(file) === posix.basename(other) &&
-    !/^(?:main|job|run|__\w+)\./.test(posix.basename(file))
-  );
+const VERSION = /(?:[_ -]*\(?(?:v?\d+|new|final|fixed|copy)\)?)*\.\w+$/i;
+const RETIRED = /(?<![a-z])(?:old|legacy|archived?|backups?|deprecated|obsolete)(?![a-z])/i;
+
+/** Two files of one name are usually versions of one job, of which only one runs. So it is if one is marked as retired. */
+function mayBeVersions(file: string, other = file): boolean {
+  const [name = "", otherName] = [file, other].map((each) => posix.basename(each).replace(VERSION, ""));
+  const isNamesake = name === otherName && !/^(?:main|job|run|step|stage|task|part|__\w+)?$/.test(name);
+  return file !== other && (isNamesake || RETIRED.test(posix.relative(file, other) + posix.relative(other, file)));
 }
 
 function stateOf(layout: Layout): string {
