@@ -62,3 +62,14 @@ test.each([
 ])("only a frame that is like all the others proves a column missing: %s", async (code, findings) => {
   expect(await findingsOf(code)).toEqual(findings);
 });
+
+test.each([
+  [`[("compression", "zstd"), ("partitionOverwriteMode", "dynamic")]`, []],
+  [`[("compression", "zstd"), ("compression", "gzip")]`, ["warning overwrite-deletes-partitions"]],
+])("an item of a filtered list has only what all the items agree on: %s", async (options, findings) => {
+  const code = `writer = load(sys.argv[1]).write.mode("overwrite").partitionBy("month")
+for key, value in [each for each in ${options} if input()]:
+    writer = writer.option(key, value)
+writer.parquet("/out")`;
+  expect(await findingsOf(code)).toEqual(findings);
+});

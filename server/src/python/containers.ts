@@ -3,8 +3,7 @@ import { Computed } from "../base/journal.ts";
 import type { RunContext } from "../base/run-context.ts";
 import { type Span, spanKey } from "../base/span.ts";
 import { isSymbolic } from "../base/symbolic.ts";
-import { mergeEntries, mergeItems, type MergeSite } from "./merge.ts";
-import { libraryOf } from "./runtime.ts";
+import { mergeEntries, mergeItems, type MergeSite, sampleOf } from "./merge.ts";
 import { dependent, fresh, labelOf } from "./unknowns.ts";
 import {
   amended,
@@ -161,15 +160,6 @@ export function itemsOf(value: Value, span: Span, context: RunContext): Items {
   }
 }
 
-/** The first of some items, to stand for them all. If another is a different frame, its own columns prove nothing. */
-export function sampleOf(items: readonly (Value | undefined)[], context: RunContext): Value | undefined {
-  const [sample, ...others] = items.filter((item) => item !== undefined);
-  if (sample && others.some((other) => other !== sample))
-    for (const part of sample.kind === "tuple" ? sample.items.get().values : [sample])
-      if (part.kind === "handle") libraryOf(context).mayBeReplaced(part);
-  return sample;
-}
-
 /** One of the items that `rest` stands for. A constant sample says nothing of the others, so it is not used. */
 export function oneOf(rest: Unknown): Value {
   const { sample } = rest;
@@ -195,7 +185,7 @@ export function someOf(
 ): Items & { rest: Unknown } {
   return {
     values: [],
-    rest: amended(others, { sample: sampleOf([...values, rest?.sample], context) }),
+    rest: amended(others, { sample: sampleOf([...values, rest?.sample], span, context) }),
   };
 }
 

@@ -12,7 +12,6 @@ import {
   NO_ENTRIES,
   oneOf,
   overlaid,
-  sampleOf,
   sequenceOf,
   withEntries,
 } from "./containers.ts";
@@ -21,7 +20,7 @@ import { superOf } from "./functions.ts";
 import { Guards, type Outcome } from "./guards.ts";
 import { Unrolling } from "./loops.ts";
 import { attributeOf, callMethod, callValue, itemOf, sliceOf } from "./members.ts";
-import { mergeValues } from "./merge.ts";
+import { mergeValues, sampleOf } from "./merge.ts";
 import { operate, operateUnary } from "./operators.ts";
 import { storedNameIn } from "./private-names.ts";
 import { Variables } from "./reflection.ts";
@@ -331,6 +330,7 @@ function evaluateComprehension(node: Comprehension, span: Span, outer: Env): Val
   if (node.result === "dict") return dictOf(withEntries(NO_ENTRIES, pairs, doubtful.length > 0), context);
   const sample = sampleOf(
     doubtful.map(([, value]) => value),
+    span,
     context,
   );
   const rest = sample && amended(fresh(writtenAs(span, context), span, context), { sample });

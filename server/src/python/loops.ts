@@ -7,10 +7,11 @@ import { words } from "../base/words.ts";
 import { type Clause, parseModule } from "../syntax/python/module.ts";
 import { assign } from "./assignment.ts";
 import { truthOf } from "./comparisons.ts";
-import { itemsOf, oneOf, sampleOf } from "./containers.ts";
+import { itemsOf, oneOf } from "./containers.ts";
 import { evaluate } from "./expressions.ts";
 import { Generator } from "./generators.ts";
 import { Guards } from "./guards.ts";
+import { sampleOf } from "./merge.ts";
 import { type Activation, perhaps, Runtime, withExits, withHandlers } from "./runtime.ts";
 import { Variable } from "./scope.ts";
 import { envAt, runBlock, testOf } from "./statements.ts";
@@ -74,7 +75,7 @@ export class Unrolling {
       }
       if (isLong || done < values.length)
         this.cutShort(
-          () => others(amended(fresh("items", span, context), { sample: sampleOf(values.slice(done), context) })),
+          () => others(amended(fresh("items", span, context), { sample: sampleOf(values.slice(done), span, context) })),
           isLong || values.length > LIMITS.loopIterations,
         );
       else if (rest) this.pass(() => others(rest));

@@ -1,9 +1,9 @@
 import { LIMITS } from "../base/limits.ts";
 import type { RunContext } from "../base/run-context.ts";
-import type { Span } from "../base/span.ts";
+import { type Span, spanKey } from "../base/span.ts";
 import { literalText } from "../base/symbolic.ts";
 import { Alternatives } from "./alternatives.ts";
-import { dictOf, sampleOf, sequenceOf } from "./containers.ts";
+import { dictOf, sequenceOf } from "./containers.ts";
 import { forgetContents } from "./escapes.ts";
 import { libraryOf } from "./runtime.ts";
 import { dependent, identityOf } from "./unknowns.ts";
@@ -99,6 +99,21 @@ export function orNone<T extends PyObject>(object: T): T {
   return object;
 }
 
+/**
+ * A value to stand for any of some items: what they agree on. A frame is planned as the first, whose own columns then
+ * prove nothing.
+ */
+export function sampleOf(items: readonly (Value | undefined)[], at: Span, context: RunContext): Value | undefined {
+  const [first, ...others] = new Set(items.filter((item) => item !== undefined));
+  if (!first || others.length === 0 || isScalar(first)) return first;
+  if (first.kind === "handle") {
+    libraryOf(context).mayBeReplaced(first);
+    return first;
+  }
+  const site = { label: "item", identity: `item ${spanKey(at)}`, at };
+  return others.slice(0, LIMITS.choices).reduce((one, other) => mergeValues(one, other, site, context), first);
+}
+
 export function mergeItems(a: Items, b: Items, site: MergeSite, context: RunContext): Items {
   const unordered = a.unordered || b.unordered;
   if (a.values.length === b.values.length && a.rest?.identity === b.rest?.identity) {
@@ -114,7 +129,7 @@ export function mergeItems(a: Items, b: Items, site: MergeSite, context: RunCont
   const sample =
     endings.every(({ values }) => values.length > 0) && others.every(({ kind }) => kind === "handle")
       ? others.reduce((one, other) => mergeValues(one, other, part(site, shared), context))
-      : sampleOf([...others, a.rest?.sample, b.rest?.sample], context);
+      : sampleOf([...others, a.rest?.sample, b.rest?.sample], site.at, context);
   const alternatives = context.service(Alternatives);
   const isPlain = !alternatives.repeating.has(site.at) && endings.every(({ values }) => values.every(isScalar));
   const spelt = isPlain ? endings.map(({ values, rest }) => [values.map(identityOf), rest?.identity].join()) : [];
