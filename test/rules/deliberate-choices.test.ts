@@ -179,3 +179,28 @@ test("a table that is made anew after an insert has failed may not have been the
     except Exception:
         spark.table("raw").write.mode("overwrite").saveAsTable("t")
   `));
+
+const OVERWRITE = '.write.mode("overwrite").partitionBy("dt")';
+const ONE_DAY = `raw.where(F.col("dt") == sys.argv[1])${OVERWRITE}`;
+const DRAWN = 'ids = raw.distinct().withColumn("u", F.expr("uuid()"))\n';
+const BY_MONTH = '.write.partitionBy("month").parquet("/out")';
+test.each([
+  [`y, m, d = sys.argv[1].split("-")\n${ONE_DAY}.parquet(f"/out/{y}/{m}/{d}")`],
+  [`y, m, d = sys.argv[2].split("-")\n${ONE_DAY}.parquet(f"/out/{y}/{m}/{d}")`, "warning"],
+  [`${ONE_DAY}.parquet(tempfile.mkdtemp())`],
+  [`${ONE_DAY}.saveAsTable("gold.stock_latest")`],
+  [`${ONE_DAY}.saveAsTable("gold.currents")`, "warning"],
+  ['raw.withColumn("source", F.lit("crm")).write.mode("overwrite").partitionBy("source").parquet("/out")', "info"],
+  [
+    'spark.createDataFrame([], "a int").write.parquet("/out")\nraw.write.mode("append").partitionBy("dt").parquet("/out")',
+  ],
+  [`${DRAWN}ids.write.format("noop").mode("overwrite").save()\nids.write.parquet("/out")`],
+  [`${DRAWN}for attempt in range(2):\n    ids.write.mode("overwrite").parquet("/out")`],
+  [`${DRAWN}for folder in ("/a", "/b"):\n    ids.write.parquet(folder)`, "warning"],
+  [`def report(): return raw.orderBy("k")\nreport()${BY_MONTH}`, "info"],
+  [`raw.orderBy("k")${BY_MONTH}`, "warning"],
+])("what the code means is taken into account: %s", async (code, level) => {
+  const head = 'import sys, tempfile\nfrom pyspark.sql import functions as F\nraw = spark.table("raw")\n';
+  const levels = (await fixture(head + code)).diagnostics().map(({ severity }) => severity);
+  expect(levels).toEqual(level ? [level] : []);
+});

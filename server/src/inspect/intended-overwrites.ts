@@ -51,8 +51,8 @@ function trimsOwnRows({ plan, table }: Write, { single }: Slice): boolean {
   return !single && plan !== undefined && isOwn(plan);
 }
 
-/** A name that says that nothing is kept there, unlike `temp_readings`. */
-const SCRATCH = /_(?:te?mp|scratch)\/?$|_tmp_[^./]*\/?$/i;
+/** A name that says that nothing is kept there, unlike `temp_readings`, or only the last run's rows. */
+const SCRATCH = /_(?:te?mp|scratch|latest|current)\/?$|[./](?:latest|current)(?:_\w+)?\/?$|_tmp_[^./]*\/?$/i;
 const STAGING = /(?:^|[._/])(?:stg|stage|staging|te?mp|scratch)(?:_[^./]*)?\/?$/i;
 
 /** The job parks rows and reads them back, under a name that says so or before it writes the whole. */

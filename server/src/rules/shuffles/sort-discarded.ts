@@ -7,7 +7,7 @@ import type { LogicalPlan, Sort } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isVague } from "../../inspect/lineage.ts";
 import { keysText, stepName } from "../../inspect/plan-words.ts";
-import { foundIn, operatorsOfKind, searchFor, stepAt } from "../../inspect/search.ts";
+import { foundIn, inOneCall, operatorsOfKind, searchFor, stepAt } from "../../inspect/search.ts";
 import { onlyExplore, volumeOf } from "../../inspect/volume.ts";
 import { sortBelow, type UndoneSort, undoneSorts } from "../../inspect/written-order.ts";
 import type { Facts, Query } from "../../session/facts.ts";
@@ -168,13 +168,14 @@ function ofGrouping(
 function ofWrite(context: RuleContext, undone: UndoneSort): Finding {
   const { query, write, sort, origin, lost, isFragile } = undone;
   const bucketed = write.bucketBy.length > 0;
+  const isIncidental = sort.global && origin.calls.length > 0 && !inOneCall(origin, query.origin);
   const advice = bucketed
     ? "Give the order to the writer, with sortBy"
     : `Sort by ${keysText([...write.partitionBy, ...lost])}`;
   return {
     ...at(query.origin),
     // A sort of all rows is as often for the frame's readers as for its files.
-    severity: isFragile ? (sort.global ? "hint" : "info") : severityOf(origin, query.origin),
+    severity: isFragile ? (sort.global ? "hint" : "info") : isIncidental ? "info" : severityOf(origin, query.origin),
     message: `The writer sorts again by ${bucketed ? "bucket" : keysText(write.partitionBy)}, so the files ${isFragile ? "may not be" : "are not"} in order of ${keysText(lost)}. ${advice}.`,
     related: noteAt(origin, "Sorted here"),
     fixes: () => (bucketed ? [] : leadWithFolders(context, undone)),

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.ts";
+import { groupBy, uniqueBy } from "../../base/collections.ts";
 import { mayBothRun } from "../../base/run-order.ts";
 import type { Origin } from "../../base/span.ts";
 import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
@@ -8,7 +8,7 @@ import { stepName } from "../../inspect/plan-words.ts";
 import { foundIn } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
 import { PEEKS, volumeOf } from "../../inspect/volume.ts";
-import type { Query } from "../../session/facts.ts";
+import type { Facts, Query } from "../../session/facts.ts";
 import { callsFrom } from "../edits/python-blocks.ts";
 import { insertAt, linkSeparator } from "../edits/python-edits.ts";
 import { at, fixOf, noteAt } from "../shared/findings.ts";
@@ -43,7 +43,7 @@ numbered.select("row_id", "city").write.parquet("/data/cities")`,
       const [[draws]] = group;
       const holders = [...new Set(group.flatMap(([, queries]) => queries))];
       const queries = holders.filter((query) => runs(query) && !isCached(query, draws.origin));
-      const [harm] = draws.columns.flatMap((draw) => harmOf(draw, queries) ?? []);
+      const [harm] = draws.columns.flatMap((draw) => harmOf(draw, queries, context.facts) ?? []);
       const cause = harm && causeOf(harm, draws.input, context);
       if (!cause) continue;
       const { name } = harm.draw;
@@ -72,6 +72,13 @@ function runs({ kind, action = "", inspected }: Query): boolean {
   return kind !== "explain" && !inspected && !PEEKS.has(action);
 }
 
+/** Where a write puts its rows, if it keeps them. */
+function storeOf({ plan }: Query, { writes }: Facts): string | undefined {
+  const write = writes.find(({ command }) => command === plan);
+  if (!write || ["noop", "console"].includes(write.format?.value ?? "")) return undefined;
+  return write.target.kind === "elsewhere" ? String(write.order.serial) : write.target.name;
+}
+
 function isCached({ caches }: Query, origin: Origin): boolean {
   return caches.some(({ plan }) => drawsIn(plan).some((draws) => draws.origin === origin));
 }
@@ -83,7 +90,7 @@ interface Harm {
   readonly places: readonly (Origin | undefined)[];
 }
 
-function harmOf(draw: Draw, queries: readonly Query[]): Harm | undefined {
+function harmOf(draw: Draw, queries: readonly Query[], facts: Facts): Harm | undefined {
   const all = queries.map((query) => ({ query, ...usesOfDraws(query.plan).get(draw.key) }));
   const joined = all.find(({ join }) => join);
   if (joined)
@@ -94,7 +101,11 @@ function harmOf(draw: Draw, queries: readonly Query[]): Harm | undefined {
       places: [joined.join],
     };
 
-  const stored = all.filter(({ query, isOutput }) => query.kind === "write" && isOutput);
+  // A second write to one target is a retry.
+  const stored = uniqueBy(
+    all.filter(({ query, isOutput }) => storeOf(query, facts) !== undefined && isOutput),
+    ({ query }) => storeOf(query, facts),
+  );
   const writes = pairOf(
     stored,
     (a, b) => together(a.query, b.query) && !(isPartOf(a.query, b.query) && isPartOf(b.query, a.query)),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isSymbolic } from "../../base/symbolic.ts";
 import { layoutText, targetName } from "../../inspect/table-words.ts";
-import { type Layout, sameBucketing, sameNames } from "../../tables/catalog/table.ts";
+import { isFileFormat, type Layout, sameBucketing, sameNames } from "../../tables/catalog/table.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { appendDifference, refusesAppend } from "../../tables/writes/refusals.ts";
 import { insertLinks, pythonStrings, removeLink } from "../edits/python-edits.ts";
@@ -33,6 +33,8 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
       if (!difference || !existing?.layout || !layout) continue;
       const there = existing.layout;
       const refused = refusesAppend(write);
+      if (!refused && existing.size?.rows?.high === 0 && isFileFormat(existing.format) && existing.kind === "path")
+        continue;
       // Another job's table of that name may not be there when this one runs.
       const certain = write.existsForCertain || existing.source !== "code";
       const [was, is] =

@@ -79,12 +79,13 @@ that setting in the config.`,
 };
 
 /** What the harm depends on, if the source leaves that open. */
-function conditionOf({ target: { name }, existsForCertain, mode }: Write, slice: Slice): string {
+function conditionOf({ target: { name }, existing, existsForCertain, mode }: Write, slice: Slice): string {
   const { varies, values, text } = slice;
   // A job that is told both where to write and for which study or country is often told another place for each.
   const isGiven = placeholderLength(name, 0) === name.length && !existsForCertain;
   if (isGiven && varies && values.length > 0 && !isAboutTime(text))
     return ", unless each run is given a target of its own";
+  if (slice.isStamp && !varies && !existing && !isAboutTime(text)) return ", if other jobs write there";
   const isSnapshot = mode === "replace" && /=current_(?:date|timestamp)\b/.test(text);
   return isSnapshot ? ", which is no loss if only the latest snapshot is meant to stay" : "";
 }

@@ -2,7 +2,7 @@
 
 import { upper } from "../../base/bounds.ts";
 import { isAmong } from "../../base/run-order.ts";
-import { display, foldName, isSymbolic } from "../../base/symbolic.ts";
+import { display, foldName, isSymbolic, placeholdersIn } from "../../base/symbolic.ts";
 import type { Attribute } from "../../catalyst/trees/expression.ts";
 import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { isIntegral } from "../../catalyst/types.ts";
@@ -178,23 +178,26 @@ function lostOn(
     : undefined;
 }
 
-const DATE_WORDS = /date|day|month|year|time|stamp|\b(?:dt|ds|ts|batch_id)\b/i;
+const DATE_WORDS = /date|day|month|year|time|stamp|\b(?:dt|ds|ts|now|batch_id)\b/i;
 /** A name that each run makes anew. */
 const FRESH_WORDS = /uuid|mkdtemp|TemporaryDirectory|te?mp_?(?:dir|path)|\b(?:run|job|execution)_?id\b/i;
 const NO_DATES = /(?<![a-z])(?:up|vali|candi|consoli)date|holiday|(?:real|life)_?time/gi;
 
 /** A target holds nothing else if its name has the slice's value, or an unknown made from that or from a date. */
 function isNamedAfter(target: string, { values, varies }: Slice): boolean {
-  const unknowns = isSymbolic(target)
-    ? (
-        display(` ${target}`)
-          .slice(2)
-          .match(/\{[^}]*\}/g) ?? []
-      ).join()
-    : "";
-  if (FRESH_WORDS.test(unknowns)) return true;
+  const shown = isSymbolic(target) ? display(` ${target}`) : "";
+  if (FRESH_WORDS.test(unknownsIn(shown))) return true;
+  // An unknown start is the root under which every run writes.
+  const unknowns = unknownsIn(shown.slice(2));
+  const sources = values.flatMap(placeholdersIn).map(({ identity }) => identity);
+  const isDerived = (identity: string) => sources.some((source) => hasWord(identity, source));
+  if (placeholdersIn(target).some(({ start, identity }) => start > 0 && isDerived(identity))) return true;
   if (varies && DATE_WORDS.test(unknowns.replace(NO_DATES, ""))) return true;
   return values.some((value) => hasWord(target, value) || (isSymbolic(value) && hasWord(unknowns, display(value))));
+}
+
+function unknownsIn(shown: string): string {
+  return (shown.match(/\{[^}]*\}/g) ?? []).join();
 }
 
 function hasWord(text: string, word: string): boolean {
