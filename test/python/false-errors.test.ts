@@ -1,5 +1,5 @@
-import { test } from "vitest";
-import { check } from "../fixture.ts";
+import { expect, test } from "vitest";
+import { check, fixture } from "../fixture.ts";
 
 test("hasattr tests for a column", () =>
   check(`
@@ -93,4 +93,41 @@ test("a model is read on one condition and saved on another", () =>
     def merge(rows, is_saved):
         model = spark.read.parquet("/merged").union(rows) if is_saved else rows
         model.write.mode("overwrite").parquet("/merged")  # expect: overwrite-own-input
+  `));
+
+const DELTA = 'spark.table("raw").write.format("delta").partitionBy("day").saveAsTable("t")\n';
+const ZORDER = 'spark.sql("OPTIMIZE t ZORDER BY (day)")';
+test.each([
+  [`${DELTA}if "day" not in spark.sql("DESCRIBE DETAIL t").first().partitionColumns:\n    ${ZORDER}`, []],
+  [`${DELTA}if not DeltaTable.forName(spark, "t").detail().first().partitionColumns:\n    ${ZORDER}`, []],
+  [`${DELTA}spark.sql("DESCRIBE DETAIL t").show()\n${ZORDER}`, ["error"]],
+  [`${DELTA}if input():\n    ${ZORDER}`, ["error"]],
+  [
+    'spark.range(3).write.saveAsTable("t")\nif any(c.isPartition for c in spark.catalog.listColumns("t")):\n    spark.sql("MSCK REPAIR TABLE t")',
+    [],
+  ],
+  [
+    `${DELTA}if spark.sql("DESCRIBE EXTENDED t").first():\n    spark.range(1).write.format("orc").mode("append").saveAsTable("t")`,
+    [],
+  ],
+])("a command that the table's description may guard: %s", async (code, levels) => {
+  const project = await fixture(`from delta.tables import DeltaTable\n${code}`);
+  expect(project.diagnostics().map(({ severity }) => severity)).toEqual(levels);
+});
+
+test("of two definitions that each give way to the other, neither proves an insert wrong", async () => {
+  const project = await fixture({
+    "first.sql": "CREATE TABLE IF NOT EXISTS t (a INT) USING parquet;",
+    "job.py": `import pyspark
+spark.sql("CREATE TABLE IF NOT EXISTS t (a INT, b INT) USING parquet")
+spark.sql("INSERT INTO t SELECT 1, 2")`,
+  });
+  expect(project.diagnostics()).toEqual([]);
+});
+
+test("an earlier version of a table may have other columns", () =>
+  check(`
+    spark.range(3).write.format("delta").mode("overwrite").option("overwriteSchema", "true").saveAsTable("t")
+    spark.sql("SELECT * FROM t VERSION AS OF 0").write.partitionBy("day").parquet("/a")
+    spark.sql("SELECT * FROM t").write.partitionBy("day").parquet("/b")  # expect: unknown-layout-column
   `));

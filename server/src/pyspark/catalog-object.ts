@@ -1,7 +1,7 @@
 import { argument, type Call } from "../python/call.ts";
 import { NONE, PyObject, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
-import { needs, tableExists } from "../session/guards.ts";
+import { describes, needs, tableExists } from "../session/guards.ts";
 import { readTable } from "../session/read.ts";
 import { keyOf, runPartitionCommand, uncacheByName, useNamespace } from "../session/tables.ts";
 import { dropView, readView, scopeOfView } from "../session/views.ts";
@@ -55,7 +55,10 @@ export class Catalog extends PyObject {
       case "getTable":
       case "listColumns":
       case "refreshTable":
-        needs(context, keyOf(context, inDatabase(textAt(call, 1, "dbName")?.value, name.value)));
+        (call.name === "refreshTable" ? needs : describes)(
+          context,
+          keyOf(context, inDatabase(textAt(call, 1, "dbName")?.value, name.value)),
+        );
         return undefined;
       case "createTable":
       case "createExternalTable":

@@ -7,7 +7,7 @@ import { UNKNOWN } from "../catalyst/types.ts";
 import { argument, type Call, positional } from "../python/call.ts";
 import { NONE, PyObject, str, type Value } from "../python/values.ts";
 import type { Context } from "../session/context.ts";
-import { folderExists, needs } from "../session/guards.ts";
+import { describes, folderExists, needs } from "../session/guards.ts";
 import { PLAIN_READER, readTable } from "../session/read.ts";
 import { noteClusterCommand, type RowChangeRequest, searchRows } from "../session/row-changes.ts";
 import { alterTable, convertToDelta, keyOf, nameInSql, usedAsDelta } from "../session/tables.ts";
@@ -64,6 +64,9 @@ class DeltaTable extends PyObject {
         const frame = readTable(context, this.name, call.origin, { ...PLAIN_READER, format: "delta" });
         return frameValue(this.alias === undefined ? frame : frame.as(this.alias));
       }
+      case "detail":
+        describes(context, keyOf(context, this.name.value));
+        return undefined;
       case "merge": {
         const given = argument(call, 0, "source");
         const source =

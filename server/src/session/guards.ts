@@ -48,3 +48,20 @@ export function needs(context: Context, key: TableKey): void {
   const { attempt } = context;
   if (attempt) attempt.needs.push(context.service(SessionCatalog).watch(key));
 }
+
+class Described {
+  /** By table, the least uncertainty at which the code has asked for its description. */
+  readonly tables = new Map<TableKey, number>();
+}
+
+/** Notes that the code asks what a table is like, as `DESCRIBE` and `listColumns` do. */
+export function describes(context: Context, key: TableKey): void {
+  const { tables } = context.service(Described);
+  needs(context, key);
+  tables.set(key, Math.min(context.uncertainty, tables.get(key) ?? Infinity));
+}
+
+/** Whether a condition that leads here may have tested the table's description. */
+export function mayFitDescription(context: Context, key: TableKey): boolean {
+  return context.uncertainty > (context.service(Described).tables.get(key) ?? Infinity);
+}

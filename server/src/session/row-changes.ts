@@ -12,6 +12,7 @@ import type { ClusterCommand, RowChange } from "../tables/catalog/commands.ts";
 import { isSnapshotFormat } from "../tables/catalog/table.ts";
 import { relationsOf } from "../tables/estimates/scan.ts";
 import type { Context } from "./context.ts";
+import { mayFitDescription } from "./guards.ts";
 import { PLAIN_READER, readTable } from "./read.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { alterTable, keyOf, mergesSchemas, usedAsDelta } from "./tables.ts";
@@ -102,7 +103,8 @@ export function noteClusterCommand(
   name: string,
   command: Pick<ClusterCommand, "method" | "origin" | "columns">,
 ): void {
-  const { table, certain, doubted } = context.service(SessionCatalog).find(keyOf(context, name));
-  if (table && !doubted)
+  const key = keyOf(context, name);
+  const { table, certain, doubted } = context.service(SessionCatalog).find(key);
+  if (table && !doubted && !mayFitDescription(context, key))
     context.facts.clusterCommands.push({ ...command, table, certain, caught: context.attempt !== undefined });
 }

@@ -12,6 +12,7 @@ import { unseenFormat } from "../tables/formats/formats.ts";
 import { uncacheReaders, uncacheTable } from "./caches.ts";
 import type { Context } from "./context.ts";
 import type { PartitionCommand } from "./facts.ts";
+import { mayFitDescription } from "./guards.ts";
 import { noteRemoval } from "./removals.ts";
 import { deltaSign } from "./signs.ts";
 import { SessionCatalog } from "./session-catalog.ts";
@@ -56,7 +57,7 @@ export function findTable(context: Context, name: string): Table | undefined {
 export function runPartitionCommand(context: Context, name: string, command: PartitionCommand): void {
   const key = keyOf(context, name);
   const { table, certain, doubted } = context.service(SessionCatalog).find(key);
-  if (table && !doubted)
+  if (table && !doubted && !mayFitDescription(context, key))
     context.facts.partitionCommands.push({ ...command, table, certain, caught: context.attempt !== undefined });
   if (command.action !== "show") alterTable(context, name, "partitions");
 }

@@ -4,7 +4,7 @@ import { Threads } from "../base/threads.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
 import { keysOf, pathKey, tableKey, withUnknownContents } from "../tables/catalog/catalog.ts";
 import { splitDataset } from "../tables/catalog/names.ts";
-import { findNamed, FLAT, isFileFormat, isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
+import { findNamed, FLAT, isFileFormat, isSnapshotFormat, sameNames, type Table } from "../tables/catalog/table.ts";
 import type { Write, WriteRequest } from "../tables/catalog/write.ts";
 import { isService, namedFormat } from "../tables/formats/formats.ts";
 import { isSkipped } from "../tables/writes/layout-faults.ts";
@@ -16,7 +16,7 @@ import { commandOf, fitToTable } from "../tables/writes/write-plan.ts";
 import { emptyTable, filledTable, grownTable, statedTable, withDerivations } from "../tables/writes/written-table.ts";
 import type { Context } from "./context.ts";
 import { holdsDoubtedFrame } from "./doubted-frames.ts";
-import { needs } from "./guards.ts";
+import { mayFitDescription, needs } from "./guards.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { alterTable, folderNamed, mergesSchemas, nameInSql, unseenTable } from "./tables.ts";
 import { changesOf } from "./target-changes.ts";
@@ -122,7 +122,9 @@ function resolveTarget(context: Context, request: WriteRequest, frame: Frame | u
       ? own
       : { ...ofFolder, table: { ...ofFolder.table, kind: "path" as const, name: location ?? name } };
   const existing =
-    entry?.table && entry.doubted ? { ...entry.table, layout: undefined, formatAssumed: true } : entry?.table;
+    entry?.table && (entry.doubted || mayFitDescription(context, key))
+      ? { ...entry.table, open: true, layout: undefined, formatAssumed: true }
+      : entry?.table;
   const stated = usesTableAsItIs(request)
     ? {
         ...unseenTable(context, name),
@@ -164,7 +166,7 @@ function store(catalog: SessionCatalog, write: Write, table: Table, stated: Tabl
     const made = created(write, table);
     // Whatever the folder holds, this run sees none of it yet. Other jobs may run after something has registered it.
     const fresh = mode === "error" && listsPartitions(made) ? { ...made, unregistered: write.origin } : made;
-    return catalog.put(mode === "ignore" && there ? there : fresh, "creates", made);
+    return catalog.put(mode === "ignore" && there ? madeFirst(write, there, fresh) : fresh, "creates", made);
   }
   const filled = filledTable(table, write);
   if (table === there || usesTableAsItIs(write)) {
@@ -191,6 +193,12 @@ function store(catalog: SessionCatalog, write: Write, table: Table, stated: Tabl
     : grownTable(there, filled, replacement !== "nothing");
   const unregistered = write.target.kind === "path" ? after.unregistered : undefined;
   catalog.put({ ...after, unregistered }, role, withUnknownContents(table));
+}
+
+/** `IF NOT EXISTS` leaves the table of whichever job ran first. Two definitions tell only what they agree on. */
+function madeFirst({ existsForCertain }: Write, there: Table, own: Table): Table {
+  const isRival = !existsForCertain && there.source === "code" && !there.open && !own.open && own.columns.length > 0;
+  return isRival && !sameNames(there.columns, own.columns) ? { ...there, columns: [], open: true } : there;
 }
 
 /** The table of a `CREATE TABLE` with no query. */

@@ -5,6 +5,7 @@ import type { JoinCondition } from "../catalyst/analyzer/join.ts";
 import { call, nameParts } from "../catalyst/expressions/build.ts";
 import { isGenerator } from "../catalyst/expressions/properties.ts";
 import type { Expression } from "../catalyst/trees/expression.ts";
+import { doubtFrame } from "../session/doubted-frames.ts";
 import { readTable } from "../session/read.ts";
 import { usedAsDelta } from "../session/tables.ts";
 import type { JoinStep, Name, Relation, RelationStep, Value, Word } from "../syntax/sql/tree.ts";
@@ -36,8 +37,11 @@ function partsOf(scope: Scope, name: Name): readonly string[] {
 
 function lowerSource(scope: Scope, relation: Exclude<Relation, { kind: "chain" }>): Frame {
   switch (relation.kind) {
-    case "table":
-      return lowerTable(scope, relation.name);
+    case "table": {
+      const frame = lowerTable(scope, relation.name);
+      if (relation.isEarlier) doubtFrame(scope.context, frame.plan);
+      return frame;
+    }
     case "function":
       return lowerFunction(scope, relation.name, relation.operands);
     case "field": {

@@ -1,6 +1,6 @@
 import type { Origin } from "../base/span.ts";
 import type { Frame } from "../catalyst/analyzer/frame.ts";
-import { needs } from "../session/guards.ts";
+import { describes } from "../session/guards.ts";
 import { Widgets } from "../session/parameters.ts";
 import { Pipeline } from "../session/pipeline.ts";
 import { noteRemoval } from "../session/removals.ts";
@@ -110,7 +110,7 @@ function runCommand(scope: Scope, command: Exclude<Command, { kind: "query" }>, 
     case "anything":
       return context.unseenCode(origin.span);
     case "inert":
-      return command.describes && needs(context, keyOf(context, text(command.describes)));
+      return command.describes && describes(context, keyOf(context, text(command.describes)));
   }
 }
 

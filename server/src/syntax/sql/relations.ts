@@ -156,17 +156,18 @@ function parseSource(cursor: Cursor): Relation {
     return { kind: "function", name, operands: operands ?? [{ kind: "opaque", label: name.text }], lateral };
   }
   const name = parseTableName(cursor);
-  passTimeTravel(cursor);
+  const isEarlier = passTimeTravel(cursor);
   if (cursor.at("WITH", "(") && cursor.take("WITH")) cursor.pass();
-  return { kind: "table", name };
+  return { kind: "table", name, isEarlier };
 }
 
 /** An earlier version of a table is planned like the current one. */
-function passTimeTravel(cursor: Cursor): void {
+function passTimeTravel(cursor: Cursor): boolean {
   const ahead = cursor.at("FOR") ? 1 : 0;
-  if (cursor.peek(ahead + 1).key !== "AS" || cursor.peek(ahead + 2).key !== "OF") return;
+  if (cursor.peek(ahead + 1).key !== "AS" || cursor.peek(ahead + 2).key !== "OF") return false;
   cursor.index += ahead + 3;
   parseValue(cursor);
+  return true;
 }
 
 export function parseAlias(cursor: Cursor, relation: Relation): Relation {

@@ -92,7 +92,8 @@ export interface TableAlias {
 }
 
 export type Relation =
-  | { readonly kind: "table"; readonly name: Name }
+  /** `isEarlier` is for `VERSION AS OF` and the like. */
+  | { readonly kind: "table"; readonly name: Name; readonly isEarlier?: boolean }
   | { readonly kind: "field"; readonly name: Word }
   | { readonly kind: "function"; readonly name: Word; readonly operands: readonly Value[]; readonly lateral: boolean }
   | { readonly kind: "query"; readonly query: Query; readonly lateral: boolean }
