@@ -131,3 +131,14 @@ test("an earlier version of a table may have other columns", () =>
     spark.sql("SELECT * FROM t VERSION AS OF 0").write.partitionBy("day").parquet("/a")
     spark.sql("SELECT * FROM t").write.partitionBy("day").parquet("/b")  # expect: unknown-layout-column
   `));
+
+test("a caller out of sight may first run the function that replaces a module's frame", () =>
+  check(`
+    rows, fixed = spark.table("raw").select("a"), spark.table("raw").select("b")
+    def enrich():
+        global rows
+        rows = rows.withColumn("day", rows.a)
+    def save():
+        rows.write.partitionBy("day").parquet("/a")
+        fixed.write.partitionBy("day").parquet("/b")  # expect: unknown-layout-column
+  `));

@@ -115,7 +115,7 @@ test("a fault in an imported module is the importer's too", () => {
 });
 
 test("past the steps for callbacks, what a further one could change is unknown", () => {
-  const node = (i) => `def node${i}():\n${"    len([])\n".repeat(100)}`;
+  const node = (i) => `def node${i}():\n${"    spark.range(1).limit(1)\n".repeat(100)}`;
   const { tables } = run(`from registry import add
 name = "first"
 ${repeat(40, node)}def last():

@@ -63,6 +63,12 @@ test.each([
   expect(await findingsOf(code)).toEqual(findings);
 });
 
+test("a read beside a list of unlike frames is still certain", async () => {
+  const code = `frames = [each for each in [${WITHOUT}, ${WITH}] if each.count()]
+spark.read.parquet("/own").union(frames[0]).write.mode("overwrite").parquet("/own")`;
+  expect(await findingsOf(code)).toEqual(["warning overwrite-own-input"]);
+});
+
 test.each([
   [`[("compression", "zstd"), ("partitionOverwriteMode", "dynamic")]`, []],
   [`[("compression", "zstd"), ("compression", "gzip")]`, ["warning overwrite-deletes-partitions"]],

@@ -60,7 +60,7 @@ export const LIMITS = {
   // Nothing is said past these.
   /** Steps of one run in modules that act when they are imported. Each of a thousand jobs may import them all. */
   importSteps: 1_000,
-  /** Steps of one run in functions that are handed to code out of sight. A registry of a pipeline's nodes hands over all. */
+  /** Steps of one run in functions on frames that are handed to code out of sight, as a pipeline's nodes are. */
   callbackSteps: 2_000,
   /** Containers and objects, one inside another, that two branches leave different and that are merged. */
   mergeDepth: 4,

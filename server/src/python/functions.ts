@@ -84,10 +84,11 @@ export class PyFunction extends PyObject {
 
   override escape(span: Span, context: RunContext): void {
     const { runtime } = this.env.activation;
-    const { steps, callbackSteps } = runtime;
+    const { steps, handleUses, callbackSteps } = runtime;
     if (callbackSteps > LIMITS.callbackSteps) return skipCall(this, [], span, context);
     mayHaveRun(this, span, context);
-    runtime.callbackSteps = callbackSteps + runtime.steps - steps;
+    // Plain Python costs less to run than to skip.
+    if (runtime.handleUses > handleUses) runtime.callbackSteps = callbackSteps + runtime.steps - steps;
   }
 
   /** `onYield` takes the place of collecting what a generator yields. */

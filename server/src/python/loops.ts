@@ -137,7 +137,9 @@ export class Unrolling {
     const { decisions } = this.runtime;
     const { changes } = journal.attempt(pass);
     const opens = () =>
-      [...changes].some(([cell, after]) => (isWhole(cell.get()) || isNone(cell.get())) && cell.get() !== after);
+      [...changes].some(([cell, after]) =>
+        isWhole(cell.get()) ? cell.get() !== after : kindOf(cell.get()) === "none" && kindOf(after) === "handle",
+      );
     const widens = countersIn(changes).length > 0 || (this.runtime.decisions > decisions && opens());
     journal.commit([changes], this.span);
     return widens;
@@ -155,7 +157,6 @@ export class Unrolling {
 
 /** The variables that hold a constant, and to which some changes give another plain value. */
 function countersIn(changes: Changes): Cell<unknown>[] {
-  const kindOf = (held: unknown) => (held as Partial<Value> | undefined)?.kind ?? "";
   const isConstant = (held: unknown) =>
     COUNTERS.has(kindOf(held)) || (kindOf(held) === "str" && !isSymbolic((held as Str).value));
   return [...changes]
@@ -163,8 +164,8 @@ function countersIn(changes: Changes): Cell<unknown>[] {
     .flatMap(([cell, after]) => (kindOf(after) === "handle" || kindOf(after) === "object" ? [] : cell));
 }
 
-function isNone(held: unknown): boolean {
-  return (held as Partial<Value> | undefined)?.kind === "none";
+function kindOf(held: unknown): string {
+  return (held as Partial<Value> | undefined)?.kind ?? "";
 }
 
 /** Whether it is the contents of a list or a dictionary, all of which are known. */

@@ -47,13 +47,14 @@ function forgetOuterVariables(fn: PyFunction, span: Span): void {
 
 const GLOBAL = words("global");
 
-/** A caller out of sight may first have run this function, which fills in the module's variables that are left at 0. */
+/** A caller out of sight may first have run this function, which replaces a module's frames, or its variables left at 0. */
 export function forgetPlaceholders(fn: PyFunction): void {
   if (!mentions(fn, GLOBAL)) return;
   const { scope } = fn.env.activation.module;
   for (const name of linesOf(fn).flatMap(({ globals }) => [...globals])) {
     const value = scope.own(name);
-    if (value && value.kind !== "none" && truthOf(value) === false) scope.forget(name, fn.span);
+    if (value?.kind === "handle") fn.env.activation.runtime.library.mayBeReplaced(value);
+    else if (value && value.kind !== "none" && truthOf(value) === false) scope.forget(name, fn.span);
   }
 }
 

@@ -13,7 +13,7 @@ export function doubtFrame(context: Context, plan: LogicalPlan): void {
   context.service(DoubtedFrames).plans.add(plan);
 }
 
-export function holdsDoubtedFrame(context: Context, plan: LogicalPlan): boolean {
+export function doubtedFramesIn(context: Context, plan: LogicalPlan): LogicalPlan[] {
   const { plans } = context.service(DoubtedFrames);
-  return plans.size > 0 && [...new UsedPlans().add(plan).nodes].some((node) => plans.has(node));
+  return plans.size > 0 ? [...new UsedPlans().add(plan).nodes].filter((node) => plans.has(node)) : [];
 }

@@ -15,7 +15,7 @@ import { usesTableAsItIs } from "../tables/writes/situation.ts";
 import { commandOf, fitToTable } from "../tables/writes/write-plan.ts";
 import { emptyTable, filledTable, grownTable, statedTable, withDerivations } from "../tables/writes/written-table.ts";
 import type { Context } from "./context.ts";
-import { holdsDoubtedFrame } from "./doubted-frames.ts";
+import { doubtedFramesIn } from "./doubted-frames.ts";
 import { mayFitDescription, needs } from "./guards.ts";
 import { SessionCatalog } from "./session-catalog.ts";
 import { alterTable, folderNamed, mergesSchemas, nameInSql, unseenTable } from "./tables.ts";
@@ -44,7 +44,7 @@ export function performWrite(context: Context, asked: WriteRequest, frame?: Fram
     order,
     otherChanges: () => changes.flat().filter((change) => change.order !== order),
     hasUnseenCaller: context.entryPoint !== undefined,
-    rowsInDoubt: frame && holdsDoubtedFrame(context, frame.plan),
+    doubtedFrames: frame && doubtedFramesIn(context, frame.plan),
     isUnreached: context.hasRaised.get(),
     caught: context.attempt !== undefined,
     task: threads.hasLock ? undefined : threads.current,

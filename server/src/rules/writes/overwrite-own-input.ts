@@ -53,7 +53,7 @@ sales.write.mode("overwrite").parquet("/data/sales_clean")`,
       }
       const unless = signsOfDelta(write);
       // On the branch that overwrites, the frame may be one that does not read the target.
-      if (write.rowsInDoubt || isReadOnAnotherBranch(write, scan)) {
+      if (mayNotRead(write, scan)) {
         const message = `This deletes ${targetName(write)}, which the frame may read. If it does, the write fails or the data is gone. ${SWAP}`;
         yield {
           ...placed(write, write.target.span),
@@ -83,10 +83,11 @@ function signsOfDelta({ format, existing, table }: Write): readonly Sign[] | und
 
 const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternatives);
 
-/** One condition chooses the read, and another the write. They often exclude each other, as with a saved model. */
-function isReadOnAnotherBranch(write: Write, scan: Relation): boolean {
+function mayNotRead(write: Write, scan: Relation): boolean {
+  const reads = (part: LogicalPlan): boolean => relationsOf(part).some(({ origin }) => origin === scan.origin);
+  if (write.doubtedFrames?.some(reads)) return true;
+  // One condition chooses the read, and another the write. They often exclude each other, as with a saved model.
   if (!write.plan || !(write.order.uncertainty > 0 || isOneOfTwoWays(write))) return false;
-  const reads = (branch: LogicalPlan): boolean => relationsOf(branch).some(({ origin }) => origin === scan.origin);
   return branchesIn(write.plan).some((branches) => branches.some(reads) && !branches.every(reads));
 }
 
@@ -94,7 +95,7 @@ function ofDatabase(write: Write): Finding[] {
   const scan = scanOfOverwrittenDatabase(write);
   const holdsIt = ({ filled, plan }: Cache) =>
     filled && relationsOf(plan).some(({ origin }) => origin === scan?.origin);
-  if (!scan || write.rowsInDoubt || write.caches.some(holdsIt) || isReadOnAnotherBranch(write, scan)) return [];
+  if (!scan || write.caches.some(holdsIt) || mayNotRead(write, scan)) return [];
   const message = `Spark empties ${quoted(write.target.name)} before it reads it, so the table ends up with none of its rows, and nothing raises. Write to another table, or call \`localCheckpoint()\` first.`;
   return [{ ...placed(write, write.target.span), message, related: noteAt(scan.origin, "Read here") }];
 }

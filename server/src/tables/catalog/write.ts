@@ -102,8 +102,8 @@ export interface Write extends WriteRequest {
   readonly isNoFirstLoad?: boolean;
   /** It is made by a function that its file never calls, so the session may be that of a job out of sight. */
   readonly hasUnseenCaller?: boolean;
-  /** Code out of sight may have put another frame in the place of a part of `plan`. */
-  readonly rowsInDoubt?: boolean;
+  /** The parts of `plan` in whose place another frame may be. */
+  readonly doubtedFrames?: readonly LogicalPlan[];
   readonly order: RunOrder;
   /** The other writes and merges into its target, before it, after it, or on other branches. */
   readonly otherChanges: () => readonly TargetChange[];

@@ -91,9 +91,9 @@ export function suppliedColumns({
   plan,
   columns,
   like,
-  rowsInDoubt,
+  doubtedFrames,
 }: Write): readonly { readonly name: string }[] | undefined {
-  if (rowsInDoubt) return undefined;
+  if (doubtedFrames?.length) return undefined;
   const supplied = plan ? plan.output : columns?.length ? columns : like?.open === false ? like.columns : undefined;
   const known = supplied?.every((column) => !isSymbolic(column.name) && !("rest" in column && column.rest));
   return known ? supplied : undefined;
