@@ -142,3 +142,15 @@ test("a caller out of sight may first run the function that replaces a module's 
         rows.write.partitionBy("day").parquet("/a")
         fixed.write.partitionBy("day").parquet("/b")  # expect: unknown-layout-column
   `));
+
+test("a definition that is put together elsewhere and run inside a `try` is caught", async () => {
+  const project = await fixture(`import pyspark
+text = "CREATE TABLE t (a INT, b INT) USING parquet"
+text += " PARTITIONED BY (day)"
+try:
+    spark.sql(text)
+except Exception:
+    pass
+`);
+  expect(project.diagnostics().map(({ severity }) => severity)).toEqual(["warning"]);
+});

@@ -55,6 +55,7 @@ export const FILTERS = [
   [select("hits", "to_date(ts) = '2026-03-03'"), "warning", "Filter on `date` too"],
   [select("hits", "ts >= '2026-03-03' AND ts < '2026-03-04'"), "warning"],
   [select("ice.db.calls", "to_date(ts) = '2026-03-03'")],
+  [select("ice.db.calls", "cast(ts AS date) = to_date('20260303', 'yyyyMMdd')")],
   [select("ice.db.calls", "cast(ts AS date) >= '2026-03-03'")],
   [select("ice.db.calls", "ts >= '2026-03-03' AND year(ts) = 2026")],
   [select("ice.db.dated", "d = '03'")],

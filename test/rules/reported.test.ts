@@ -55,6 +55,12 @@ describe("hidden partitions", () => {
       ['spark.table("hits").where(F.col("ts").between("2026-01-01", input())).count()', "warning"],
       ['spark.table("hits").where(F.col("ts").between("2026-01-01", "2026-03-31")).count()', "warning"],
       ['spark.table("hits").where(F.col("ts").between("2020-01-01", "2026-03-31")).count()', "info"],
+      ['spark.table("ice.db.calls").where(F.to_date("ts") == input()).count()'],
+      ['spark.table("ice.db.calls").where(F.year("ts") == int(input())).count()', "warning"],
+      ["spark.sql(\"DELETE FROM ice.db.calls WHERE upper(other.name) = 'A'\")"],
+      [
+        'days = spark.table("hits").select(F.to_date("ts").alias("d")).where("d IS NOT NULL"); spark.table("other").withColumn("d", F.current_date()).join(days, "d", "left").count()',
+      ],
       ['spark.table("hits").where(F.hour("ts") == 3).count()'],
       ['spark.table("hits").where(F.col("ts").isNotNull()).count()'],
       ['spark.table("hits").where("ts > other_ts").count()'],

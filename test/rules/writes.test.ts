@@ -419,6 +419,10 @@ describe("a fault that rests on a condition is info", () => {
     ['raw.write.partitionBy("created_at").parquet("/a")', "warning"],
     ['raw.write.partitionBy("year", "month", "day", "hour", "zone").parquet("/a")', "info"],
     [stamped + byDay, "info"],
+    [
+      `${stamped}.write.format("delta").mode("overwrite").option("overwriteSchema", True).partitionBy("loaded").save("/a")`,
+      "info",
+    ],
     [`raw.where(F.col("loaded") == input())${byDay}`, "warning"],
     [`${stamped}.write.mode("overwrite").partitionBy("loaded").parquet("/a")`, "warning"],
   ])("%s: %s", async (code, level) => {

@@ -3,13 +3,15 @@
 import { sameName } from "../../base/symbolic.ts";
 import { words } from "../../base/words.ts";
 import { expressionText } from "../../catalyst/expressions/print.ts";
-import { conjuncts, isCall, readsOnly, references } from "../../catalyst/expressions/traversal.ts";
+import { conjuncts, contains, isCall, readsOnly, references } from "../../catalyst/expressions/traversal.ts";
 import type { Attribute, Expression } from "../../catalyst/trees/expression.ts";
 import type { FilterExec } from "../../catalyst/trees/physical.ts";
 import type { ScanSource } from "../../catalyst/trees/source.ts";
 import { isColumnIn } from "../../inspect/lineage.ts";
 import { keysText } from "../../inspect/plan-words.ts";
+import { searchFor } from "../../inspect/search.ts";
 import { quoted } from "../../inspect/table-words.ts";
+import type { Query } from "../../session/facts.ts";
 import { isGlob, splitDataset } from "../../tables/catalog/names.ts";
 import type { LayoutColumn } from "../../tables/catalog/table.ts";
 import { isConstant, withoutCasts } from "../../tables/estimates/conditions.ts";
@@ -51,11 +53,12 @@ function testedBy(condition: Expression): Expression | undefined {
   return others.length === 0 ? tested : undefined;
 }
 
-function whyUnused(tested: Expression, source: ScanSource): string | undefined {
+function whyUnused(tested: Expression, source: ScanSource, unwrapsDays: boolean): string | undefined {
   const column = stretchOf(tested);
-  // Spark moves a cast to the constant where the column's type allows that.
+  // Spark moves a cast to the constant where the column's type allows that, also to one whose value only the run knows.
+  const isDayOfTime = unwrapsDays && tested.type.name === "date" && column?.type.name.startsWith("timestamp");
   const mayUnwrap =
-    column?.type.name === "unknown" &&
+    (column?.type.name === "unknown" || isDayOfTime === true) &&
     (isCall(tested, "to_date") ? tested.children[0] : withoutCasts(tested)) === column;
   const isBare = tested.kind === "attribute" || mayUnwrap;
   // Delta and Iceberg skip files by the least and greatest value of a bare column.
@@ -63,7 +66,12 @@ function whyUnused(tested: Expression, source: ScanSource): string | undefined {
   const transform = source.transforms?.find((each) => column && sameName(each.column, column.name));
   if (transform && TIME_TRANSFORMS.has(transform.name))
     return `Iceberg cannot see ${quoted(transform.column)} through a function. Compare the column itself with the two ends of the range.`;
-  if (source.format === "iceberg" && references(tested).every((each) => isColumnIn(each, source.partitionColumns)))
+  const columns = references(tested);
+  if (
+    source.format === "iceberg" &&
+    columns.length > 0 &&
+    columns.every((each) => isColumnIn(each, source.partitionColumns))
+  )
     return "Iceberg takes only comparisons of a bare column with constants. Compare each partition column by itself, with a value of its own type.";
   const partitions = derivedColumns(source).filter(
     ({ derived }) => column && derived && sameName(derived.from, column.name),
@@ -87,19 +95,33 @@ function severityOf(condition: Expression, part: Expression): Severity | undefin
   return (Math.max(...days) - Math.min(...days)) / 86_400_000 > DAYS_IN_YEAR ? "info" : undefined;
 }
 
+const filtersIn = searchFor((node) => node.kind === "filter" && node, "filter");
+
 /** Of a filter that stands on a scan which skips nothing. */
-export function* hiddenFromPartitions({ origin, condition, children: [scan] }: FilterExec): Iterable<Finding> {
+export function* hiddenFromPartitions(
+  { origin, condition, children: [scan] }: FilterExec,
+  { plan, settings }: Query,
+): Iterable<Finding> {
   const { logical } = scan;
   if (!origin || logical.kind !== "relation" || !hidesPartitions(logical.source) || !("partitionFilters" in scan))
     return;
   if (scan.partitionFilters?.some((filter) => !isCall(filter, "isnotnull"))) return;
+  // Spark also infers comparisons from joins, and adds them to a filter that makes none.
+  const written = filtersIn(plan).find((filter) => filter.origin === origin);
+  if (written && !contains(written.condition, (part) => testedBy(part) !== undefined)) return;
   const table = tableOf(logical.source);
   // The path has chosen the partitions already.
   const named = isTableScan(logical.source) ? logical.source.paths.flatMap((path) => splitDataset(path).below) : [];
   if (named.some((folder) => !isGlob(folder))) return;
   for (const part of conjuncts(condition)) {
     const tested = testedBy(part);
-    const why = tested && whyUnused(tested, logical.source);
+    const why =
+      tested &&
+      whyUnused(
+        tested,
+        logical.source,
+        settings.has("unwrapsTimeCast") && !isCall(part, "in") && !isCall(part, "inset"),
+      );
     if (!why) continue;
     yield {
       ...at(origin),

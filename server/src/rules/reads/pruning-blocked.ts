@@ -41,7 +41,7 @@ trips.withColumn("row_id", F.monotonically_increasing_id()).write.parquet("/data
       if (!mayBeBlocked(query)) continue;
       for (const { node } of operatorsOfKind(context.plan(query), "filter")) {
         const blocked = [...ofFilter(context, node)];
-        yield* blocked.length > 0 ? blocked : hiddenFromPartitions(node);
+        yield* blocked.length > 0 ? blocked : hiddenFromPartitions(node, query);
       }
     }
   },

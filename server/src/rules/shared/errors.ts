@@ -2,6 +2,7 @@
 
 import { type Span, spanKey } from "../../base/span.ts";
 import type { Write } from "../../tables/catalog/write.ts";
+import { layoutColumnsOf } from "../../tables/writes/layout-faults.ts";
 import { createsExistingTable } from "../../tables/writes/refusals.ts";
 import { asCaught, hasFallback } from "./caught.ts";
 import { holds } from "./findings.ts";
@@ -33,6 +34,7 @@ function concerns({ span, calls }: Finding, write: Write): boolean {
   const parts = [
     finalCall(write)?.statement ?? write.origin.span,
     ...(write.calls ?? []).map((call) => call.parentheses),
+    ...layoutColumnsOf(write.layout).flatMap((column) => column.span ?? []),
   ];
   return write.origin.calls === calls && parts.some((part) => holds(part, span));
 }

@@ -44,7 +44,8 @@ ignores. \`saveAsTable\` ignores it, unless it has a \`path\` or is Delta. A wri
 and not the writer's option.
 
 The rule is silent where the code shows that nothing else is meant to stay: it has found the target missing or has just dropped it,
-it appends or merges on another branch or in a loop's later passes, or it reads a staging folder back.`,
+it appends or merges on another branch or in a loop's later passes, or it reads a staging folder back. It is info where the
+loss rests on a condition, which the message states, as when a table is replaced by a snapshot with today's date.`,
     wrong: `def load(day):
     sales = spark.read.parquet("/data/raw").where(F.col("day") == day)
     sales.write.mode("overwrite").partitionBy("day").parquet("/data/sales")`,
@@ -79,14 +80,15 @@ that setting in the config.`,
 };
 
 /** What the harm depends on, if the source leaves that open. */
-function conditionOf({ target: { name }, existing, existsForCertain, mode }: Write, slice: Slice): string {
+function conditionOf({ target: { name }, existing, existsForCertain, mode, options }: Write, slice: Slice): string {
   const { varies, values, text } = slice;
   // A job that is told both where to write and for which study or country is often told another place for each.
   const isGiven = placeholderLength(name, 0) === name.length && !existsForCertain;
   if (isGiven && varies && values.length > 0 && !isAboutTime(text))
     return ", unless each run is given a target of its own";
   if (slice.isStamp && !varies && !existing && !isAboutTime(text)) return ", if other jobs write there";
-  const isSnapshot = mode === "replace" && /=current_(?:date|timestamp)\b/.test(text);
+  const replacesTable = mode === "replace" || options?.has("overwriteschema") === true;
+  const isSnapshot = replacesTable && /=current_(?:date|timestamp)\b/.test(text);
   return isSnapshot ? ", which is no loss if only the latest snapshot is meant to stay" : "";
 }
 
