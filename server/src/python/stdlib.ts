@@ -118,7 +118,10 @@ const BODIES = (): ReadonlyMap<string, Body> =>
       context.service(Modules).run({ module: value }, call.span.file);
       return context.service(Modules).named(value, call.span.file);
     },
-    "runpy.run_path runpy.run_module": (call, context) => void context.unseenCode(call.span),
+    "runpy.run_path runpy.run_module": (call, context) => {
+      context.unseenCode(call.span);
+      return undefined;
+    },
     "string.Template": (call) => new Template(valueAt(call, 0) ?? NONE),
     "functools.reduce": (call, context) => {
       const [fn = NONE, iterable = NONE, start] = positionalValues(call);
