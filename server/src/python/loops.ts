@@ -131,7 +131,10 @@ export class Unrolling {
       runtime.rehearse(() => (isOpen = this.#widens(() => this.pass(pass))));
   }
 
-  /** A container that grows, or a `None` that gives way to a frame, can change what the next pass does only through a test that this one decided. */
+  /**
+   * A container that grows, or a `None` that gives way to a frame, can change what the next pass does only through a test
+   * that this one decided.
+   */
   #widens(pass: () => void): boolean {
     const { journal } = this.context;
     const { decisions } = this.runtime;

@@ -61,7 +61,7 @@ spark.read.parquet("/data/latest").write.mode("append").partitionBy("day").parqu
   },
 };
 
-const VERSION = /(?:[_ -]*\(?(?:v?\d+|new|final|fixed|copy)\)?)*\.\w+$/i;
+const VERSION = /(?:[_ -]*\(?(?:v?\d|new|final|fixed|copy)\)?)*\.\w+$/i;
 const RETIRED = /(?<![a-z])(?:old|legacy|archived?|backups?|deprecated|obsolete)(?![a-z])/i;
 
 /** Two files of one name are usually versions of one job, of which only one runs. So it is if one is marked as retired. */
