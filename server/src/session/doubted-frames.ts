@@ -1,5 +1,6 @@
 // Frames in whose place code out of sight may have put others: a view that it can reach, a decorated function's result, or
-// one that stands for a list of unlike frames. Plans go on assuming them. They prove no column to be missing, and no folder to be read.
+// one that stands for a list of unlike frames. Plans go on assuming them. They prove no column to be missing,
+// and no folder to be read.
 
 import type { LogicalPlan } from "../catalyst/trees/logical.ts";
 import type { Context } from "./context.ts";

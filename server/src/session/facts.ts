@@ -34,7 +34,10 @@ export interface Query extends Snapshot {
   readonly inspected?: boolean;
 }
 
-/** A folder is `deleted` or moved away, and may be `restored` under the same file names. A table is `dropped`, or `emptied` by `TRUNCATE`. */
+/**
+ * A folder is `deleted` or moved away, and may be `restored` under the same file names. A table is `dropped`, or `emptied`
+ * by `TRUNCATE`.
+ */
 export interface Removal {
   readonly how: "deleted" | "restored" | "dropped" | "emptied";
   /** The normal path, or the qualified name. */
