@@ -11,7 +11,7 @@ import type { Context } from "../session/context.ts";
 import { doubtFrame } from "../session/doubted-frames.ts";
 import { folderExists, needs } from "../session/guards.ts";
 import { Pipeline } from "../session/pipeline.ts";
-import { copyFolder, deleteFolder, deleteSomeFolder } from "../session/tables.ts";
+import { copyFolder, deleteFolder, deleteSomeFolder, moveFolder } from "../session/tables.ts";
 import { type BoundScope, namesOf } from "../syntax/python/binder.ts";
 import { assignmentAt } from "../syntax/python/glance.ts";
 import { pathKey } from "../tables/catalog/catalog.ts";
@@ -100,6 +100,7 @@ function foldersOf(context: Context): Folders {
     delete: (path, span) => deleteFolder(context, path, span),
     deleteSome: () => deleteSomeFolder(context),
     copy: (from, to, span) => copyFolder(context, from, to, span),
+    move: (from, to, span) => moveFolder(context, from, to, span),
   };
 }
 

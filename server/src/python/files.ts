@@ -21,12 +21,6 @@ export function pathAt(call: Call, position: number, keyword: string, context: R
   return textOf(valueAt(call, position, keyword) ?? NONE, call.span, context).value.replace(/^\/dbfs\//, "dbfs:/");
 }
 
-export function moveFolder(context: RunContext, from: string, to: string, span: Span): void {
-  const { folders } = libraryOf(context);
-  folders.copy(from, to, span);
-  folders.delete(from, span);
-}
-
 const exists: Body = (call, context) =>
   presenceOf(pathAt(call, 0, "path", context), `${call.name}()`, call.span, context);
 
@@ -49,7 +43,7 @@ export const fileLibrary = (): Record<string, Body> => ({
     return valueAt(call, 1, "dst");
   },
   "shutil.move os.rename os.renames os.replace": (call, context) => {
-    moveFolder(context, pathAt(call, 0, "src", context), pathAt(call, 1, "dst", context), call.span);
+    libraryOf(context).folders.move(pathAt(call, 0, "src", context), pathAt(call, 1, "dst", context), call.span);
     return fresh(`${call.name}()`, call.span, context, "foreign");
   },
 });

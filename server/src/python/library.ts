@@ -82,4 +82,5 @@ export interface Folders {
   deleteSome(): void;
   /** Files have been copied from one place to another. */
   copy(from: string, to: string, span: Span): void;
+  move(from: string, to: string, span: Span): void;
 }

@@ -104,8 +104,10 @@ export function orNone<T extends PyObject>(object: T): T {
  * prove nothing.
  */
 export function sampleOf(items: readonly (Value | undefined)[], at: Span, context: RunContext): Value | undefined {
-  const [first, ...others] = new Set(items.filter((item) => item !== undefined));
-  if (!first || others.length === 0 || isScalar(first)) return first;
+  const first = items.find((item) => item !== undefined);
+  if (!first || isScalar(first)) return first;
+  const [, ...others] = new Set(items.filter((item) => item !== undefined));
+  if (others.length === 0) return first;
   if (first.kind === "handle") {
     libraryOf(context).mayBeReplaced(first);
     return first;

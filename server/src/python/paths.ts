@@ -4,10 +4,11 @@ import type { Span } from "../base/span.ts";
 import { display, isSymbolic } from "../base/symbolic.ts";
 import { type Call, positionalValues, valueAt } from "./call.ts";
 import { listOf, tupleOf } from "./containers.ts";
-import { moveFolder, pathAt, presenceOf } from "./files.ts";
+import { pathAt, presenceOf } from "./files.ts";
 import { mergeValues } from "./merge.ts";
 import { filesMatching } from "./find-files.ts";
 import { openFile, readFile } from "./open-files.ts";
+import { libraryOf } from "./runtime.ts";
 import { joinPath, type Printable, substring, textOf, unknownText } from "./strings.ts";
 import { fresh } from "./unknowns.ts";
 import { bool, Builtin, PyObject, type Str, str, unknown, type Value } from "./values.ts";
@@ -104,7 +105,7 @@ export class PyPath extends PyObject implements Printable {
     if (name === "with_name")
       return new PyPath(joinValues([parentPath(this.path, span, context), ...positionalValues(call)], span, context));
     if (name === "rename" || name === "replace")
-      moveFolder(context, this.path.value, pathAt(call, 0, "target", context), call.span);
+      libraryOf(context).folders.move(this.path.value, pathAt(call, 0, "target", context), call.span);
     return name === "as_posix" ? this.path : fresh(`${name}()`, span, context, "foreign");
   }
 

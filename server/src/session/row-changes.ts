@@ -12,10 +12,8 @@ import type { ClusterCommand, RowChange } from "../tables/catalog/commands.ts";
 import { isSnapshotFormat } from "../tables/catalog/table.ts";
 import { relationsOf } from "../tables/estimates/scan.ts";
 import type { Context } from "./context.ts";
-import { mayFitDescription } from "./guards.ts";
 import { PLAIN_READER, readTable } from "./read.ts";
-import { SessionCatalog } from "./session-catalog.ts";
-import { alterTable, keyOf, mergesSchemas, usedAsDelta } from "./tables.ts";
+import { alterTable, commandTarget, keyOf, mergesSchemas, usedAsDelta } from "./tables.ts";
 import { changesOf } from "./target-changes.ts";
 
 export interface RowChangeRequest {
@@ -103,8 +101,6 @@ export function noteClusterCommand(
   name: string,
   command: Pick<ClusterCommand, "method" | "origin" | "columns">,
 ): void {
-  const key = keyOf(context, name);
-  const { table, certain, doubted } = context.service(SessionCatalog).find(key);
-  if (table && !doubted && !mayFitDescription(context, key))
-    context.facts.clusterCommands.push({ ...command, table, certain, caught: context.attempt !== undefined });
+  const target = commandTarget(context, name);
+  if (target) context.facts.clusterCommands.push({ ...command, ...target });
 }

@@ -6,6 +6,7 @@ import { words } from "../base/words.ts";
 import { nameParts } from "../catalyst/expressions/build.ts";
 import type { Settings } from "../catalyst/settings.ts";
 import { pathKey, type TableKey, tableKey, withUnknownContents } from "../tables/catalog/catalog.ts";
+import type { ClusterCommand } from "../tables/catalog/commands.ts";
 import { normalizePath } from "../tables/catalog/names.ts";
 import { isSnapshotFormat, type Table } from "../tables/catalog/table.ts";
 import { unseenFormat } from "../tables/formats/formats.ts";
@@ -53,12 +54,21 @@ export function findTable(context: Context, name: string): Table | undefined {
   return context.service(SessionCatalog).find(keyOf(context, name)).table;
 }
 
-/** Records a command on a table's partitions, if the table is known as it now is, and carries it out. */
-export function runPartitionCommand(context: Context, name: string, command: PartitionCommand): void {
+/** The table that a command is held against, if it is known as it now is. */
+export function commandTarget(
+  context: Context,
+  name: string,
+): Pick<ClusterCommand, "table" | "certain" | "caught"> | undefined {
   const key = keyOf(context, name);
   const { table, certain, doubted } = context.service(SessionCatalog).find(key);
-  if (table && !doubted && !mayFitDescription(context, key))
-    context.facts.partitionCommands.push({ ...command, table, certain, caught: context.attempt !== undefined });
+  if (!table || doubted || mayFitDescription(context, key)) return undefined;
+  return { table, certain, caught: context.attempt !== undefined };
+}
+
+/** Records a command on a table's partitions, and carries it out. */
+export function runPartitionCommand(context: Context, name: string, command: PartitionCommand): void {
+  const target = commandTarget(context, name);
+  if (target) context.facts.partitionCommands.push({ ...command, ...target });
   if (command.action !== "show") alterTable(context, name, "partitions");
 }
 

@@ -4,7 +4,6 @@ import { nameList } from "../../base/words.ts";
 import { contains } from "../../catalyst/expressions/traversal.ts";
 import { expressionsOf } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
-import type { LogicalPlan } from "../../catalyst/trees/logical.ts";
 import { typeText } from "../../catalyst/types.ts";
 import { quoted, tableName } from "../../inspect/table-words.ts";
 import { isStudied, onlyExplore } from "../../inspect/volume.ts";
@@ -15,7 +14,7 @@ import { findNamed, isFileFormat, type LayoutColumn, type Table } from "../../ta
 import type { Read } from "../../tables/catalog/write.ts";
 import { outputs } from "../../tables/estimates/estimate.ts";
 import { isOn, valueFromFolder } from "../../tables/estimates/path-read.ts";
-import { relationsOf } from "../../tables/estimates/scan.ts";
+import { holdsRead, relationsOf } from "../../tables/estimates/scan.ts";
 import { isInsert } from "../../tables/writes/replacement.ts";
 import { insertLinks, pythonString } from "../edits/python-edits.ts";
 import { at, definitionNote, fixOf, noteAt } from "../shared/findings.ts";
@@ -67,9 +66,7 @@ function* unregistered({ facts }: RuleContext, read: Read, table: Table): Iterab
     .find(({ table: later, role }) => role !== "drops" && !later.unregistered);
   const early = facts.queries.slice(0, repair?.queriesBefore);
   const isRun = (query: Query) =>
-    query.kind !== "unconsumed" &&
-    !isStudied(facts, query) &&
-    relationsOf(query.plan).some(({ origin }) => origin === read.origin);
+    query.kind !== "unconsumed" && !isStudied(facts, query) && holdsRead(query.plan, read);
   if (repair && !early.some(isRun)) return;
   if (!repair && mayBeRepaired(table, facts)) return;
   const own = isMadeHere && !repair;
@@ -117,14 +114,13 @@ function needFor(
 ): "named" | "stored" | "shown" | undefined {
   const isLost = (part: Expression): boolean =>
     part.kind === "attribute" ? !!findNamed(lost, part.name) : part.kind === "opaque" && !!findNamed(lost, part.label);
-  const isRead = ({ origin }: LogicalPlan): boolean => origin === read.origin;
   let need: ReturnType<typeof needFor>;
   for (const { kind, action, plan } of queries) {
-    const scan = relationsOf(plan).find(isRead);
+    const scan = relationsOf(plan).find(({ origin }) => origin === read.origin);
     if (!scan) continue;
     const rows = plan.kind === "write" ? plan.children[0] : plan;
     // The job may make the column itself, as from the file's name.
-    const nodes = [...new UsedPlans().add(plan).nodes].filter((node) => relationsOf(node).some(isRead));
+    const nodes = [...new UsedPlans().add(plan).nodes].filter((node) => holdsRead(node, read));
     const items = nodes.flatMap(expressionsOf);
     if (items.some((item) => item.kind === "alias" && findNamed(lost, item.name) && !contains(item, isLost))) continue;
     if (nodes.every(({ children }) => children.length < 2) && items.some((item) => contains(item, isLost)))

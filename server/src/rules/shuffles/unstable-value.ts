@@ -101,11 +101,12 @@ function harmOf(draw: Draw, queries: readonly Query[], facts: Facts): Harm | und
       places: [joined.join],
     };
 
+  const outputs = all.flatMap(({ query, isOutput }) => {
+    const store = isOutput && query.kind === "write" ? storeOf(query, facts) : undefined;
+    return store === undefined ? [] : { query, store };
+  });
   // A second write to one target is a retry.
-  const stored = uniqueBy(
-    all.filter(({ query, isOutput }) => storeOf(query, facts) !== undefined && isOutput),
-    ({ query }) => storeOf(query, facts),
-  );
+  const stored = uniqueBy(outputs, ({ store }) => store);
   const writes = pairOf(
     stored,
     (a, b) => together(a.query, b.query) && !(isPartOf(a.query, b.query) && isPartOf(b.query, a.query)),

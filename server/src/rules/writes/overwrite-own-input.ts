@@ -1,5 +1,5 @@
 import { isSymbolic } from "../../base/symbolic.ts";
-import type { Cache, LogicalPlan, Relation } from "../../catalyst/trees/logical.ts";
+import type { LogicalPlan, Relation } from "../../catalyst/trees/logical.ts";
 import type { PhysicalPlan, PlannedQuery } from "../../catalyst/trees/physical.ts";
 import { isAtLeast } from "../../catalyst/versions.ts";
 import {
@@ -16,7 +16,7 @@ import { keysOf } from "../../tables/catalog/catalog.ts";
 import type { Write } from "../../tables/catalog/write.ts";
 import { estimateRows } from "../../tables/estimates/estimate.ts";
 import { isOn } from "../../tables/estimates/path-read.ts";
-import { relationsOf, tableOf } from "../../tables/estimates/scan.ts";
+import { holdsRead, tableOf } from "../../tables/estimates/scan.ts";
 import { isRefused, scanOfOverwrittenTable } from "../../tables/writes/refusals.ts";
 import { noteAt } from "../shared/findings.ts";
 import type { Finding, Rule, RuleContext } from "../shared/rule.ts";
@@ -84,7 +84,7 @@ function signsOfDelta({ format, existing, table }: Write): readonly Sign[] | und
 const branchesIn = searchFor((node) => node.kind === "opaque" && node.alternatives);
 
 function mayNotRead(write: Write, scan: Relation): boolean {
-  const reads = (part: LogicalPlan): boolean => relationsOf(part).some(({ origin }) => origin === scan.origin);
+  const reads = (part: LogicalPlan): boolean => holdsRead(part, scan);
   if (write.doubtedFrames?.some(reads)) return true;
   // One condition chooses the read, and another the write. They often exclude each other, as with a saved model.
   if (!write.plan || !(write.order.uncertainty > 0 || isOneOfTwoWays(write))) return false;
@@ -93,9 +93,8 @@ function mayNotRead(write: Write, scan: Relation): boolean {
 
 function ofDatabase(write: Write): Finding[] {
   const scan = scanOfOverwrittenDatabase(write);
-  const holdsIt = ({ filled, plan }: Cache) =>
-    filled && relationsOf(plan).some(({ origin }) => origin === scan?.origin);
-  if (!scan || write.caches.some(holdsIt) || mayNotRead(write, scan)) return [];
+  if (!scan || write.caches.some(({ filled, plan }) => filled && holdsRead(plan, scan)) || mayNotRead(write, scan))
+    return [];
   const message = `Spark empties ${quoted(write.target.name)} before it reads it, so the table ends up with none of its rows, and nothing raises. Write to another table, or call \`localCheckpoint()\` first.`;
   return [{ ...placed(write, write.target.span), message, related: noteAt(scan.origin, "Read here") }];
 }

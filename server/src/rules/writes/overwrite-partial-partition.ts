@@ -17,10 +17,11 @@ const CONSTANTS = /'[^']*'|"[^"]*"|=\s*\uFDD1+|\b(?:\d+|and|or|in|between)\b/gi;
 /** Those that get rows, the one that `PARTITION (month = '2026-03')` names, or those that `replaceWhere` picks. */
 function replacesWholePartitions(write: Write): boolean {
   const { mode, partitionSpec = [], options, table } = write;
-  if (replacementOf(write) === "written partitions") return true;
+  const replacement = replacementOf(write);
+  if (replacement === "written partitions") return true;
   if (mode !== "overwrite") return false;
   if (partitionSpec.length > 0) return partitionSpec.every(({ value }) => value !== undefined);
-  const condition = replacementOf(write) === "matching rows" ? options?.get("replacewhere")?.value : undefined;
+  const condition = replacement === "matching rows" ? options?.get("replacewhere")?.value : undefined;
   const names = searchable(condition ?? "")
     .replace(CONSTANTS, " ")
     .match(/[\w\uFDD1]+/g);

@@ -1,4 +1,5 @@
 import { formatBytes, upper } from "../../base/bounds.ts";
+import type { Origin } from "../../base/span.ts";
 import { display } from "../../base/symbolic.ts";
 import { hasSubqueries, subqueriesOf } from "../../catalyst/logical/make.ts";
 import type { Expression } from "../../catalyst/trees/expression.ts";
@@ -117,4 +118,9 @@ export function relationsOf(plan: LogicalPlan, { indirect } = { indirect: true }
     for (let i = inputs.length - 1; i >= 0; i--) pending.push(inputs[i]!);
   }
   return found;
+}
+
+/** Whether a plan scans what the code reads at that place. */
+export function holdsRead(plan: LogicalPlan, { origin }: { readonly origin?: Origin | undefined }): boolean {
+  return relationsOf(plan).some((scan) => scan.origin === origin);
 }
